@@ -1,0 +1,84 @@
+"""A state seen through its rule: the questions that commands and views both ask."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from whosup.fight.state import Combatant, Known, Rank, Slot, State, Turn, is_party
+from whosup.rules.fields import Value
+from whosup.rules.rule import Rule
+
+Env = dict[str, int | str]
+
+
+class Board:
+    def __init__(self, rule: Rule, state: State) -> None:
+        self.rule, self.now, self.effects = rule, state.now, state.effects
+        self.combatants, self.slots, self.gone = state.combatants, state.slots, state.gone
+
+    def members(self, slot: Slot) -> list[Combatant]:
+        return [self.combatants[member] for member in slot.members]
+
+    def standing(self, slot: Slot) -> list[Combatant]:
+        return [member for member in self.members(slot) if not member.down]
+
+    def stands(self, slot: Slot) -> bool:
+        return any(not self.combatants[member].down for member in slot.members)
+
+    def lead(self, slot: Slot) -> Combatant:
+        """Whose stats a slot goes by. Members that would differ have been split off."""
+        members = (self.combatants[member] for member in slot.members)
+        return next((member for member in members if not member.down), self.combatants[slot.members[0]])
+
+    def stat(self, combatant: Combatant, name: str) -> Value:
+        return combatant.stats.get(name, self.rule.stats[name].default)
+
+    def side(self, slot: Slot) -> str:
+        return str(self.stat(self.lead(slot), "side"))
+
+    def env(self, slot: Slot, stats: Mapping[str, Value] | None = None) -> Env:
+        env = self.rule.env(self.lead(slot).stats if stats is None else stats)
+        return env | {name: rolled.total for name, rolled in slot.rolls.items()}
+
+    def tie(self, slot: Slot, env: Env) -> Rank:
+        lot = slot.lot if self.rule.chosen["ties"] == "lot" else 0
+        return (slot.pin, *(-tie(env) for tie in self.rule.ties), lot, slot.id)
+
+    def begun(self, slot: Slot) -> Turn | None:
+        """The turn that they are in the middle of: up, interrupted or held."""
+        turns = (self.now.up, *self.now.paused, slot.held)
+        return next((turn for turn in turns if turn and turn.slot == slot.id), None)
+
+    def in_order(self) -> list[Slot]:
+        return sorted((slot for slot in self.slots.values() if slot.due), key=_due)
+
+    def first_due(self) -> Slot | None:
+        return min((slot for slot in self.slots.values() if slot.due), key=_due, default=None)
+
+    def awaited_dice(self) -> Iterator[Slot]:
+        """Those whose missing roll could make them next."""
+        for slot in self.in_order():
+            if not slot.owed:
+                return
+            yield slot
+
+    def name(self, id: int) -> str:
+        return self.known(id).name
+
+    def known(self, id: int) -> Known:
+        if combatant := self.combatants.get(id):
+            shown = (
+                None
+                if self.stat(combatant, "hidden")
+                else str(combatant.stats.get("alias") or combatant.name)
+            )
+            return Known(combatant.name, shown, is_party(combatant))
+        if (slot := self.slots.get(id)) is None:
+            return self.gone[id]
+        name, party = str(slot.mob), is_party(self.lead(slot))
+        seen = [m for m in self.standing(slot) or self.members(slot) if not self.stat(m, "hidden")]
+        alias = next((member.stats["alias"] for member in seen if member.stats.get("alias")), None)
+        return Known(name, re.sub(r" \d+$", "", str(alias)) if alias else name if seen else None, party)
+
+
+def _due(slot: Slot) -> Rank:
+    return slot.due or ()

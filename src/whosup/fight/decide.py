@@ -1,0 +1,50 @@
+"""From a command and a history to the event that the command causes."""
+
+from whosup.errors import Refused, unknown
+from whosup.fight.commands import VERBS
+from whosup.fight.count import CountClock
+from whosup.fight.draft import Draft
+from whosup.fight.events import Event, Line
+from whosup.fight.history import History
+from whosup.fight.rounds import RoundClock
+from whosup.fight.typed import as_typed
+from whosup.fight.words import Command, split
+from whosup.rules.load import with_settings
+from whosup.rules.rule import Rule
+
+
+def read(line: str) -> Command | None:
+    """A command of the right shape, or None for a blank line or a comment."""
+    if (command := split(line)) is None:
+        return None
+    if command.verb not in VERBS:
+        raise unknown("command", command.verb, sorted(VERBS))
+    VERBS[command.verb].check(command)
+    return command
+
+
+def begin(rule: Rule, command: Command, line: str) -> Event:
+    """The first event of a fight, from its `rules` command."""
+    settings = rule.read_settings(command.options)
+    with_settings(rule, settings)
+    said = Line((f"Rules: {rule.file.title}",), detail=as_typed(settings), public_detail=True)
+    return Event(line.strip(), settings=settings, lines=(said,))
+
+
+def decide(history: History, command: Command, line: str) -> Event:
+    """Changes nothing: the caller stores the event, then adds it to the history."""
+    if command.verb == "undo":
+        if len(history.done) < 2:
+            raise Refused("there is nothing to undo")
+        return Event("undo", "undo")
+    if command.verb == "redo":
+        if not history.undone:
+            raise Refused("there is nothing to redo")
+        return Event("redo", "redo")
+    if (run := VERBS[command.verb].run) is None:
+        raise Refused("this fight already has its rule; setting changes a setting")
+    draft = Draft(history.rule, history.state, history.seed)
+    clock = CountClock(draft) if draft.rule.on_count else RoundClock(draft)
+    run(clock, command)
+    clock.settle()
+    return draft.event(line.strip())

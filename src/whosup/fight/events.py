@@ -1,0 +1,81 @@
+"""What a command did. An event holds outcomes, so folding it rolls nothing and works nothing out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from whosup.fight.state import Combatant, Effect, Known, Now, Slot, State, Stats
+
+_K = TypeVar("_K")
+_V = TypeVar("_V")
+
+Audience = Literal["all", "party", "gm"]
+"""Who may read something. "party" means everyone if it is about the party, and else the GM alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line of the log. An integer in it is an id, which each viewer reads as the name that they know."""
+
+    parts: tuple[str | int, ...]
+    at: int | None = None
+    """The count or round."""
+    detail: str = ""
+    public: bool = True
+    public_detail: bool = False
+    notice: bool = False
+    """Something that the GM did not ask for and should not miss."""
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    """A turn ended by an action."""
+
+    id: int
+    who: int
+    action: str
+    name: str = ""
+    note: str = ""
+    hidden: bool = False
+    numbers: dict[str, int | str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    command: str
+    kind: Literal["do", "undo", "redo"] = "do"
+    settings: Stats | None = None
+    now: Now | None = None
+    combatants: dict[int, Combatant | None] = field(default_factory=dict)
+    slots: dict[int, Slot | None] = field(default_factory=dict)
+    effects: tuple[Effect, ...] | None = None
+    gone: dict[int, Known | None] = field(default_factory=dict)
+    drawn: dict[str, int | None] = field(default_factory=dict)
+    lines: tuple[Line, ...] = ()
+    taken: tuple[Taken, ...] = ()
+    timed: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """When a turn's action lands and ends, by the turn's id, for a roll that came later."""
+
+
+def _changed(old: Mapping[_K, _V], changes: Mapping[_K, _V | None]) -> Mapping[_K, _V]:
+    if not changes:
+        return old
+    new = dict(old)
+    for key, value in changes.items():
+        if value is None:
+            new.pop(key, None)
+        else:
+            new[key] = value
+    return new
+
+
+def fold(state: State, event: Event) -> State:
+    return State(
+        state.settings if event.settings is None else event.settings,
+        event.now or state.now,
+        _changed(state.combatants, event.combatants),
+        _changed(state.slots, event.slots),
+        state.effects if event.effects is None else event.effects,
+        _changed(state.gone, event.gone),
+        _changed(state.drawn, event.drawn),
+    )

@@ -1,0 +1,71 @@
+"""A fight is its log. This folds the log, undo and redo included."""
+
+from collections.abc import Iterable
+
+from whosup.fight.events import Event, fold
+from whosup.fight.state import State
+from whosup.rules.load import with_settings
+from whosup.rules.rule import Rule
+
+# Keeping every state of a long, crowded fight would cost hundreds of megabytes.
+_KEEP_EVERY = 64
+
+
+class History:
+    def __init__(self, rule: Rule, seed: int, events: Iterable[Event] = ()) -> None:
+        self._rule, self.seed = rule, seed
+        self.log: list[Event] = []
+        """All that was ever done, undo and redo too."""
+        self.done: list[Event] = []
+        """The commands that stand."""
+        self.undone: list[Event] = []
+        self.turn_began = 0
+        """The log's length when the present turn, stop or window came up. It never repeats."""
+        self._states: list[State | None] = [State()]
+        self.state = State()
+        for event in events:
+            self.add(event)
+
+    @property
+    def rule(self) -> Rule:
+        """The rule with the present settings."""
+        return with_settings(self._rule, self.state.settings)
+
+    def add(self, event: Event) -> None:
+        before = _moment(self.state)
+        if event.kind == "undo":
+            self.undone.append(self.done.pop())
+            self._states.pop()
+            self.state = self._restore()
+        elif event.kind == "redo":
+            self._step(self.undone.pop())
+        else:
+            self.undone.clear()
+            self._step(event)
+        self.log.append(event)
+        if _moment(self.state) != before:
+            self.turn_began = len(self.log)
+
+    def rewound(self, length: int) -> "History":
+        """This history as it was with so many events."""
+        return self if length == len(self.log) else History(self._rule, self.seed, self.log[:length])
+
+    def _step(self, event: Event) -> None:
+        self.state = fold(self.state, event)
+        self.done.append(event)
+        self._states.append(self.state)
+        if (old := len(self.done) - _KEEP_EVERY) > 0 and old % _KEEP_EVERY:
+            self._states[old] = None
+
+    def _restore(self) -> State:
+        place = len(self.done)
+        while (state := self._states[place]) is None:
+            place -= 1
+        for later in range(place, len(self.done)):
+            self._states[later + 1] = state = fold(state, self.done[later])
+        return state
+
+
+def _moment(state: State) -> object:
+    now = state.now
+    return now.phase, now.round, now.count, now.up and now.up.id, now.stop

@@ -1,0 +1,106 @@
+"""Reading the stats and actions that a command gives."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.fight.draft import Draft
+from whosup.fight.state import Choice, Combatant, Stats
+from whosup.formula import dice
+from whosup.formula.explain import explain
+from whosup.formula.link import Names
+from whosup.formula.tree import has_dice
+from whosup.rules.fields import COMMON_STATS, PARTY, Field, is_whole, whole, written
+from whosup.rules.rule import find, require
+from whosup.text import name_key, word_key
+
+_FOR_ONE_ACTION = ("hit", "deals", "target")
+
+
+def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
+    """A number, or dice such as 3d6+1 with their working."""
+    if is_whole(text):
+        return whole(text, what), ""
+    try:
+        node = Names().link(text)
+    except Refused as error:
+        if "limit" in error.cause:
+            raise
+        node = None
+    if node is None or not (has_dice(node) or re.fullmatch(r"[-+*/()\s0-9]+", text)):
+        raise Refused(f"{what} needs a whole number or dice such as 2d6, not {quoted(text)}")
+    thrown = dice.throw(node, {}, draft.die(owner, what))
+    return thrown.value({}), explain(thrown, {}) if has_dice(node) else ""
+
+
+def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stats, dict[str, str]]:
+    """The values, and the dice behind any that were rolled."""
+    stats: Stats = {}
+    rolled_from = {}
+    for key, text in typed.items():
+        stat = require("stat", draft.rule.stats, key)
+        if stat.kind == "number" and text.casefold() not in ("", "none"):
+            value, working = amount(draft, text, stat.name, owner)
+            if working:
+                rolled_from[stat.name] = text
+                value = max(1, value) if stat.name == "hp" else value
+            given: Stats = {stat.name: stat.within(value)}
+        elif stat.sets:
+            given = _picked(draft, stat, text)
+        else:
+            given = {
+                stat.name: _side(draft, str(stat.read(text))) if stat.name == "side" else stat.read(text)
+            }
+        if stat.kind == "formula" and given[stat.name]:
+            draft.rule.attack_formula(stat.name, text)
+        for name, value_given in given.items():
+            if stats.setdefault(name, value_given) != value_given:
+                raise Refused(f"{name} is given twice, as {written(stats[name])} and {written(value_given)}")
+    for stat in draft.rule.stats.values():
+        if stat.sets in stats and stat.name not in stats:
+            stats[stat.name] = None
+        if stat.plus and stats.get(stat.name):
+            stats.setdefault(stat.plus, 0)
+    return stats, rolled_from
+
+
+def _picked(draft: Draft, stat: Field, text: str) -> Stats:
+    """A weapon by name, with the stat that it stands for and its plus."""
+    stats: Stats = {}
+    if stat.plus and (plus := re.search(r"\+\s*(\d{1,9})\s*$", text)):
+        text, stats[stat.plus] = text[: plus.start()], draft.rule.stats[stat.plus].within(int(plus[1]))
+    stats[stat.name] = value = stat.read(text)
+    if value and stat.sets:
+        stats[stat.sets] = stat.in_formula(value)
+    return stats
+
+
+def _side(draft: Draft, side: str) -> str:
+    """One spelling for each side."""
+    known = (PARTY, "foes", *(str(draft.stat(combatant, "side")) for combatant in draft.combatants.values()))
+    return next((spelling for spelling in known if spelling.casefold() == name_key(side)), side)
+
+
+def read_choice(draft: Draft, who: Combatant, word: str, typed: Mapping[str, str]) -> Choice:
+    """An action of the rule's, or one that this combatant has learned."""
+    choice = next((own for own in who.learned if word_key(own.name) == word_key(word)), None)
+    if choice is None:
+        if (action := find(draft.rule.actions.values(), word)) is None:
+            if find(draft.rule.reactions.values(), word):
+                raise Refused(f"{word} is taken out of turn: react NAME {word}")
+            raise unknown("action", word, [*draft.rule.actions, *(own.name for own in who.learned)])
+        choice = Choice(action.name)
+    return with_stats(draft, who, choice, typed)
+
+
+def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str, str]) -> Choice:
+    stats, _ = read_stats(draft, typed, who.name)
+    for name in stats:
+        if (name in COMMON_STATS and name not in _FOR_ONE_ACTION) or draft.rule.stats[name].track:
+            raise Refused(f"{name} cannot hold for one action only; use set")
+    return replace(choice, stats=choice.stats | stats)
+
+
+def as_typed(stats: Stats) -> str:
+    return " ".join(f"{name}={written(value)}" for name, value in stats.items() if value is not None)

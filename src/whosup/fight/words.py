@@ -1,0 +1,63 @@
+"""Splitting a command into its words and its key=value options."""
+
+import re
+from dataclasses import dataclass, field
+
+from whosup.errors import Refused, quoted
+from whosup.text import plain, size, word_key
+
+COMMAND_LIMIT = 64 * 1024
+
+_WORD = re.compile(r'(?:[^\s"]+|"(?:[^"]|"")*+")++')
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_KEY = re.compile(r'([^\s"=]+)=')
+
+
+@dataclass
+class Command:
+    verb: str
+    words: list[str] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+
+    def take(self, key: str) -> str | None:
+        """Remove an option that is the command's own, leaving those that are stats."""
+        return self.options.pop(key, None)
+
+
+def split(line: str) -> Command | None:
+    """None for a blank line or a comment."""
+    if len(line) > COMMAND_LIMIT or len(line.encode(errors="replace")) > COMMAND_LIMIT:
+        raise Refused(f"the command is over the limit of {size(COMMAND_LIMIT)}")
+    if re.search("[\0\r\n\ud800-\udfff]", line):
+        raise Refused("a command is one line of text")
+    line, place, command = plain(line), 0, None
+    while rest := re.compile(r"\S").search(line, place):
+        if rest[0] == "#":
+            break
+        word = _WORD.match(line, rest.start())
+        if word is None or line[word.end() : word.end() + 1] == '"':
+            raise Refused("a double quote is opened and never closed")
+        place = word.end()
+        if command is None:
+            command = Command(_unquoted(word[0]).casefold())
+        elif key := _KEY.match(word[0]):
+            if any(word_key(key[1]) == word_key(seen) for seen in command.options):
+                raise Refused(f"{quoted(key[1])} is given twice")
+            if len(command.options) == 200:
+                raise Refused("that is over the limit of 200 key=value pairs")
+            command.options[key[1].casefold()] = _unquoted(word[0][key.end() :])
+        else:
+            command.words.append(_unquoted(word[0]))
+    return command
+
+
+def _unquoted(word: str) -> str:
+    return _QUOTED.sub(lambda found: found[1].replace('""', '"'), word)
+
+
+def quote(text: str) -> str:
+    """Write any text as one word of a command."""
+    text = " ".join(plain(text).split())
+    if text and not re.search(r'[\s"=]|^#', text):
+        return text
+    return '"' + text.replace('"', '""') + '"'

@@ -1,0 +1,157 @@
+"""Showing a formula's working in words."""
+
+from collections.abc import Mapping
+
+from whosup.formula import tree
+from whosup.formula.tree import Env, Node
+
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+_VERDICTS = {
+    ">": ("is not above", "is above"),
+    "<": ("is not below", "is below"),
+    ">=": ("is below", "is at least"),
+    "<=": ("is above", "is at most"),
+    "==": ("is not", "is"),
+    "!=": ("is", "is not"),
+}
+_FACES_SHOWN = 20
+
+
+def signed(value: int) -> str:
+    return str(value).replace("-", "−")
+
+
+def explain(node: Node, env: Env, rolls: Mapping[str, str] | None = None) -> str:
+    """The sum, such as "base 36 − reaction 7 − [5, 3] = 21". `rolls` shows the faces of named rolls."""
+    return _Working(env, rolls or {}).sum(node)
+
+
+def faces(thrown: Node, env: Env) -> str:
+    """Rolled dice without their total, such as "[5, 3]"."""
+    return _Working(env, {}).part(thrown, within="-")
+
+
+def verdict(node: Node, env: Env) -> str:
+    """Why a condition holds or fails, such as "score 7 is not above speed 9"."""
+    return _Working(env, {}).verdict(node)
+
+
+def notation(node: Node) -> str:
+    """A pool as players write it, such as "2d6 + d4"."""
+    match node:
+        case tree.Number():
+            return str(node.number)
+        case tree.Dice():
+            count, sides = (notation(p) if not p.parts else f"({notation(p)})" for p in node.parts)
+            keep = "" if node.keep is None else f"k{'l' if node.lowest else 'h'}{node.keep}"
+            return f"{count}d{sides}{keep}"
+        case tree.Named():
+            return notation(node.parts[0])
+        case tree.Call() | tree.LookUp():
+            return f"{node.name}({', '.join(map(notation, node.parts))})"
+    parts = [
+        notation(p) if isinstance(p, tree.Number | tree.Dice) else f"({notation(p)})" for p in node.parts
+    ]
+    match node:
+        case tree.Chain():
+            return " ".join(f"{s} {p}" for s, p in zip(("", *node.signs), parts, strict=True)).strip()
+        case tree.Compare():
+            return f" {node.sign} ".join(parts)
+        case tree.Logic():
+            return f" {node.word} ".join(parts)
+        case tree.If():
+            return "if {} then {} else {}".format(*parts)
+    return ("-" if isinstance(node, tree.Minus) else "not ") + parts[0]
+
+
+class _Working:
+    def __init__(self, env: Env, rolls: Mapping[str, str]) -> None:
+        self.env, self.rolls = env, rolls
+
+    def sum(self, node: Node) -> str:
+        node = self._opened(node, top=True)
+        value = node.value(self.env)
+        if isinstance(node, tree.Call) and len(node.parts) == 2:
+            limit, rest = sorted(node.parts, key=self._weight)
+            if rest.value(self.env) == value:
+                return self.sum(rest)
+            return f"{self.sum(rest)}, {'raised' if node.name == 'max' else 'cut'} to {self.part(limit)}"
+        text, total = self.part(node), signed(value)
+        single = not isinstance(node, tree.Chain) and text.endswith(total)
+        return text if single or text == total else f"{text} = {total}"
+
+    def _weight(self, node: Node) -> tuple[int, int]:
+        """Of the two sides of a min or max, the one with less in it is the limit."""
+        return len(tree.reads(node)), sum(1 for _ in tree.walk(node))
+
+    def _opened(self, node: Node, top: bool = False) -> Node:
+        """Take the branch that applies, and look inside a name that hides a roll."""
+        if isinstance(node, tree.If):
+            return self._opened(node.branch(self.env), top)
+        if isinstance(node, tree.Named) and node.parts[0].parts:
+            inner = node.parts[0]
+            if top or tree.reads(inner) & self.rolls.keys() or self._has_faces(inner):
+                return self._opened(inner, top)
+        return node
+
+    def _has_faces(self, node: Node) -> bool:
+        return any(isinstance(part, tree.Thrown) for part, _ in tree.walk(node))
+
+    def part(self, node: Node, within: str = "") -> str:
+        node = self._opened(node)
+        match node:
+            case tree.Name() if node.name in self.rolls:
+                return self.rolls[node.name]
+            case tree.Name() | tree.Named() | tree.LookUp():
+                return f"{node.name.replace('_', ' ')} {signed(node.value(self.env))}"
+            case tree.Thrown():
+                return self._faces(node)
+            case tree.Chain():
+                return self._chain(node, within)
+            case tree.Minus():
+                return "−" + self.part(node.parts[0], "*")
+            case tree.Call() if self._has_faces(node) or tree.reads(node) & self.rolls.keys():
+                return f"{node.name}({', '.join(map(self.part, node.parts))})"
+            case tree.Call():
+                value = node.value(self.env)
+                return self.part(next(p for p in node.parts if p.value(self.env) == value), within)
+        return signed(node.value(self.env))
+
+    def _faces(self, node: tree.Thrown) -> str:
+        if len(node.kept) + len(node.dropped) > _FACES_SHOWN:
+            return f"[{sum(node.kept)} on {len(node.kept)} dice]"
+        dropped = f"; not {', '.join(map(str, node.dropped))}" if node.dropped else ""
+        return f"[{', '.join(map(str, node.kept)) or 0}{dropped}]"
+
+    def _chain(self, node: tree.Chain, within: str) -> str:
+        adds = node.signs[0] in "+-"
+        terms = list(zip(("+" if adds else "*", *node.signs), node.parts, strict=True))
+        if adds:
+            terms = [term for term in terms if term[1].value(self.env)] or terms[:1]
+        if len(terms) == 1 and terms[0][0] == "+":
+            return self.part(terms[0][1], within)
+        text = " ".join(f"{_SIGNS[sign]} {self.part(part, sign)}" for sign, part in terms)
+        text = text if terms[0][0] == "-" else text[2:]
+        return f"({text})" if within in (("-", "*", "/") if adds else ("/",)) else text
+
+    def verdict(self, node: Node) -> str:
+        holds = bool(node.value(self.env))
+        match node:
+            case tree.Named() if node.parts[0].parts:
+                return self.verdict(node.parts[0])
+            case tree.Not():
+                return self.verdict(node.parts[0])
+            case tree.If():
+                return self.verdict(node.branch(self.env))
+            case tree.Logic():
+                deciding = [part for part in node.parts if bool(part.value(self.env)) == holds]
+                if holds == (node.word == "or"):
+                    deciding = deciding[:1]
+                return ", ".join(map(self.verdict, deciding))
+            case tree.Compare():
+                return f" {_VERDICTS[node.sign][holds]} ".join(map(self.part, node.parts))
+            case tree.IsWord():
+                return f"{node.name} is {self.env[node.name]}"
+            case tree.Name() | tree.Named():
+                return f"{node.name.replace('_', ' ')}: {'yes' if holds else 'no'}"
+        return self.sum(node)

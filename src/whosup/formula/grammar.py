@@ -1,0 +1,164 @@
+"""From a formula's text to its tree."""
+
+import re
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
+
+from whosup.errors import Refused, quoted
+from whosup.formula import tree
+from whosup.formula.dice import check_pool
+from whosup.formula.tree import Node, number
+from whosup.text import plain
+
+LENGTH_LIMIT = 1000
+LEVEL_LIMIT = 50
+KEYWORDS = frozenset({"if", "then", "else", "and", "or", "not", "yes", "no", "min", "max"})
+
+_GRAMMAR = r"""
+?start: formula
+?formula: "if" formula "then" formula "else" formula -> choose
+        | either
+?either: both ("or" both)*
+?both: denial ("and" denial)*
+?denial: "not" denial -> deny
+       | sum COMPARE sum -> compare
+       | sum COMPARE WORD -> is_word
+       | sum
+?sum: product ((PLUS | MINUS) product)*
+?product: signed (TIMES signed)*
+?signed: MINUS signed -> minus
+       | PLUS signed -> plus
+       | atom
+?atom: NUMBER -> whole
+     | CHANCE -> chance
+     | "yes" -> yes
+     | "no" -> no
+     | NAME -> name
+     | NAME "(" formula ("," formula)* ")" -> call
+     | "(" formula ")"
+     | [pool] die [KEEP] -> dice
+?pool: NUMBER -> whole
+     | "(" formula ")"
+?die: DIE -> sides
+    | _OPEN_DIE formula ")"
+
+DIE.3: /d([0-9]+|%)(?=k[hl]?[0-9]*\b|\W|$)/
+_OPEN_DIE.3: /d\(/
+KEEP.3: /(?<=[0-9%)])k[hl]?[0-9]*\b/
+CHANCE.2: /[0-9]+(\.[0-9])?\s*%/
+NUMBER: /[0-9]+/
+NAME: /[^\W\d]\w*(\.[^\W\d]\w*)?/
+WORD: /'[^']*'|"[^"]*"/
+COMPARE: /<=|>=|==|!=|<|>|=/
+PLUS: "+"
+MINUS: "-"
+TIMES: /[*\/]/
+%ignore /\s+/
+"""
+_SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
+
+
+@v_args(inline=True)
+class _Build(Transformer[Token, Node]):
+    def whole(self, digits: str) -> Node:
+        if int(digits) > tree.BIGGEST:
+            raise Refused(f"{quoted(digits)} is over the limit of {tree.BIGGEST:,}")
+        return number(int(digits))
+
+    def chance(self, text: str) -> Node:
+        tenths = float(text.rstrip("%")) * 10
+        if tenths > 1000:
+            raise Refused("a chance is at most 100%")
+        sides, hits = (1000, round(tenths)) if round(tenths) % 10 else (100, round(tenths) // 10)
+        return tree.Compare((tree.Dice((number(1), number(sides))), number(hits)), "<=")
+
+    def yes(self) -> Node:
+        return number(1)
+
+    def no(self) -> Node:
+        return number(0)
+
+    def name(self, name: str) -> Node:
+        return tree.Name((), str(name))
+
+    def call(self, name: str, *parts: Node) -> Node:
+        return tree.Call(parts, str(name))
+
+    def sides(self, die: str) -> Node:
+        return number(100 if die == "d%" else int(die[1:]))
+
+    def dice(self, pool: Node | None, sides: Node, keep: str | None) -> Node:
+        parts = (pool or number(1), sides)
+        check_pool(*(part.number if isinstance(part, tree.Number) else 1 for part in parts))
+        if keep is None:
+            return tree.Dice(parts)
+        return tree.Dice(parts, int(keep.lstrip("khl") or 1), lowest="l" in keep)
+
+    def minus(self, _: str, part: Node) -> Node:
+        return number(-part.number) if isinstance(part, tree.Number) else tree.Minus((part,))
+
+    def plus(self, _: str, part: Node) -> Node:
+        return part
+
+    def sum(self, *items: Node | str) -> Node:
+        parts = tuple(item for item in items if isinstance(item, Node))
+        return tree.Chain(parts, tuple(map(str, items[1::2])))
+
+    product = sum
+
+    def compare(self, left: Node, sign: str, right: Node) -> Node:
+        return tree.Compare((left, right), "==" if sign == "=" else str(sign))
+
+    def is_word(self, name: Node, sign: str, word: str) -> Node:
+        if sign not in ("=", "==", "!=") or not isinstance(name, tree.Name):
+            raise Refused("a word can only be compared with a name, by == or !=")
+        test = tree.IsWord((), name.name, word[1:-1])
+        return tree.Not((test,)) if sign == "!=" else test
+
+    def deny(self, part: Node) -> Node:
+        return tree.Not((part,))
+
+    def both(self, *parts: Node) -> Node:
+        return tree.Logic(parts, "and")
+
+    def either(self, *parts: Node) -> Node:
+        return tree.Logic(parts, "or")
+
+    def choose(self, *parts: Node) -> Node:
+        return tree.If(parts)
+
+
+@cache
+def _parser() -> Lark:
+    # Building nodes as the parser reduces needs no recursion, however deep the formula.
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", transformer=_Build())
+
+
+@lru_cache(maxsize=1024)
+def parse(text: str) -> Node:
+    if len(text) > LENGTH_LIMIT:
+        raise Refused(f"the formula is over the limit of {LENGTH_LIMIT:,} characters")
+    typed = plain(text).translate(_SIGNS).casefold()
+    try:
+        node: Node = _parser().parse(typed)  # type: ignore[assignment]
+    except UnexpectedInput as error:
+        raise Refused(_misread(typed, error)) from None
+    brackets = max(accumulate((char == "(") - (char == ")") for char in typed))
+    if max(brackets, *(level - 1 for _, level in tree.walk(node))) > LEVEL_LIMIT:
+        raise Refused(f"the formula is over the limit of {LEVEL_LIMIT} levels")
+    return node
+
+
+def _misread(text: str, error: UnexpectedInput) -> str:
+    if not text.strip():
+        return "the formula is empty"
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        lacks = "a closing bracket" if text.count("(") > text.count(")") else "its end"
+        if len(re.findall(r"\bif\b", text)) > len(re.findall(r"\belse\b", text)):
+            lacks = 'part of "if ... then ... else ..."'
+        return f"the formula {quoted(text)} lacks {lacks}"
+    rest = text[error.pos_in_stream or 0 :]
+    hint = "; numbers are whole, so write 1.5 as 3 / 2" if re.match(r"[.,]\d", rest) else ""
+    return f"the formula {quoted(text)} cannot be read from {quoted(rest)} on{hint}"

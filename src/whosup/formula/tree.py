@@ -1,0 +1,209 @@
+"""The formula tree and its arithmetic. Yes is 1 and no is 0."""
+
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from whosup.errors import Refused
+
+BIGGEST = 10**9
+
+Env = Mapping[str, int | str]
+
+COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+def _divide(top: int, bottom: int) -> int:
+    if bottom == 0:
+        raise Refused("it divides by zero")
+    return top // bottom
+
+
+def _multiply(left: int, right: int) -> int:
+    if abs(product := left * right) > BIGGEST**2:
+        raise Refused("it gives a number too large to use")
+    return product
+
+
+ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": _multiply,
+    "/": _divide,
+}
+FUNCTIONS: dict[str, Callable[[int, int], int]] = {"min": min, "max": max}
+
+
+@dataclass(frozen=True)
+class Node:
+    parts: tuple["Node", ...]
+
+    def value(self, env: Env) -> int:
+        raise NotImplementedError
+
+    def with_parts(self, parts: Iterator["Node"]) -> Self:
+        return replace(self, parts=tuple(parts))
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    number: int
+
+    def value(self, env: Env) -> int:
+        return self.number
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    name: str
+
+    def value(self, env: Env) -> int:
+        return int(env[self.name])
+
+
+@dataclass(frozen=True)
+class IsWord(Node):
+    """`side == 'party'`: the only thing that a formula can do with a word."""
+
+    name: str
+    word: str
+
+    def value(self, env: Env) -> int:
+        return int(str(env[self.name]).casefold() == self.word)
+
+
+@dataclass(frozen=True)
+class Named(Node):
+    """A setting or a named formula, put in place with its name kept for explanations."""
+
+    name: str
+
+    def value(self, env: Env) -> int:
+        return self.parts[0].value(env)
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """A flat run of + and -, or of * and /. There is one sign fewer than there are parts."""
+
+    signs: tuple[str, ...]
+
+    def value(self, env: Env) -> int:
+        total = self.parts[0].value(env)
+        for sign, part in zip(self.signs, self.parts[1:], strict=True):
+            total = ARITHMETIC[sign](total, part.value(env))
+        return total
+
+
+@dataclass(frozen=True)
+class Minus(Node):
+    def value(self, env: Env) -> int:
+        return -self.parts[0].value(env)
+
+
+@dataclass(frozen=True)
+class Compare(Node):
+    sign: str
+
+    def value(self, env: Env) -> int:
+        return int(COMPARISONS[self.sign](self.parts[0].value(env), self.parts[1].value(env)))
+
+
+@dataclass(frozen=True)
+class Not(Node):
+    def value(self, env: Env) -> int:
+        return int(not self.parts[0].value(env))
+
+
+@dataclass(frozen=True)
+class Logic(Node):
+    word: str
+
+    def value(self, env: Env) -> int:
+        return int((all if self.word == "and" else any)(part.value(env) for part in self.parts))
+
+
+@dataclass(frozen=True)
+class If(Node):
+    def branch(self, env: Env) -> Node:
+        return self.parts[1 if self.parts[0].value(env) else 2]
+
+    def value(self, env: Env) -> int:
+        return self.branch(env).value(env)
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """`min` or `max` or, until it is linked, a table."""
+
+    name: str
+
+    def value(self, env: Env) -> int:
+        values = [part.value(env) for part in self.parts]
+        return min(values) if self.name == "min" else max(values)
+
+
+@dataclass(frozen=True)
+class LookUp(Node):
+    """A table, as (lowest number of the row, value) in rising order. The end rows reach outward."""
+
+    name: str
+    rows: tuple[tuple[int, int], ...]
+
+    def row(self, number: int) -> int:
+        return next((value for low, value in reversed(self.rows) if low <= number), self.rows[0][1])
+
+    def value(self, env: Env) -> int:
+        return self.row(self.parts[0].value(env))
+
+
+@dataclass(frozen=True)
+class Dice(Node):
+    """Its parts are the number of dice and their sides. `keep` of them count: the highest, or the lowest."""
+
+    keep: int | None = None
+    lowest: bool = False
+
+    def value(self, env: Env) -> int:
+        raise Refused("dice cannot be used here")
+
+
+@dataclass(frozen=True)
+class Thrown(Node):
+    """Dice that have been rolled."""
+
+    kept: tuple[int, ...]
+    dropped: tuple[int, ...]
+
+    def value(self, env: Env) -> int:
+        return sum(self.kept)
+
+
+def number(value: int) -> Number:
+    return Number((), value)
+
+
+def walk(node: Node) -> Iterator[tuple[Node, int]]:
+    """Every node with its level, without recursion, so that depth can be checked safely."""
+    waiting = [(node, 1)]
+    while waiting:
+        node, level = waiting.pop()
+        yield node, level
+        waiting.extend((part, level + 1) for part in node.parts)
+
+
+def reads(node: Node) -> frozenset[str]:
+    """The names that must be in the `env`."""
+    return frozenset(part.name for part, _ in walk(node) if isinstance(part, Name | IsWord))
+
+
+def has_dice(node: Node) -> bool:
+    return any(isinstance(part, Dice) for part, _ in walk(node))

@@ -1,0 +1,1 @@
+"""Rule files: their format, their checks, and the built-in ones."""

@@ -1,0 +1,231 @@
+"""Linking a rule file's formulas, and checking that each reads only what its moment can supply."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from whosup.errors import Refused
+from whosup.formula.link import Formula, Names
+from whosup.formula.tree import BIGGEST, has_dice
+from whosup.rules.declared import INPUTS, Mistake, at, check_names, settings_of, stats_of, table_rows
+from whosup.rules.fields import Field, Value
+from whosup.rules.model import ActionSection, CountSection, RoundsSection, RuleFile
+from whosup.rules.rule import Action, Bids, Count, Reaction, Roll, Rounds, Rule, require
+from whosup.text import checked_name, word_key
+
+_TURN = ("score", "taken", "spent")
+
+
+def build(file: RuleFile, text: str, name: str, settings: Mapping[str, Value]) -> Rule:
+    check_names(file)
+    _check_clock(file)
+    return _Builder(file, settings).rule(text, name)
+
+
+def _check_clock(file: RuleFile) -> None:
+    if (file.count is None) == (file.rounds is None):
+        raise Mistake((), "a rule needs one clock: either a [count] section or a [rounds] section")
+    other = "[rounds]" if file.count else "[count]"
+    foreign: list[tuple[str, ...]] = []
+    if file.count:
+        foreign += [(key,) for key in ("bids", "surprise") if getattr(file, key)]
+        foreign += [("reactions", name, "once") for name, section in file.reactions.items() if section.once]
+        foreign += [("rolls", name, "by") for name, roll in file.rolls.items() if roll.by == "side"]
+    for name, action in file.actions.items():
+        keys = ("cost", "adds", "dice") if file.count else ("lasts", "lands", "wait")
+        foreign += [("actions", name, key) for key in keys if getattr(action, key) is not None]
+        if file.rounds and file.rounds.declare == "no" and (action.adds or action.dice or action.spoils):
+            raise Mistake(
+                ("actions", name), 'adds, dice and spoils need declare = "one" or "several" in [rounds]'
+            )
+        if action.dice and not any(
+            roll.each == "round" and roll.by != "side" for roll in file.rolls.values()
+        ):
+            raise Mistake(("actions", name, "dice"), 'these dice need a roll to join, with each = "round"')
+    never = "round" if file.count else "action"
+    foreign += [("rolls", name, "each") for name, roll in file.rolls.items() if roll.each == never]
+    if foreign:
+        raise Mistake(foreign[0], f"this only works in a rule with a {other} section")
+
+
+class _Builder:
+    def __init__(self, file: RuleFile, chosen: Mapping[str, Value]) -> None:
+        self.file = file
+        self.settings, self.stats = settings_of(file), stats_of(file)
+        self.chosen = {name: chosen.get(name, setting.default) for name, setting in self.settings.items()}
+        self.names = self._names()
+        # On the count only the rolls that last can be relied on between actions.
+        self.lasting = [name for name, roll in file.rolls.items() if roll.each != "action"]
+        for name in self.names.formulas:
+            with at("settings" if name in self.settings else "formulas", name):
+                self.names.link(name)
+
+    def _names(self) -> Names:
+        tables = {}
+        for name, rows in self.file.tables.items():
+            with at("tables", name):
+                tables[name] = table_rows(rows)
+        fields: dict[str, Field] = self.stats | self.settings
+        formulas = {name: str(self.chosen[name]) for name, s in self.settings.items() if s.kind == "formula"}
+        numbers = {name for name, stat in self.stats.items() if stat.kind in ("number", "flag", "pick")}
+        return Names(
+            numbers=frozenset(numbers | self.file.rolls.keys() | INPUTS),
+            words={name: list(f.options) for name, f in fields.items() if f.kind in ("word", "text")},
+            fixed={
+                name: BIGGEST
+                if s.kind == "number" and self.chosen[name] is None
+                else s.in_formula(self.chosen[name])
+                for name, s in self.settings.items()
+                if name not in formulas
+            },
+            formulas=formulas | self.file.formulas,
+            tables=tables,
+        )
+
+    def formula(self, text: str, *key: str, sees: Collection[str] = (), dice: bool = False) -> Formula:
+        with at(*key):
+            formula = Formula(".".join(key), self.names.link(text))
+            if not dice and has_dice(formula.tree):
+                raise Refused("dice belong under [rolls]: give them a name there, and use that name here")
+            if unseen := sorted(formula.reads - self.stats.keys() - set(sees)):
+                raise Refused(f"{unseen[0]} is not known at the moment when this is worked out")
+            return formula
+
+    def constant(self, text: str, *key: str, low: int | None = None) -> int:
+        formula = self.formula(text, *key)
+        with at(*key):
+            if formula.reads:
+                raise Refused(f"this is the same for everyone, so it cannot use {min(formula.reads)}")
+            value = formula.tree.value({})
+            if low is not None and value < low:
+                raise Refused(f"this must be at least {low}, not {value}")
+            return value
+
+    def rule(self, text: str, name: str) -> Rule:
+        file = self.file
+        sections = file.actions or {"attack": ActionSection()}
+        self._check_spellings(sections)
+        actions = {name: self._action(name, section) for name, section in sections.items()}
+        with at("default_action"):
+            default = require("action", actions, file.default_action or next(iter(actions)))
+        attack = file.surprise_attack
+        tie_inputs = ["arrival"] if file.count else ["score"]
+        clock = file.count or file.rounds
+        assert clock is not None
+        rule = Rule(
+            name=name,
+            text=text,
+            file=file,
+            names=self.names,
+            settings=self.settings,
+            chosen=self.chosen,
+            stats=self.stats,
+            rolls={
+                name: Roll(
+                    name, self.formula(r.dice, "rolls", name, "dice", dice=True), r.each, r.by == "side"
+                )
+                for name, r in file.rolls.items()
+            },
+            clock=self._count(clock) if isinstance(clock, CountSection) else self._rounds(clock),
+            actions=actions,
+            default_action=default,
+            reactions={
+                name: Reaction(
+                    name, r.about, tuple(r.also), self.formula(r.cost, "reactions", name, "cost"), r.once
+                )
+                for name, r in file.reactions.items()
+            },
+            ties=tuple(self.formula(tie, "ties", sees=[*self.lasting, *tie_inputs]) for tie in file.ties),
+            down=self.formula(file.down, "down"),
+            free_actions=self.formula(file.free_actions, "free_actions"),
+            seconds=self.constant(file.seconds, "seconds", low=1) if file.seconds else None,
+            bids=self._bids(),
+            surprise={
+                name: self.formula(kind.acts, "surprise", name, "acts", sees=[*self.lasting, "score"])
+                for name, kind in file.surprise.items()
+            },
+            surprise_attack=self.formula(attack.damage, "surprise_attack", "damage", sees=["damage"])
+            if attack
+            else None,
+        )
+        _check_used(rule)
+        return rule
+
+    def _check_spellings(self, actions: Mapping[str, ActionSection]) -> None:
+        for section, names in (("actions", actions), ("reactions", self.file.reactions)):
+            seen = set()
+            for name in names:
+                with at(section, name):
+                    if word_key(checked_name(name)) in seen:
+                        raise Refused("another one has the same name")
+                    seen.add(word_key(name))
+
+    def _action(self, name: str, section: ActionSection) -> Action:
+        def part(key: str, sees: Collection[str] = ()) -> Formula:
+            own, shared = getattr(section, key), getattr(self.file.count, key, None)
+            if own is None and shared is not None:
+                return self.formula(shared, "count", key, sees=sees)
+            return self.formula(own or "0", "actions", name, key, sees=sees)
+
+        rolls = list(self.file.rolls)
+        return Action(
+            name=name,
+            about=section.about,
+            also=tuple(section.also),
+            spoils=section.spoils,
+            lasts=part("lasts", rolls),
+            lands=part("lands", [*rolls, "lasts"]),
+            wait=part("wait", [*rolls, "lasts"]),
+            cost=part("cost"),
+            adds=part("adds"),
+            dice=self.formula(section.dice, "actions", name, "dice", dice=True) if section.dice else None,
+        )
+
+    def _count(self, section: CountSection) -> Count:
+        return Count(
+            round=self.constant(section.round, "count", "round", low=1),
+            first=self.formula(section.first, "count", "first", sees=self.file.rolls),
+            surprise=self.formula(section.surprise or section.round, "count", "surprise"),
+            idle=replace(self._action("pass", ActionSection(lands="0")), name=""),
+        )
+
+    def _rounds(self, section: RoundsSection) -> Rounds:
+        declared = [] if section.declare == "no" else ["declared"]
+        turn = [*self.lasting, *_TURN]
+        return Rounds(
+            score=self.formula(section.score, "rounds", "score", sees=[*self.lasting, *declared]),
+            number=self.formula(section.number, "rounds", "number", sees=turn),
+            has_turn=self.formula(section.has_turn, "rounds", "has_turn", sees=turn),
+            sign=-1 if section.order == "high" else 1,
+            live=section.live,
+            in_passes=section.extra_turns != "by number",
+            bonus=section.extra_turns == "bonus",
+            declare=section.declare,
+        )
+
+    def _bids(self) -> Bids | None:
+        if (section := self.file.bids) is None:
+            return None
+        return Bids(
+            once=section.each == "fight",
+            who=self.formula(section.who, "bids", "who"),
+            price=self.formula(section.price, "bids", "price"),
+            keep=self.formula(section.keep, "bids", "keep"),
+            most=self.formula(section.most, "bids", "most") if section.most else None,
+            sealed=bool(self.constant(section.sealed, "bids", "sealed")),
+            in_surprise=bool(self.constant(section.in_surprise, "bids", "in_surprise")),
+        )
+
+
+def _check_used(rule: Rule) -> None:
+    """Each of these is a key that a GM filled in and that would do nothing."""
+    clock = rule.clock
+    formulas = [clock.first] if isinstance(clock, Count) else [clock.score, clock.number, clock.has_turn]
+    formulas += [*rule.ties, *rule.surprise.values()]
+    read = {name for formula in formulas for name in formula.reads}
+    read |= {name for action in rule.actions.values() for name in action.reads}
+    for name in rule.rolls:
+        if name not in read:
+            raise Mistake(("rolls", name), "no formula uses this roll")
+    for name, section in rule.file.actions.items():
+        if section.adds and "declared" not in read:
+            raise Mistake(("actions", name, "adds"), "this does nothing until rounds.score uses declared")

@@ -1,0 +1,143 @@
+"""The names that a rule file declares: settings, stats and tables."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.grammar import KEYWORDS
+from whosup.rules.fields import COMMON_SETTINGS, COMMON_STATS, Field, Kind, written
+from whosup.rules.model import Entry, RuleFile, SettingSection, StatSection
+from whosup.text import word_key
+
+INPUTS = frozenset({"score", "taken", "spent", "declared", "lasts", "arrival", "damage"})
+"""What the clocks supply to certain formulas."""
+_COMMAND_KEYS = frozenset({"copies", "mob", "lot", "roll", "note"})
+
+
+class Mistake(Exception):
+    """A fault in a rule file, at a key."""
+
+    def __init__(self, key: tuple[str, ...], cause: str, line: int | None = None) -> None:
+        super().__init__(key, cause)
+        self.key, self.cause, self.line = key, cause, line
+
+
+@contextmanager
+def at(*key: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused as error:
+        raise Mistake(key, error.cause) from None
+
+
+def check_names(file: RuleFile) -> None:
+    """Formulas share one set of names, so each can mean one thing only."""
+    taken = dict.fromkeys(COMMON_SETTINGS, "settings") | dict.fromkeys(COMMON_STATS, "stats")
+    for section in ("settings", "stats", "tables", "formulas", "rolls"):
+        for name in getattr(file, section):
+            with at(section, name):
+                if not re.fullmatch(r"[^\W\d]\w*", name) or name != name.casefold():
+                    raise Refused("a name is made of small letters, digits and _, and begins with a letter")
+                reserved = KEYWORDS | INPUTS | (_COMMAND_KEYS if section == "stats" else frozenset())
+                if name in reserved or re.fullmatch(r"d(\d+(k[hl]?\d*)?)?", name):
+                    raise Refused(f"{quoted(name)} already has a meaning in every rule; pick another name")
+                if taken.setdefault(name, section) != section:
+                    raise Refused(f"{quoted(name)} is already one of the {taken[name]}; pick another name")
+
+
+def settings_of(file: RuleFile) -> dict[str, Field]:
+    settings = {}
+    for name, section in file.settings.items():
+        with at("settings", name):
+            settings[name] = _setting(name, section)
+    return settings | {name: common for name, common in COMMON_SETTINGS.items() if name not in settings}
+
+
+def _setting(name: str, section: SettingSection) -> Field:
+    if section.formula is not None:
+        if section.default is not None:
+            raise Refused("give a default or a formula, not both")
+        return Field(name, "formula", section.about, section.formula, ours=section.ours)
+    if section.default is None:
+        raise Refused("a setting needs a default")
+    return replace(_field(name, section, COMMON_SETTINGS.get(name)), ours=section.ours)
+
+
+def stats_of(file: RuleFile) -> dict[str, Field]:
+    stats = {}
+    for name, section in file.stats.items():
+        with at("stats", name):
+            stats[name] = _stat(name, section)
+    stats |= {name: common for name, common in COMMON_STATS.items() if name not in stats}
+    numbers = [name for name, stat in stats.items() if stat.kind == "number"]
+    for name, stat in stats.items():
+        for key, other in (("sets", stat.sets), ("plus", stat.plus)):
+            if other is not None and other not in numbers:
+                raise Mistake(("stats", name, key), unknown("number stat", other, numbers).cause)
+    return stats
+
+
+def _stat(name: str, section: StatSection) -> Field:
+    stat = _field(name, section, COMMON_STATS.get(name), section.many)
+    if (section.many or section.sets or section.plus) and stat.kind != "pick":
+        raise Refused("many, sets and plus need options with numbers, such as { knife = 2 }")
+    if section.track and stat.kind != "number":
+        raise Refused("only a number can be a track")
+    if stat.default is None and stat.kind == "number" and not section.required and name not in COMMON_STATS:
+        raise Refused("give it a default, or say required = true")
+    return replace(
+        stat,
+        also=tuple(section.also),
+        required=section.required,
+        track=section.track,
+        sets=section.sets,
+        plus=section.plus,
+    )
+
+
+def _field(name: str, section: Entry, common: Field | None, many: bool = False) -> Field:
+    options = section.options or {}
+    default = section.default
+    kind: Kind = "number"
+    if options:
+        kind = "pick" if isinstance(options, dict) else "word"
+    elif isinstance(default, bool) or default in ("yes", "no"):
+        kind = "flag"
+    if len({word_key(option) for option in options}) < len(options) or any("," in word for word in options):
+        raise Refused("options must differ from each other, and hold no comma")
+    for low, high in ((section.min, section.max), section.usual or (None, None)):
+        if low is not None and high is not None and low > high:
+            raise Refused(f"its lowest value, {low}, is above its highest, {high}")
+    if common and options:
+        raise Refused("every rule has this one, and its options cannot change")
+    numbered = options if isinstance(options, dict) else {word: place for place, word in enumerate(options)}
+    base = common or Field(name, kind, options=numbered, many=many)
+    base = replace(
+        base,
+        about=section.about or base.about,
+        min=max((low for low in (section.min, base.min) if low is not None), default=None),
+        max=section.max,
+        usual=(section.usual[0], section.usual[1]) if section.usual else None,
+    )
+    return base if default is None else replace(base, default=base.read(written(default)))
+
+
+def table_rows(rows: dict[str, int]) -> tuple[tuple[int, int], ...]:
+    spans = []
+    for key, value in rows.items():
+        if not (match := re.fullmatch(r"\s*(-?\d{1,10})\s*(?:\+|(?:-|–|to)\s*(-?\d{1,10}))?\s*", key)):
+            raise Refused(f'the row {quoted(key)} should look like "7", "6-15" or "23+"')
+        low, high = int(match[1]), int(match[2] or match[1])
+        if high < low:
+            raise Refused(f"the row {quoted(key)} runs backwards")
+        spans.append((low, high, value))
+    if not spans:
+        raise Refused("a table needs at least one row")
+    spans.sort()
+    for (_, high, _), (low, _, _) in pairwise(spans):
+        if low != high + 1:
+            raise Refused(f"two rows hold {low}" if low <= high else f"no row holds {high + 1}")
+    return tuple((low, value) for low, _, value in spans)

@@ -1,0 +1,128 @@
+"""Stats and settings: what kind of value each takes, and how a typed one is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.grammar import parse
+from whosup.formula.tree import BIGGEST
+from whosup.text import checked_name, word_key
+
+Value = bool | int | str | None
+Kind = Literal["number", "flag", "word", "pick", "text", "formula"]
+
+PARTY = "party"
+_FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+
+
+@dataclass(frozen=True)
+class Field:
+    """A stat or a setting. A word is one of `options`; a pick is too, and stands for its number."""
+
+    name: str
+    kind: Kind
+    about: str = ""
+    default: Value = None
+    min: int | None = None
+    max: int | None = None
+    usual: tuple[int, int] | None = None
+    options: Mapping[str, int] = field(default_factory=dict)
+    also: tuple[str, ...] = ()
+    required: bool = False
+    track: bool = False
+    many: bool = False
+    sets: str | None = None
+    plus: str | None = None
+    ours: bool = False
+
+    def read(self, text: str) -> Value:
+        """The value that a user means by `text`."""
+        text = text.strip()
+        if self.default is None and not self.required and text.casefold() in ("", "none"):
+            return None
+        match self.kind:
+            case "number":
+                return self.within(whole(text, self.name))
+            case "flag":
+                return flag(text, self.name)
+            case "word" | "pick":
+                return ", ".join(map(self._option, text.split(",") if self.many else [text]))
+            case "formula":
+                parse(text)
+                return text
+        return checked_name(text, self.name)
+
+    def _option(self, text: str) -> str:
+        for option in self.options:
+            if word_key(option) == word_key(text):
+                return option
+        raise unknown(f"{self.name} called", text.strip(), self.options)
+
+    def within(self, number: int) -> int:
+        if number < (low := -BIGGEST if self.min is None else self.min):
+            raise Refused(f"{self.name} is at least {low:,}, not {number}")
+        if number > (high := BIGGEST if self.max is None else self.max):
+            raise Refused(f"{self.name} is at most {high:,}, not {number}")
+        return number
+
+    def in_formula(self, value: Value) -> int | str:
+        if self.kind == "pick":
+            return sum(self.options[name] for name in str(value).split(", ")) if value else 0
+        if self.kind in ("number", "flag"):
+            return int(value or 0)
+        return str(value or "")
+
+
+def is_whole(text: str) -> bool:
+    return re.fullmatch(r"[-+−–]?[0-9]+", text) is not None
+
+
+def whole(text: str, what: str, low: int = -BIGGEST) -> int:
+    if not is_whole(text):
+        raise Refused(f"{what} needs a whole number, not {quoted(text)}")
+    if len(text) > 20:
+        raise Refused(f"{what} is over the limit of {BIGGEST:,}")
+    return Field(what, "number", min=low).within(int(re.sub("[−–]", "-", text)))
+
+
+def flag(text: str, what: str) -> bool:
+    if text.casefold() not in _FLAGS:
+        raise Refused(f"{what} is yes or no, not {quoted(text)}")
+    return _FLAGS[text.casefold()]
+
+
+def written(value: Value) -> str:
+    """A value as it would be typed."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)
+
+
+def _words(*options: str) -> dict[str, int]:
+    return {option: place for place, option in enumerate(options)}
+
+
+COMMON_STATS = {
+    stat.name: stat
+    for stat in (
+        Field("side", "text", "Whom they fight with; the players' side is party", "foes"),
+        Field("hp", "number", "Hit points; at 0 they are down", min=0),
+        Field("max_hp", "number", "The most that healing brings them to", min=0),
+        Field("hidden", "flag", "The players do not know that they are there", False),
+        Field("alias", "text", "The name that the players see"),
+        Field("real", "flag", "They roll real dice, and the fight waits for them", False),
+        Field("autopass", "flag", "Bids do not wait for them", False),
+        Field("ac", "number", "Armour class, for a hit formula to read"),
+        Field("hit", "formula", "The chance or the test to hit"),
+        Field("deals", "formula", "The damage of a hit"),
+        Field("target", "word", "Whom they attack", "random", options=_words("random", "first", "weakest")),
+        Field("tactic", "word", "How they bid", "never", options=_words("never", "first", "bonus")),
+    )
+}
+COMMON_SETTINGS = {
+    "ties": Field(
+        "ties", "word", "What settles a tie that the rule leaves", "lot", options=_words("lot", "added")
+    )
+}

@@ -1,0 +1,143 @@
+"""The keys of a rule file, format 1. docs/rule-reference.md describes each."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from whosup.formula.tree import BIGGEST
+
+FORMAT = 1
+
+
+def _as_formula(value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, int) else value
+
+
+def _as_flag(value: object) -> object:
+    return {"yes": True, "no": False}.get(value.casefold(), value) if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_formula)]
+"""A formula. A bare number, true or false will do for one."""
+Flag = Annotated[bool, BeforeValidator(_as_flag)]
+Whole = Annotated[int, Field(ge=-BIGGEST, le=BIGGEST)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class Entry(Section):
+    """What stats and settings have in common."""
+
+    about: str = ""
+    default: bool | Whole | str | None = None
+    min: Whole | None = None
+    max: Whole | None = None
+    usual: Annotated[list[Whole], Field(min_length=2, max_length=2)] | None = None
+    options: list[str] | dict[str, Whole] | None = None
+
+
+class SettingSection(Entry):
+    formula: Text | None = None
+    ours: Flag = False
+
+
+class StatSection(Entry):
+    also: list[str] = []
+    required: Flag = False
+    track: Flag = False
+    many: Flag = False
+    sets: str | None = None
+    plus: str | None = None
+
+
+class RollSection(Section):
+    dice: Text = "0"
+    each: Literal["fight", "round", "action"]
+    by: Literal["combatant", "side"] = "combatant"
+
+
+class ActionSection(Section):
+    about: str = ""
+    also: list[str] = []
+    lasts: Text | None = None
+    lands: Text | None = None
+    wait: Text | None = None
+    cost: Text | None = None
+    adds: Text | None = None
+    dice: Text | None = None
+    spoils: Flag = False
+
+
+class ReactionSection(Section):
+    about: str = ""
+    also: list[str] = []
+    cost: Text
+    once: Flag = False
+
+
+class CountSection(Section):
+    round: Text
+    first: Text = "0"
+    wait: Text = "0"
+    lands: Text = "0"
+    surprise: Text | None = None
+
+
+class RoundsSection(Section):
+    score: Text
+    order: Literal["high", "low"] = "high"
+    live: Flag = True
+    number: Text = "score"
+    has_turn: Text = "taken == 0"
+    extra_turns: Literal["by number", "in passes", "bonus"] = "by number"
+    declare: Literal["no", "one", "several"] = "no"
+
+
+class BidsSection(Section):
+    each: Literal["round", "fight"] = "round"
+    who: Text = "yes"
+    price: Text = "1"
+    keep: Text = "1"
+    most: Text | None = None
+    sealed: Text = "no"
+    in_surprise: Text = "no"
+
+
+class SurpriseSection(Section):
+    about: str = ""
+    acts: Text
+
+
+class SurpriseAttackSection(Section):
+    name: str = "Surprise Attack"
+    damage: Text = "damage"
+
+
+class RuleFile(Section):
+    format: int
+    title: str
+    about: str = ""
+    credit: str = ""
+    leaves_out: str = ""
+    seconds: Text | None = None
+    ties: list[Text] = []
+    down: Text = "no"
+    free_actions: Text = "0"
+    default_action: str | None = None
+    settings: dict[str, SettingSection] = {}
+    stats: dict[str, StatSection] = {}
+    amounts: dict[str, Annotated[int, Field(ge=0, le=BIGGEST)]] = {}
+    tables: dict[str, dict[str, Whole]] = {}
+    formulas: dict[str, Text] = {}
+    rolls: dict[str, RollSection] = {}
+    count: CountSection | None = None
+    rounds: RoundsSection | None = None
+    actions: dict[str, ActionSection] = {}
+    reactions: dict[str, ReactionSection] = {}
+    bids: BidsSection | None = None
+    surprise: dict[str, SurpriseSection] = {}
+    surprise_attack: SurpriseAttackSection | None = None

@@ -1,0 +1,84 @@
+"""Text as people save and type it."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from whosup.errors import Refused
+
+FILE_LIMIT = 20 * 1024 * 1024
+NAME_LIMIT = 200
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("“”„‟＂", '"') | dict.fromkeys("‘’‚", "'") | dict.fromkeys("\ufeff\u200b", "")
+)
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def size(limit: int) -> str:
+    return f"{limit >> 20} MiB" if limit >= 1 << 20 else f"{limit >> 10} KiB"
+
+
+def decode(data: bytes, source: str, limit: int = FILE_LIMIT) -> str:
+    if len(data) > limit:
+        raise Refused(f"the file is over the limit of {size(limit)}", source)
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise Refused("this is not a text file; save it as UTF-8", source)
+    return str(match)
+
+
+def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise Refused(f"cannot be read: {getattr(error, 'strerror', error)}", str(path)) from None
+    return decode(data, str(path), limit)
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise Refused(f"cannot be written: {error.strerror}", str(path)) from None
+
+
+def lines(text: str) -> list[str]:
+    """Split where an editor does, so that line numbers agree with the user's."""
+    return re.split(r"\r\n|\r|\n", text)
+
+
+def plain(text: str) -> str:
+    """Undo what phones and word processors do to quotes and accents."""
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share."""
+    return " ".join(plain(name).casefold().split())
+
+
+def word_key(word: str) -> str:
+    """What `long sword`, `Longsword` and `long-sword` share."""
+    return re.sub(r"[\s_-]+", "", word.casefold())
+
+
+def checked_name(name: str, what: str = "name") -> str:
+    name = " ".join(plain(name).split())
+    if not name:
+        raise Refused(f"the {what} is empty")
+    if len(name) > NAME_LIMIT:
+        raise Refused(f"the {what} is over the limit of {NAME_LIMIT} characters")
+    return name
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would steer a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
