@@ -24,10 +24,14 @@ def size(limit: int) -> str:
 def decode(data: bytes, source: str, limit: int = FILE_LIMIT) -> str:
     if len(data) > limit:
         raise Refused(f"the file is over the limit of {size(limit)}", source)
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None:
-        raise Refused("this is not a text file; save it as UTF-8", source)
-    return str(match)
+    # With nothing sampled the first encoding that fits wins. Left to judge how natural the text
+    # looks, the library takes short UTF-8 files with one unusual letter for cp1252.
+    match = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise Refused("this is not a plain text file; save it as text, in UTF-8", source)
+    return text
 
 
 def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
@@ -42,8 +46,8 @@ def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
 def write_text(path: Path, text: str) -> None:
     try:
         path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise Refused(f"cannot be written: {error.strerror}", str(path)) from None
+    except (OSError, ValueError) as error:
+        raise Refused(f"cannot be written: {getattr(error, 'strerror', error)}", str(path)) from None
 
 
 def lines(text: str) -> list[str]:
@@ -53,7 +57,7 @@ def lines(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     """Undo what phones and word processors do to quotes and accents."""
-    return unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return unicodedata.normalize("NFC", text.translate(_PLAIN))
 
 
 def name_key(name: str) -> str:
