@@ -1,16 +1,15 @@
 """Rolling a formula's dice, and what they could show."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from itertools import product
 from math import prod
 
 from whosup.errors import Refused
-from whosup.formula.tree import Chain, Dice, Env, If, Node, Thrown, has_dice, number
+from whosup.formula.tree import Chain, Dice, Env, If, Named, Node, Thrown, has_dice, number
 
 DICE_LIMIT = 1000
 SIDES_LIMIT = 1000
-_MIX_LIMIT = 100_000
+_MIX_LIMIT = 20_000
 
 Die = Callable[[int], int]
 """Gives a face of a die with so many sides."""
@@ -62,28 +61,43 @@ def pool(node: Node, env: Env) -> Node:
 
 def totals(node: Node) -> Collection[int]:
     """Every total that a `pool` can show."""
-    if not has_dice(node):
-        value = node.value({})
-        return range(value, value + 1)
-    parts = [totals(part) for part in node.parts]
-    if isinstance(node, Dice):
-        for pick in (min, max):
-            check_pool(pick(parts[0]), pick(parts[1]))
-        counts = {count if node.keep is None else min(count, node.keep) for count in parts[0]}
-        sides = max(parts[1])
-        if len(counts) == 1:
-            return range(min(counts), min(counts) * sides + 1)
-        _check_mix(sum(counts) * sides)
-        return {total for count in counts for total in range(count, count * sides + 1)}
-    runs = [part for part in parts if isinstance(part, range)]
-    if isinstance(node, Chain) and node.signs[0] in "+-" and len(runs) == len(parts):
-        signs = ("+", *node.signs)
-        ends = [(r[0], r[-1]) if s == "+" else (-r[-1], -r[0]) for s, r in zip(signs, runs, strict=True)]
-        return range(sum(low for low, _ in ends), sum(high for _, high in ends) + 1)
-    _check_mix(prod(map(len, parts)))
-    return {replace(node, parts=tuple(map(number, mix))).value({}) for mix in product(*parts)}
+    return _Totals().of(node)
 
 
-def _check_mix(ways: int) -> None:
-    if ways > _MIX_LIMIT:
-        raise Refused(f"these dice combine in over {_MIX_LIMIT:,} ways, which is the limit")
+class _Totals:
+    """One budget for the whole formula, since many small parts are as slow as one large one."""
+
+    def __init__(self) -> None:
+        self.dice = self.ways = 0
+
+    def of(self, node: Node) -> Collection[int]:
+        if not has_dice(node):
+            value = node.value({})
+            return range(value, value + 1)
+        parts = [self.of(part) for part in node.parts]
+        if isinstance(node, Dice):
+            return self._thrown(node, *parts)
+        if isinstance(node, Named):
+            return parts[0]
+        runs = [part for part in parts if isinstance(part, range)]
+        if isinstance(node, Chain) and node.signs[0] in "+-" and len(runs) == len(parts):
+            signs = ("+", *node.signs)
+            ends = [(r[0], r[-1]) if s == "+" else (-r[-1], -r[0]) for s, r in zip(signs, runs, strict=True)]
+            return range(sum(low for low, _ in ends), sum(high for _, high in ends) + 1)
+        self._spend(prod(map(len, parts)))
+        return {node.with_parts(map(number, mix)).value({}) for mix in product(*parts)}
+
+    def _thrown(self, node: Dice, counts: Collection[int], sides: Collection[int]) -> Collection[int]:
+        check_pool(min(counts), min(sides))
+        self.dice += max(counts)
+        check_pool(self.dice, most := max(sides))
+        kept = {count if node.keep is None else min(count, node.keep) for count in counts}
+        if len(kept) == 1:
+            return range(min(kept), min(kept) * most + 1)
+        self._spend(sum(kept) * most)
+        return {total for count in kept for total in range(count, count * most + 1)}
+
+    def _spend(self, ways: int) -> None:
+        self.ways += ways
+        if self.ways > _MIX_LIMIT:
+            raise Refused(f"these dice combine in over {_MIX_LIMIT:,} ways, which is the limit")

@@ -41,8 +41,14 @@ def notation(node: Node) -> str:
     match node:
         case tree.Number():
             return str(node.number)
+        case tree.Name():
+            return node.name
+        case tree.IsWord():
+            return f"{node.name} == '{node.word}'"
         case tree.Dice():
-            count, sides = (notation(p) if not p.parts else f"({notation(p)})" for p in node.parts)
+            count, sides = (
+                notation(p) if isinstance(p, tree.Number) else f"({notation(p)})" for p in node.parts
+            )
             keep = "" if node.keep is None else f"k{'l' if node.lowest else 'h'}{node.keep}"
             return f"{count}d{sides}{keep}"
         case tree.Named():
@@ -50,7 +56,8 @@ def notation(node: Node) -> str:
         case tree.Call() | tree.LookUp():
             return f"{node.name}({', '.join(map(notation, node.parts))})"
     parts = [
-        notation(p) if isinstance(p, tree.Number | tree.Dice) else f"({notation(p)})" for p in node.parts
+        notation(p) if isinstance(p, tree.Number | tree.Name | tree.Dice) else f"({notation(p)})"
+        for p in node.parts
     ]
     match node:
         case tree.Chain():
@@ -77,7 +84,7 @@ class _Working:
                 return self.sum(rest)
             return f"{self.sum(rest)}, {'raised' if node.name == 'max' else 'cut'} to {self.part(limit)}"
         text, total = self.part(node), signed(value)
-        single = not isinstance(node, tree.Chain) and text.endswith(total)
+        single = isinstance(node, tree.Name | tree.Named | tree.LookUp) and text.endswith(f" {total}")
         return text if single or text == total else f"{text} = {total}"
 
     def _weight(self, node: Node) -> tuple[int, int]:
@@ -132,7 +139,7 @@ class _Working:
             return self.part(terms[0][1], within)
         text = " ".join(f"{_SIGNS[sign]} {self.part(part, sign)}" for sign, part in terms)
         text = text if terms[0][0] == "-" else text[2:]
-        return f"({text})" if within in (("-", "*", "/") if adds else ("/",)) else text
+        return f"({text})" if within in (("-", "*", "/") if adds else ("*", "/")) else text
 
     def verdict(self, node: Node) -> str:
         holds = bool(node.value(self.env))
@@ -144,10 +151,10 @@ class _Working:
             case tree.If():
                 return self.verdict(node.branch(self.env))
             case tree.Logic():
-                deciding = [part for part in node.parts if bool(part.value(self.env)) == holds]
                 if holds == (node.word == "or"):
-                    deciding = deciding[:1]
-                return ", ".join(map(self.verdict, deciding))
+                    # The parts after the deciding one may divide by zero.
+                    return self.verdict(next(p for p in node.parts if bool(p.value(self.env)) == holds))
+                return ", ".join(map(self.verdict, node.parts))
             case tree.Compare():
                 return f" {_VERDICTS[node.sign][holds]} ".join(map(self.part, node.parts))
             case tree.IsWord():

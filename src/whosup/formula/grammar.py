@@ -58,6 +58,13 @@ TIMES: /[*\/]/
 %ignore /\s+/
 """
 _SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
+_HINTS = {
+    r"[.,]\d": "numbers are whole, so write 1.5 as 3 / 2",
+    r"x\b|x\d": "multiply with *",
+    r"if\b": "put brackets round an if that is part of a sum",
+    r"d[\d%]": "a number of dice that is not a plain number goes in brackets, like (level)d6",
+    r"[<>]": "join two comparisons with and",
+}
 
 
 @v_args(inline=True)
@@ -94,7 +101,9 @@ class _Build(Transformer[Token, Node]):
         check_pool(*(part.number if isinstance(part, tree.Number) else 1 for part in parts))
         if keep is None:
             return tree.Dice(parts)
-        return tree.Dice(parts, int(keep.lstrip("khl") or 1), lowest="l" in keep)
+        if (kept := int(keep.lstrip("khl") or 1)) < 1:
+            raise Refused("at least 1 die must be kept")
+        return tree.Dice(parts, kept, lowest="l" in keep)
 
     def minus(self, _: str, part: Node) -> Node:
         return number(-part.number) if isinstance(part, tree.Number) else tree.Minus((part,))
@@ -160,5 +169,5 @@ def _misread(text: str, error: UnexpectedInput) -> str:
             lacks = 'part of "if ... then ... else ..."'
         return f"the formula {quoted(text)} lacks {lacks}"
     rest = text[error.pos_in_stream or 0 :]
-    hint = "; numbers are whole, so write 1.5 as 3 / 2" if re.match(r"[.,]\d", rest) else ""
+    hint = next((f"; {hint}" for start, hint in _HINTS.items() if re.match(start, rest)), "")
     return f"the formula {quoted(text)} cannot be read from {quoted(rest)} on{hint}"

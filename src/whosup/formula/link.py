@@ -87,10 +87,13 @@ class _Linker:
         if name in names.tables:
             raise Refused(f"{name} is a table; say what to look up, like this: {name}(12)")
         if name not in names.numbers:
-            raise unknown("name", name, [*sorted(names.numbers), *names.fixed, *names.formulas])
+            known = [*sorted(names.numbers), *names.fixed, *names.formulas, *names.tables, *names.words]
+            raise unknown("name", name, known)
         return node
 
     def _word(self, node: tree.IsWord) -> Node:
+        if node.name in self.names.numbers:
+            raise Refused(f"{node.name} is a number here, and cannot be compared with {quoted(node.word)}")
         if node.name not in self.names.words:
             raise unknown(f"name to compare with {quoted(node.word)} called", node.name, self.names.words)
         allowed = self.names.words[node.name]
