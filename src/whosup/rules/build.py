@@ -3,19 +3,31 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from whosup.errors import Refused
+from whosup.errors import Refused, quoted
 from whosup.formula.link import Formula, Names
-from whosup.formula.tree import BIGGEST, has_dice
-from whosup.rules.declared import INPUTS, Mistake, at, check_names, settings_of, stats_of, table_rows
+from whosup.formula.tree import BIGGEST, Node, has_dice, number, walk
+from whosup.rules.declared import (
+    INPUTS,
+    Mistake,
+    at,
+    check_names,
+    check_sizes,
+    settings_of,
+    stats_of,
+    table_rows,
+)
 from whosup.rules.fields import Field, Value
 from whosup.rules.model import ActionSection, CountSection, RoundsSection, RuleFile
 from whosup.rules.rule import Action, Bids, Count, Reaction, Roll, Rounds, Rule, require
 from whosup.text import checked_name, word_key
 
 _TURN = ("score", "taken", "spent")
+_PART_LIMIT = 20_000
+_UNSPENT = "this does nothing until rounds.number or rounds.has_turn uses spent"
 
 
 def build(file: RuleFile, text: str, name: str, settings: Mapping[str, Value]) -> Rule:
+    check_sizes(file)
     check_names(file)
     _check_clock(file)
     return _Builder(file, settings).rule(text, name)
@@ -55,9 +67,26 @@ class _Builder:
         self.names = self._names()
         # On the count only the rolls that last can be relied on between actions.
         self.lasting = [name for name, roll in file.rolls.items() if roll.each != "action"]
-        for name in self.names.formulas:
-            with at("settings" if name in self.settings else "formulas", name):
-                self.names.link(name)
+        self.parts = 0
+        self._check_named()
+
+    def _check_named(self) -> None:
+        """Each is read alone first, so that a mistake is not blamed on a formula that uses it."""
+        named = self.names.formulas
+        alone = replace(self.names, formulas={}, numbers=self.names.numbers.union(named))
+        keys = {name: ("settings", name, "formula") for name in self.settings}
+        for name, text in named.items():
+            with at(*keys.get(name, ("formulas", name))):
+                self._counted(alone.link(text))
+        for name in named:
+            with at(*keys.get(name, ("formulas", name))):
+                self._counted(self.names.link(name))
+
+    def _counted(self, node: Node) -> Node:
+        self.parts += sum(1 for _ in walk(node))
+        if self.parts > _PART_LIMIT:
+            raise Refused(f"written out, the rule's formulas are over the limit of {_PART_LIMIT:,} parts")
+        return node
 
     def _names(self) -> Names:
         tables = {}
@@ -83,7 +112,7 @@ class _Builder:
 
     def formula(self, text: str, *key: str, sees: Collection[str] = (), dice: bool = False) -> Formula:
         with at(*key):
-            formula = Formula(".".join(key), self.names.link(text))
+            formula = Formula(".".join(key), self._counted(self.names.link(text)))
             if not dice and has_dice(formula.tree):
                 raise Refused("dice belong under [rolls]: give them a name there, and use that name here")
             if unseen := sorted(formula.reads - self.stats.keys() - set(sees)):
@@ -152,12 +181,13 @@ class _Builder:
 
     def _check_spellings(self, actions: Mapping[str, ActionSection]) -> None:
         for section, names in (("actions", actions), ("reactions", self.file.reactions)):
-            seen = set()
-            for name in names:
+            seen: set[str] = set()
+            for name, entry in names.items():
                 with at(section, name):
-                    if word_key(checked_name(name)) in seen:
-                        raise Refused("another one has the same name")
-                    seen.add(word_key(name))
+                    spellings = {word_key(checked_name(word)): word for word in (name, *entry.also)}
+                    if shared := sorted(spellings.keys() & seen):
+                        raise Refused(f"another one is called {quoted(spellings[shared[0]])} too")
+                    seen.update(spellings)
 
     def _action(self, name: str, section: ActionSection) -> Action:
         def part(key: str, sees: Collection[str] = ()) -> Formula:
@@ -229,3 +259,8 @@ def _check_used(rule: Rule) -> None:
     for name, section in rule.file.actions.items():
         if section.adds and "declared" not in read:
             raise Mistake(("actions", name, "adds"), "this does nothing until rounds.score uses declared")
+        if section.cost and "spent" not in read:
+            raise Mistake(("actions", name, "cost"), _UNSPENT)
+    for name, reaction in rule.reactions.items():
+        if isinstance(clock, Rounds) and reaction.cost.tree != number(0) and "spent" not in read:
+            raise Mistake(("reactions", name, "cost"), _UNSPENT)

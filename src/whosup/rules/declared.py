@@ -14,6 +14,7 @@ from whosup.text import word_key
 
 INPUTS = frozenset({"score", "taken", "spent", "declared", "lasts", "arrival", "damage"})
 """What the clocks supply to certain formulas."""
+_ENTRY_LIMIT = 200
 _COMMAND_KEYS = frozenset({"copies", "mob", "lot", "roll", "note"})
 
 
@@ -33,13 +34,20 @@ def at(*key: str) -> Iterator[None]:
         raise Mistake(key, error.cause) from None
 
 
+def check_sizes(file: RuleFile) -> None:
+    """Every command works through these, so their length sets how slow a fight can be."""
+    for key, entries in file:
+        if isinstance(entries, dict | list) and len(entries) > _ENTRY_LIMIT:
+            raise Mistake((key,), f"this is over the limit of {_ENTRY_LIMIT} entries")
+
+
 def check_names(file: RuleFile) -> None:
     """Formulas share one set of names, so each can mean one thing only."""
     taken = dict.fromkeys(COMMON_SETTINGS, "settings") | dict.fromkeys(COMMON_STATS, "stats")
     for section in ("settings", "stats", "tables", "formulas", "rolls"):
         for name in getattr(file, section):
             with at(section, name):
-                if not re.fullmatch(r"[^\W\d]\w*", name) or name != name.casefold():
+                if not re.fullmatch(r"[^\W\d_]\w*", name) or name != name.casefold():
                     raise Refused("a name is made of small letters, digits and _, and begins with a letter")
                 reserved = KEYWORDS | INPUTS | (_COMMAND_KEYS if section == "stats" else frozenset())
                 if name in reserved or re.fullmatch(r"d(\d+(k[hl]?\d*)?)?", name):
@@ -58,12 +66,14 @@ def settings_of(file: RuleFile) -> dict[str, Field]:
 
 def _setting(name: str, section: SettingSection) -> Field:
     if section.formula is not None:
-        if section.default is not None:
-            raise Refused("give a default or a formula, not both")
+        if name in COMMON_SETTINGS:
+            raise Refused("every rule has this one, and it cannot be a formula")
+        if others := sorted(section.model_fields_set - {"formula", "about", "ours"}):
+            raise Refused(f"a setting with a formula cannot have {others[0]} too")
         return Field(name, "formula", section.about, section.formula, ours=section.ours)
     if section.default is None:
         raise Refused("a setting needs a default")
-    return replace(_field(name, section, COMMON_SETTINGS.get(name)), ours=section.ours)
+    return replace(_field("settings", name, section, COMMON_SETTINGS.get(name)), ours=section.ours)
 
 
 def stats_of(file: RuleFile) -> dict[str, Field]:
@@ -77,13 +87,20 @@ def stats_of(file: RuleFile) -> dict[str, Field]:
         for key, other in (("sets", stat.sets), ("plus", stat.plus)):
             if other is not None and other not in numbers:
                 raise Mistake(("stats", name, key), unknown("number stat", other, numbers).cause)
+        for option, number in stat.options.items() if stat.sets else ():
+            with at("stats", name, "options", option):
+                stats[str(stat.sets)].within(number)
     return stats
 
 
 def _stat(name: str, section: StatSection) -> Field:
-    stat = _field(name, section, COMMON_STATS.get(name), section.many)
+    stat = _field("stats", name, section, COMMON_STATS.get(name), section.many)
     if (section.many or section.sets or section.plus) and stat.kind != "pick":
         raise Refused("many, sets and plus need options with numbers, such as { knife = 2 }")
+    if section.plus and not section.sets:
+        raise Refused("plus needs sets too")
+    if section.sets and stat.default is not None:
+        raise Refused(f"this one takes no default; give the default to {section.sets}")
     if section.track and stat.kind != "number":
         raise Refused("only a number can be a track")
     if stat.default is None and stat.kind == "number" and not section.required and name not in COMMON_STATS:
@@ -98,16 +115,18 @@ def _stat(name: str, section: StatSection) -> Field:
     )
 
 
-def _field(name: str, section: Entry, common: Field | None, many: bool = False) -> Field:
+def _field(group: str, name: str, section: Entry, common: Field | None, many: bool = False) -> Field:
     options = section.options or {}
     default = section.default
     kind: Kind = "number"
     if options:
         kind = "pick" if isinstance(options, dict) else "word"
-    elif isinstance(default, bool) or default in ("yes", "no"):
+    elif isinstance(default, bool) or str(default).casefold() in ("yes", "no"):
         kind = "flag"
-    if len({word_key(option) for option in options}) < len(options) or any("," in word for word in options):
-        raise Refused("options must differ from each other, and hold no comma")
+    if len({word_key(option) for option in options} - {""}) < len(options) or "," in "".join(options):
+        raise Mistake((group, name, "options"), "options must differ, not be empty, and hold no comma")
+    if (common.kind if common else kind) != "number" and section.model_fields_set & {"min", "max", "usual"}:
+        raise Refused("min, max and usual are for numbers only")
     for low, high in ((section.min, section.max), section.usual or (None, None)):
         if low is not None and high is not None and low > high:
             raise Refused(f"its lowest value, {low}, is above its highest, {high}")
@@ -122,21 +141,27 @@ def _field(name: str, section: Entry, common: Field | None, many: bool = False) 
         max=section.max,
         usual=(section.usual[0], section.usual[1]) if section.usual else None,
     )
-    return base if default is None else replace(base, default=base.read(written(default)))
+    with at(group, name, "default"):
+        return base if default is None else replace(base, default=base.read(written(default)))
 
 
 def table_rows(rows: dict[str, int]) -> tuple[tuple[int, int], ...]:
-    spans = []
+    spans: list[tuple[int, int, int]] = []
+    open_ends: list[int] = []
     for key, value in rows.items():
-        if not (match := re.fullmatch(r"\s*(-?\d{1,10})\s*(?:\+|(?:-|–|to)\s*(-?\d{1,10}))?\s*", key)):
+        typed = re.sub("[−–—]", "-", key.strip())
+        if not (match := re.fullmatch(r"(-?\d{1,10})\s*(?:\+|(?:-|to)\s*(-?\d{1,10}))?", typed)):
             raise Refused(f'the row {quoted(key)} should look like "7", "6-15" or "23+"')
         low, high = int(match[1]), int(match[2] or match[1])
         if high < low:
             raise Refused(f"the row {quoted(key)} runs backwards")
         spans.append((low, high, value))
+        open_ends += [low] if typed.endswith("+") else []
     if not spans:
         raise Refused("a table needs at least one row")
     spans.sort()
+    if any(low != spans[-1][0] for low in open_ends):
+        raise Refused('only the highest row can end in "+"')
     for (_, high, _), (low, _, _) in pairwise(spans):
         if low != high + 1:
             raise Refused(f"two rows hold {low}" if low <= high else f"no row holds {high + 1}")

@@ -41,7 +41,7 @@ class Field:
         """The value that a user means by `text`."""
         text = text.strip()
         if self.default is None and not self.required and text.casefold() in ("", "none"):
-            return None
+            return next((option for option in self.options if word_key(option) == word_key(text)), None)
         match self.kind:
             case "number":
                 return self.within(whole(text, self.name))

@@ -12,6 +12,8 @@ FORMAT = 1
 def _as_formula(value: object) -> object:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("the formula is empty")
     return str(value) if isinstance(value, int) else value
 
 
@@ -118,7 +120,7 @@ class SurpriseAttackSection(Section):
 
 
 class RuleFile(Section):
-    format: int
+    format: Annotated[int, Field(ge=FORMAT)]
     title: str
     about: str = ""
     credit: str = ""
