@@ -48,6 +48,9 @@ class Board:
         turns = (self.now.up, *self.now.paused, slot.held)
         return next((turn for turn in turns if turn and turn.slot == slot.id), None)
 
+    def free_left(self, combatant: Combatant, turn: Turn) -> bool:
+        return turn.free.count(combatant.id) < self.rule.free_actions(self.rule.env(combatant.stats))
+
     def in_order(self) -> list[Slot]:
         return sorted((slot for slot in self.slots.values() if slot.due), key=_due)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from whosup.fight.board import Board
 from whosup.fight.events import Event, fold
 from whosup.fight.state import State
 from whosup.rules.load import with_settings
@@ -30,6 +31,10 @@ class History:
     def rule(self) -> Rule:
         """The rule with the present settings."""
         return with_settings(self._rule, self.state.settings)
+
+    @property
+    def board(self) -> Board:
+        return Board(self.rule, self.state)
 
     def add(self, event: Event) -> None:
         before = _moment(self.state)

@@ -185,11 +185,11 @@ def free(clock: Clock, command: Command) -> None:
     draft = clock.draft
     who = Names(draft).one(" ".join(command.words))
     need_standing(clock, who)
-    allowed = {m.id: draft.rule.free_actions(draft.rule.env(m.stats)) for m in who.members if not m.down}
-    if max(allowed.values()) <= 0:
+    standing = [member for member in who.members if not member.down]
+    if all(draft.rule.free_actions(draft.rule.env(member.stats)) <= 0 for member in standing):
         raise Refused(f"{draft.name(who.id)} has no free actions under this rule")
     turn = _up(clock)
-    takers = [id for id, most in allowed.items() if turn.free.count(id) < most]
+    takers = [member.id for member in standing if draft.free_left(member, turn)]
     if not takers:
         raise Refused(f"{draft.name(who.id)} has already taken their free action during this turn")
     draft.set_now(up=replace(turn, free=(*turn.free, *takers)))

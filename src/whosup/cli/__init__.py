@@ -1,0 +1,47 @@
+"""The command line: parse, call, print."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from whosup.cli import fights, play, rules
+from whosup.errors import Refused
+from whosup.text import printable
+
+# Plain help and errors: Rich would read a user's [words] as markup.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command()(play.play)
+app.add_typer(rules.app, name="rules")
+app.add_typer(fights.app, name="fights")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"whosup {version('whosup')}")
+        raise typer.Exit
+
+
+@app.callback()
+def whosup(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """An initiative tracker and balance lab for game masters who change the rules."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a pipe a code page that cannot hold most names.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="whosup")
+    except Refused as error:
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(1)

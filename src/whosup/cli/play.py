@@ -1,0 +1,53 @@
+"""whosup play"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whosup.cli import output, screen
+from whosup.errors import Refused
+from whosup.fight import record
+from whosup.fight.view import view
+from whosup.fight.viewer import GM
+from whosup.store.database import Database
+from whosup.table import Table
+from whosup.text import FILE_LIMIT, decode, read_text
+
+
+def read_source(file: str) -> tuple[str, Path]:
+    """A file's text or, for -, standard input's; and the folder that its paths are relative to."""
+    if file == "-":
+        return decode(sys.stdin.buffer.read(FILE_LIMIT + 1), file), Path()
+    return read_text(Path(file)), Path(file).parent
+
+
+def play(
+    file: Annotated[str | None, typer.Argument(help="A fight file, or - for standard input.")] = None,
+    fight: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Continue or begin this saved fight.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Fix the dice of a new fight.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Play a fight file and print its timeline. Without FILE, open a prompt."""
+    with Database() as database:
+        table = Table(database, fight, seed)
+        if table.begun and seed not in (None, table.history.seed):
+            print("--seed is not used: a saved fight keeps the dice that it began with", file=sys.stderr)
+        if file is None:
+            from whosup.cli.prompt import Prompt
+
+            table = Prompt(database, table, seed, quiet=as_json).run()
+        else:
+            text, folder = read_source(file)
+            table.play(text, file, folder)
+            if not table.begun:
+                raise Refused("there is no fight here; a fight begins with: rules RULE", file, 1)
+        if as_json:
+            output.print_json(record.summary(table.history, GM))
+        elif file is not None:
+            console, board = output.console(), table.history.board
+            screen.print_log(console, record.entries(table.history, GM), board.rule.on_count)
+            screen.print_view(console, view(board, GM), board.rule)

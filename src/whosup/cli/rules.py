@@ -1,0 +1,98 @@
+"""whosup rules"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from whosup.cli import output
+from whosup.cli.output import text
+from whosup.rulebook import Rulebook, load_file
+from whosup.rules.fields import Field, Value, written
+from whosup.rules.rule import Rule
+from whosup.store.database import Database
+from whosup.text import lines, printable
+
+app = typer.Typer(rich_markup_mode=None)
+
+RuleName = Annotated[
+    str, typer.Argument(metavar="RULE", help="A built-in rule, a saved one, or a .toml file.")
+]
+
+
+@app.callback(invoke_without_command=True)
+def rules(context: typer.Context) -> None:
+    """List the rules, or show, check and save one."""
+    if context.invoked_subcommand:
+        return
+    grid = output.table("Rule", "Clock", "What it does")
+    with Database() as database:
+        book = Rulebook(database)
+        for rule in map(book.find, book.names()):
+            grid.add_row(
+                text(rule.name, "bold"), "count" if rule.on_count else "rounds", text(rule.file.about)
+            )
+    grid.columns[0].no_wrap = True
+    output.console().print(grid)
+
+
+def _find(name: str) -> Rule:
+    with Database() as database:
+        return Rulebook(database).find(name, Path())
+
+
+@app.command()
+def show(rule: RuleName) -> None:
+    """Print a rule's TOML, to read or to copy."""
+    print("\n".join("\t".join(map(printable, row.split("\t"))) for row in lines(_find(rule).text)), end="")
+
+
+@app.command()
+def about(rule: RuleName) -> None:
+    """List a rule's stats, settings and actions."""
+    output.console().print(describe(_find(rule)))
+
+
+@app.command()
+def check(file: Annotated[str, typer.Argument(help="A .toml file, or the name of a rule.")]) -> None:
+    """Look for mistakes in a rule file."""
+    rule = load_file(Path(file)) if Path(file).is_file() else _find(file)
+    output.say(f"{file}: {rule.file.title} is ready to play")
+
+
+@app.command()
+def save(
+    file: Path,
+    name: Annotated[str | None, typer.Option(help="What to call it; by default, the file's name.")] = None,
+) -> None:
+    """Keep a rule file as a rule of your own, in place of any of that name."""
+    with Database() as database:
+        rule = Rulebook(database).save(name or file.stem, load_file(file).text)
+    output.say(f"Saved as {rule.name}")
+
+
+@app.command()
+def delete(name: str) -> None:
+    """Forget a rule of your own. Fights under it keep their copy."""
+    with Database() as database:
+        Rulebook(database).delete(name)
+    output.say(f"Deleted {name}")
+
+
+def describe(rule: Rule) -> Table:
+    def field(entry: Field, value: Value) -> tuple[str, str]:
+        options = f" ({', '.join(entry.options)})" if entry.options else ""
+        return f"{entry.name}={'…' if entry.required else written(value)}", entry.about + options
+
+    parts = {
+        "Stats": [field(stat, stat.default) for stat in rule.stats.values()],
+        "Settings": [field(setting, rule.chosen[name]) for name, setting in rule.settings.items()],
+        "Actions": [(name, action.about) for name, action in rule.actions.items()],
+        "Out of turn": [(name, reaction.about) for name, reaction in rule.reactions.items()],
+    }
+    grid = output.table("", "", "")
+    for heading, rows in parts.items():
+        for place, (word, meaning) in enumerate(rows):
+            grid.add_row(text("" if place else heading, "cyan"), text(word, "bold"), text(meaning))
+    return grid

@@ -1,0 +1,118 @@
+"""The fight in a terminal: the log, who is up, who follows and why."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.text import Text
+
+from whosup.cli.output import table, text
+from whosup.fight import wording
+from whosup.fight.record import Entry
+from whosup.fight.view import Member, Next, Row, View
+from whosup.rules.rule import Rule
+
+_FOLLOWING = 12
+_ROWS = 40
+
+
+def print_log(console: Console, entries: Iterable[Entry], on_count: bool) -> None:
+    for entry in entries:
+        at = "" if entry.at is None else str(entry.at) if on_count else f"r{entry.at}"
+        line = text(f"{at:>5}  ", "cyan") + text(entry.text, "bold yellow" if entry.notice else "default")
+        console.print(line + text(f"  {entry.detail}" if entry.detail else "", "dim white"), soft_wrap=True)
+
+
+def print_view(console: Console, view: View, rule: Rule) -> None:
+    console.print()
+    console.rule(text(f"{wording.time(view)} · {wording.headline(view, gm=True)}", "bold"), align="left")
+    rows = {row.name: row for row in view.rows}
+    grid = table("", "", "", "", "", right=[1])
+    steps = [step for step in view.order if not step.next_round][:_FOLLOWING]
+    listed = {step.name for step in (view.up, *steps) if step}
+    steps += [step for step in view.order if step.next_round and step.name not in listed][
+        : _FOLLOWING - len(steps)
+    ]
+    seen: set[str] = set()
+    for step in filter(None, (view.up, *steps)):
+        row = None if step.name in seen else rows.get(step.name)
+        grid.add_row(*_step(step, row, rule, up=step is view.up))
+        seen.add(step.name)
+    others = [row for row in view.rows if row.name not in seen]
+    for row in others[:_ROWS]:
+        number = "" if row.number is None or row.doing == "down" else row.number
+        doing: list[str] = [] if row.doing in ("ready", "waiting", "down") else [row.doing]
+        grid.add_row("", text(number, "dim"), _name(row), _state(row, rule, doing), text(row.why, "dim"))
+    if grid.rows:
+        console.print(grid)
+    if others[_ROWS:]:
+        console.print(text(f"and {len(others) - _ROWS} more", "dim"))
+    if hint := _hint(view):
+        console.print(text(hint, "cyan"))
+
+
+def _step(step: Next, row: Row | None, rule: Rule, up: bool) -> list[Text]:
+    tags = ["next round"] * step.next_round + wording.tags(step)
+    name = _name(row) if row else text(step.name)
+    if up:
+        name.stylize("bold reverse")
+    number = text("?" if step.number is None else step.number, "bold" if step.sure else "dim")
+    return [
+        text("▶" if up else "", "bold green"),
+        number,
+        name,
+        _state(row, rule, tags),
+        text(step.why, "dim"),
+    ]
+
+
+def _name(row: Row) -> Text:
+    standing = sum(not member.down for member in row.members)
+    style = "dim strike" if row.doing == "down" else "green" if row.party else "magenta"
+    return text(f"{row.name} ×{standing}" if row.mob else row.name, style)
+
+
+def _state(row: Row | None, rule: Rule, tags: list[str]) -> Text:
+    if row is None:
+        return text(", ".join(tags), "yellow")
+    lead = row.members[0]
+    notes = [
+        *tags,
+        "down" * (row.doing == "down"),
+        "hidden" * row.hidden,
+        f"seen as {lead.stats['alias']}" if lead.stats.get("alias") else "",
+        "unaware" * any(member.unaware for member in row.members),
+        row.surprise,
+        f"declared {row.action}" if row.action and not rule.on_count else "",
+        "spoiled" * row.spoiled,
+        f"owes {row.owed.dice}" if row.owed else "",
+        "" if row.offer is None else f"bids {row.offer}",
+        *(f"{effect.name} {effect.until}".strip() for effect in row.effects),
+    ]
+    return text(" ", "").join(
+        part for part in (text(_health(row, rule)), text(", ".join(filter(None, notes)), "yellow")) if part
+    )
+
+
+def _health(row: Row, rule: Rule) -> str:
+    def tracks(member: Member) -> str:
+        filled = (name for name, stat in rule.stats.items() if stat.track and member.stats.get(name))
+        return "".join(f" {name} {member.stats[name]}" for name in filled if name != "hp")
+
+    kept = [member for member in row.members if member.stats["hp"] is not None]
+    if len(kept) == 1:
+        return f"HP {kept[0].stats['hp']}/{kept[0].stats['max_hp']}{tracks(kept[0])}"
+    each = " ".join(f"{member.stats['hp']}{tracks(member)}" for member in kept[:24])
+    return f"HP {each}{' …' * (len(kept) > 24)}" if kept else ""
+
+
+def _hint(view: View) -> str:
+    waiting = f"Waiting for {wording.names(view.awaited)}. " if view.awaited else ""
+    if view.phase == "bids":
+        return f"{waiting}bid NAME POINTS, then go"
+    if view.phase == "declare":
+        return f"{waiting}declare NAME ACTION, then go"
+    if view.phase == "setup":
+        return "add NAME stat=value…, then start"
+    if view.up and view.up.kind == "landing":
+        return "Enter the result, then land"
+    return "roll NAME N, or roll to let the program do it" if view.awaited else ""

@@ -1,0 +1,276 @@
+"""The fight as one viewer may see it now. Only what is copied in here can reach a screen."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from whosup.fight import rolls, scores
+from whosup.fight.board import Board
+from whosup.fight.forecast import Step, forecast
+from whosup.fight.record import stats
+from whosup.fight.state import Combatant, Effect, Phase, Slot, Stats, has_begun
+from whosup.fight.viewer import Viewer
+from whosup.formula.dice import totals
+from whosup.formula.explain import notation
+
+Doing = Literal["ready", "up", "paused", "holding", "down", "rolling", "waiting", "done"]
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    down: bool
+    stats: Stats
+    """Empty for someone whose numbers the viewer may not know."""
+    unaware: bool
+    may_take_free: bool
+
+
+@dataclass(frozen=True)
+class Owed:
+    dice: str
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Lasting:
+    name: str
+    on: tuple[str, ...]
+    until: str
+    count: int | None
+    secret: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    """A combatant or a mob."""
+
+    name: str
+    party: bool
+    mine: bool
+    hidden: bool
+    mob: bool
+    may_rejoin: bool
+    members: tuple[Member, ...]
+    doing: Doing
+    number: int | None
+    """Their next count, or their score."""
+    why: str
+    since: int | None
+    busy_until: int | None
+    action: str
+    """What they are busy with, or have declared."""
+    lands: int | None
+    spoiled: bool
+    owed: Owed | None
+    awaited: bool
+    """The fight waits for their dice, bid or declaration."""
+    offer: int | None
+    surprise: str
+    effects: tuple[Lasting, ...]
+
+
+@dataclass(frozen=True)
+class Next:
+    """A turn or landing that is up, or to come."""
+
+    name: str
+    number: int | None
+    kind: str
+    why: str
+    mine: bool = False
+    action: str = ""
+    nth: int = 1
+    next_round: bool = False
+    tied: bool = False
+    sure: bool = True
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    on_count: bool
+    phase: Phase
+    count: int
+    round: int
+    count_seconds: Fraction | None
+    up: Next | None
+    paused: tuple[str, ...]
+    order: tuple[Next, ...]
+    rows: tuple[Row, ...]
+    effects: tuple[Lasting, ...]
+
+    @property
+    def awaited(self) -> list[Row]:
+        return [row for row in self.rows if row.awaited]
+
+
+def view(board: Board, viewer: Viewer) -> View:
+    return _Looking(board, viewer).view()
+
+
+def may_bid(board: Board, slot: Slot) -> int:
+    """The most points that a slot could bid."""
+    bids, members = board.rule.bids, board.standing(slot)
+    if bids is None or not members or any("hp" not in member.stats for member in members):
+        return 0
+    return min(bids.limit(board.rule.env(member.stats)) for member in members)
+
+
+class _Looking:
+    def __init__(self, board: Board, viewer: Viewer) -> None:
+        self.board, self.viewer = board, viewer
+        named = ((id, viewer.name(board, id)) for id in board.slots)
+        self.names = {id: name for id, name in named if name is not None}
+        waits_for_dice = board.now.phase == "turns" and not (board.now.up or board.now.stop)
+        self.dice_awaited = {slot.id for slot in board.awaited_dice()} if waits_for_dice else set()
+        self.effects = [(effect, seen) for effect in board.effects if (seen := self._lasting(effect))]
+
+    def view(self) -> View:
+        board, now = self.board, self.board.now
+        slots = [board.slots[id] for id in self.names]
+        steps = forecast(board, slots)
+        return View(
+            board.rule.file.title,
+            board.rule.on_count,
+            now.phase,
+            now.count,
+            now.round,
+            board.rule.count_seconds,
+            self._up(steps),
+            tuple(self.names[turn.slot] for turn in reversed(now.paused) if turn.slot in self.names),
+            tuple(map(self._next, steps)),
+            tuple(map(self._row, slots)),
+            tuple(seen for _, seen in self.effects),
+        )
+
+    def _private(self, id: int, text: str) -> str:
+        return text if self.viewer.knows_numbers(self.board, id) else ""
+
+    def _mine(self, id: int) -> bool:
+        return id in self.board.slots and self.viewer.seat in (id, *self.board.slots[id].members)
+
+    def _up(self, steps: list[Step]) -> Next | None:
+        turn, stop = self.board.now.up, self.board.now.stop
+        if turn and turn.slot in self.names:
+            tied = any(step.rank[:2] == turn.rank[:2] and step.sure and not step.next_round for step in steps)
+            why = self._private(turn.slot, turn.why)
+            return Next(self.names[turn.slot], turn.number, turn.kind, why, self._mine(turn.slot), tied=tied)
+        if stop and not turn and (name := self.viewer.name(self.board, stop.slot)):
+            action = self._private(stop.slot, stop.label) or stop.action
+            return Next(name, stop.count, "landing", "", self._mine(stop.slot), action)
+        return None
+
+    def _next(self, step: Step) -> Next:
+        landing = self.board.slots[step.slot].landing
+        lands = landing and not landing.spoiled and landing.count == step.number
+        return Next(
+            self.names[step.slot],
+            step.number,
+            step.kind,
+            self._private(step.slot, step.why),
+            self._mine(step.slot),
+            (self._private(step.slot, landing.label) or landing.action) if landing and lands else "",
+            step.nth,
+            step.next_round,
+            step.tied,
+            step.sure,
+        )
+
+    def _row(self, slot: Slot) -> Row:
+        board, viewer = self.board, self.viewer
+        known, ids = board.known(slot.id), {slot.id, *slot.members}
+        numbers = viewer.knows_numbers(board, slot.id)
+        sealed = board.rule.bids and board.rule.bids.sealed and not (viewer.gm or self._mine(slot.id))
+        return Row(
+            name=self.names[slot.id],
+            party=known.party,
+            mine=self._mine(slot.id),
+            hidden=known.shown is None,
+            mob=slot.mob is not None,
+            may_rejoin=viewer.gm and not slot.mob and board.lead(slot).split_from in board.slots,
+            members=tuple(filter(None, map(self._member, board.members(slot)))),
+            doing=self._doing(slot),
+            number=slot.next if board.rule.on_count else slot.score,
+            why=self._private(slot.id, slot.why if board.rule.on_count else scores.why(slot)),
+            since=slot.plan.since if slot.plan else None,
+            busy_until=slot.busy_until,
+            action=self._action(slot, numbers),
+            lands=slot.landing.count if slot.landing and not slot.owed else None,
+            spoiled=slot.spoiled or bool(slot.landing and slot.landing.spoiled),
+            owed=self._owed(slot) if numbers else None,
+            # Who is awaited would tell a foe's HP, or that a sealed bid is in.
+            awaited=numbers and not (sealed and board.now.phase == "bids") and self._awaited(slot),
+            offer=None if sealed else slot.offer,
+            surprise=self._surprise(slot),
+            effects=tuple(seen for effect, seen in self.effects if ids.intersection(effect.on)),
+        )
+
+    def _member(self, combatant: Combatant) -> Member | None:
+        board, now = self.board, self.board.now
+        if (name := self.viewer.name(board, combatant.id)) is None:
+            return None
+        known = stats(board, self.viewer, combatant)
+        in_play = has_begun(now) and not combatant.down
+        free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
+        unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
+        return Member(name, combatant.down, known, unaware, free)
+
+    def _doing(self, slot: Slot) -> Doing:
+        board = self.board
+        if not board.stands(slot):
+            return "down"
+        if slot.held:
+            return "holding"
+        if turn := board.begun(slot):
+            return "up" if turn is board.now.up else "paused"
+        if slot.owed:
+            return "rolling"
+        return "ready" if board.now.phase != "turns" else "waiting" if slot.due else "done"
+
+    def _action(self, slot: Slot, numbers: bool) -> str:
+        if slot.plan:
+            return slot.plan.label if numbers else slot.plan.action or ""
+        return ", ".join(choice.label for choice in slot.declared) if numbers else ""
+
+    def _owed(self, slot: Slot) -> Owed | None:
+        if not slot.owed:
+            return None
+        picked = rolls.pool(self.board, slot, self.board.rule.rolls[slot.owed[0]])
+        shows = totals(picked)
+        return Owed(notation(picked), min(shows), max(shows))
+
+    def _awaited(self, slot: Slot) -> bool:
+        board = self.board
+        if board.now.phase == "declare":
+            return board.stands(slot) and not slot.declared
+        if board.now.phase == "bids":
+            passing = slot.offer is not None or board.stat(board.lead(slot), "autopass")
+            return not passing and may_bid(board, slot) > 0
+        return slot.id in self.dice_awaited
+
+    def _surprise(self, slot: Slot) -> str:
+        if not slot.surprised or not has_begun(self.board.now):
+            return ""
+        if self.board.rule.on_count or slot.score is None:
+            return "surprised"
+        acts, why = scores.surprise_verdict(self.board, slot)
+        why = "" if why == "surprised" else self._private(slot.id, why)
+        return ("surprised, but acts" if acts else "surprised") + (f": {why}" if why else "")
+
+    def _lasting(self, effect: Effect) -> Lasting | None:
+        board, viewer = self.board, self.viewer
+        on = tuple(filter(None, (viewer.name(board, id) for id in effect.on)))
+        if not on or (effect.secret and not viewer.gm):
+            return None
+        until, count = "", None
+        if effect.turn_of is not None:
+            name = viewer.name(board, effect.turn_of)
+            until = f"until the {effect.edge} of {name}'s turn" if name else ""
+            slot = board.slots.get(effect.turn_of)
+            count = slot.next if slot and name else None
+        elif effect.at:
+            until = f"until {'count' if board.rule.on_count else 'round'} {effect.at[0]}"
+            count = effect.at[0] if board.rule.on_count else None
+        return Lasting(effect.name, on, until, count, effect.secret)

@@ -1,0 +1,1 @@
+"""What is kept on disk. This layer knows events, not rules."""
