@@ -118,6 +118,7 @@ def test_a_tables_end_rows_reach_outward():
         ("20 - (dex + 1)", [], "20 − (dex 7 + 1) = 12"),
         ("2 * (dex / 2)", [], "2 × (dex 7 ÷ 2) = 6"),
         ("dex", [], "dex 7"),
+        ("d6 + zero", [4], "[4]"),
         ("half", [], "dex 7 ÷ 2 = 3"),
     ],
 )

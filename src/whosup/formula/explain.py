@@ -85,7 +85,7 @@ class _Working:
             return f"{self.sum(rest)}, {'raised' if node.name == 'max' else 'cut'} to {self.part(limit)}"
         text, total = self.part(node), signed(value)
         single = isinstance(node, tree.Name | tree.Named | tree.LookUp) and text.endswith(f" {total}")
-        return text if single or text == total else f"{text} = {total}"
+        return text if single or text in (total, f"[{total}]") else f"{text} = {total}"
 
     def _weight(self, node: Node) -> tuple[int, int]:
         """Of the two sides of a min or max, the one with less in it is the limit."""
