@@ -168,8 +168,8 @@ DOUBLING = '[formulas]\nf0 = "1"\n' + "".join(f'f{n + 1} = "f{n} + f{n}"\n' for 
 TOO_MUCH = {
     "limit of 256 KiB": "# é\n" * 53_000,
     "mine.toml:3: the line is over the limit of 2,000 characters": "a." * 10_000 + "a = 1",
-    "mine.toml:3: the key is over the limit of 16": "".join(f"k{n}{'.a' * 990} = 1\n" for n in range(120)),
-    "the key is over the limit of 16 parts": "[k" + ' . "\\"" . \'é\'' * 100 + "]",
+    "mine.toml:3: the key is over the limit of 8": "".join(f"k{n}{'.a' * 990} = 1\n" for n in range(120)),
+    "the key is over the limit of 8 parts": "[k" + ' . "\\"" . \'é\'' * 100 + "]",
     "nested too deeply": "ties = " + "[\n" * 50_000,
     "its brackets are nested": "ties = " + "{a=" * 600,
     "stats: this is over the limit of 200": "".join(f"[stats.s{n}]\ndefault = 1\n" for n in range(201)),

@@ -8,7 +8,7 @@ from whosup.rules.declared import Mistake
 from whosup.text import lines, plain
 
 LINE_LIMIT = 2000
-_KEY_PARTS = 16
+_KEY_PARTS = 8
 
 _PART = r"""(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_PART}[ \t]*+){{{_KEY_PARTS}}}")
