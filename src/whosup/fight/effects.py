@@ -22,6 +22,12 @@ def end(draft: Draft, is_over: Callable[[Effect], bool]) -> None:
 
 
 def time_reaches(draft: Draft, at: Rank) -> None:
+    if draft.rule.on_count:
+        # The count jumps from turn to turn, but each end is logged on its own count.
+        for count in sorted({effect.at for effect in draft.effects if effect.at and effect.at < at}):
+            said = len(draft.lines)
+            time_reaches(draft, count)
+            draft.lines[said:] = [replace(line, at=count[0]) for line in draft.lines[said:]]
     end(draft, lambda effect: effect.at is not None and effect.at <= at)
 
 

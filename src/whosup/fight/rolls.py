@@ -26,7 +26,8 @@ def pool(board: Board, slot: Slot, roll: Roll, stats: Mapping[str, Value] | None
         stats = slot.plan.stats if slot.plan and planned else board.lead(slot).stats
     parts = []
     try:
-        parts.append(dice.pool(roll.dice.tree, board.rule.env(stats)))
+        declared_with = slot.declared[0].stats if slot.declared and roll.each == "round" else {}
+        parts.append(dice.pool(roll.dice.tree, board.rule.env({**stats, **declared_with})))
         for choice in slot.declared if takes_declared(board, roll) else ():
             if extra := board.rule.actions[choice.action].dice:
                 parts.append(dice.pool(extra.tree, board.rule.env({**stats, **choice.stats})))
@@ -111,6 +112,14 @@ def drop_queue(draft: Draft, slot: Slot, cause: str) -> None:
     queue = ", ".join(map(str, slot.queue))
     draft.say(slot.id, f"'s queued rolls ({queue}) are dropped: {cause}", to="party", notice=True)
     draft.set_slot(slot, queue=())
+
+
+def hand_on_queue(draft: Draft, slot: Slot) -> None:
+    """Rolls queued for a side outlast the member who held them."""
+    by_side = (roll for roll in draft.rule.rolls.values() if roll.by_side)
+    heir = next((s for roll in by_side for s in sharers(draft, slot, roll) if s.id != slot.id), None)
+    if heir and slot.queue and not heir.queue:
+        draft.set_slot(heir, queue=slot.queue)
 
 
 def settle(

@@ -168,7 +168,8 @@ class RoundClock(Clock):
         slot = draft.slots[turn.slot]
         self._record(turn, choice, note, round=draft.now.round, score=turn.number, kind=turn.kind)
         kind = ", a bonus turn" if turn.kind == "bonus" else ""
-        draft.say(slot.id, f": {choice.action} on {turn.number}{kind}", detail=described(choice, note))
+        done = [each.action for each in slot.declared] if choice in slot.declared[:1] else [choice.action]
+        draft.say(slot.id, f": {', '.join(done)} on {turn.number}{kind}", detail=described(choice, note))
 
         def cost(member: Combatant) -> int:
             return draft.rule.actions[choice.action].cost(draft.rule.env(member.stats | choice.stats))
@@ -219,8 +220,9 @@ class RoundClock(Clock):
 
     def _would_be(self, slot: Slot) -> Rank:
         draft, rounds = self.draft, self.draft.rule.rounds
-        if slot.due and not (rounds.bonus and slot.due[0]):
-            return (draft.now.round, *slot.due)
+        turn = self._next_turn(slot)
+        if turn and turn.kind != "bonus" and (slot.due or turn.rank > (draft.now.mark or ())):
+            return (draft.now.round, *turn.rank)
         if slot.score is None:
             return (draft.now.round + 1,)
         lasting = slot.score - (0 if draft.rule.bids and draft.rule.bids.once else slot.bid)

@@ -24,7 +24,8 @@ def score_env(board: Board, slot: Slot, stats: Mapping[str, Value] | None = None
     stats = board.lead(slot).stats if stats is None else stats
     rule = board.rule
     adds = sum(rule.actions[c.action].adds(rule.env({**stats, **c.stats})) for c in slot.declared)
-    return board.env(slot, stats) | {"declared": adds}
+    declared_with = slot.declared[0].stats if slot.declared else {}
+    return board.env(slot, {**stats, **declared_with}) | {"declared": adds}
 
 
 def usual_cost(board: Board, slot: Slot) -> int:

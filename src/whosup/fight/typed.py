@@ -10,7 +10,7 @@ from whosup.fight.state import Choice, Combatant, Stats
 from whosup.formula import dice
 from whosup.formula.explain import explain
 from whosup.formula.link import Names
-from whosup.formula.tree import has_dice
+from whosup.formula.tree import Compare, has_dice
 from whosup.rules.fields import COMMON_STATS, PARTY, Field, is_whole, whole, written
 from whosup.rules.rule import find, require
 from whosup.text import name_key, word_key
@@ -28,7 +28,7 @@ def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
         if "limit" in error.cause:
             raise
         node = None
-    if node is None or not (has_dice(node) or re.fullmatch(r"[-+*/()\s0-9]+", text)):
+    if node is None or isinstance(node, Compare) or not re.search("[0-9%]", text):
         raise Refused(f"{what} needs a whole number or dice such as 2d6, not {quoted(text)}")
     thrown = dice.throw(node, {}, draft.die(owner, what))
     return thrown.value({}), explain(thrown, {}) if has_dice(node) else ""

@@ -4,7 +4,7 @@ from whosup.errors import Refused
 from whosup.fight import rolls
 from whosup.fight.clock import Clock
 from whosup.fight.commands.registry import need_not_ended, need_running, need_standing, verb
-from whosup.fight.names import Names
+from whosup.fight.names import Names, Who
 from whosup.fight.state import Slot
 from whosup.fight.words import Command
 from whosup.rules.fields import whole
@@ -51,14 +51,21 @@ def roll(clock: Clock, command: Command) -> None:
             _answer(clock, slot, slot.owed[0], totals.pop(0))
         if totals:
             rolls.enqueue(draft, slot, totals)
-            draft.say(slot.id, f" queues {', '.join(map(str, totals))}", to="party")
+            draft.say(
+                slot.id,
+                f" queues {', '.join(map(str, totals))}{' for their side' * _by_side(clock)}",
+                to="party",
+            )
+
+
+def _by_side(clock: Clock) -> bool:
+    return any(roll.by_side for roll in clock.draft.rule.rolls.values())
 
 
 def _roller(clock: Clock, words: list[str]) -> tuple[Slot, list[str]]:
     draft = clock.draft
     names = Names(draft)
-    by_side = any(roll.by_side for roll in draft.rule.rolls.values())
-    if by_side and words[0] not in names and (side := names.on_side(words[0])):
+    if _by_side(clock) and words[0] not in names and (side := names.on_side(words[0])):
         return next((who.slot for who in side if who.slot.owed), side[0].slot), words[1:]
     who, rest = names.leading(words, longest=False)
     return who.slot, rest
@@ -77,7 +84,7 @@ def reroll(clock: Clock, command: Command) -> None:
     draft = clock.draft
     need_running(clock)
     slot, rest = _roller(clock, command.words)
-    need_standing(clock, Names(draft).one(draft.name(slot.id)))
+    need_standing(clock, Who(slot.id, slot, draft.members(slot)))
     made = [name for name in draft.rule.rolls if name in slot.rolls]
     totals = read_totals(rest)
     if not made or slot.owed:

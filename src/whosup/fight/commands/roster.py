@@ -178,6 +178,8 @@ def _remove(clock: Clock, who: Who) -> None:
     elif set(slot.members) <= leaving:
         clock.keep_effects_ending(slot)
     staying = tuple(member for member in slot.members if member not in leaving)
+    if not staying:
+        rolls.hand_on_queue(draft, slot)
     for id in leaving if staying else leaving | {slot.id}:
         draft.retire(id)
         effects.bearer_leaves(draft, id)

@@ -1,0 +1,43 @@
+"""Short ways to play a fight in a test. A semicolon parts commands."""
+
+import pytest
+
+from whosup import Fight, Refused
+from whosup.fight.view import view
+from whosup.fight.viewer import GM
+
+
+def play(commands, fight=None, seed=1):
+    fight = fight or Fight(seed=seed)
+    fight.play(commands.replace(";", "\n"))
+    return fight
+
+
+def refusal(fight, commands):
+    """The cause, once it is sure that nothing changed."""
+    before = fight.summary(), fight.log()
+    with pytest.raises(Refused) as caught:
+        play(commands, fight)
+    assert (fight.summary(), fight.log()) == before
+    return caught.value.cause
+
+
+def seen(fight, viewer=GM):
+    return view(fight._table.history.board, viewer)
+
+
+def row(fight, name, viewer=GM):
+    return next(row for row in seen(fight, viewer).rows if row.name == name)
+
+
+def order(fight):
+    now = seen(fight)
+    return [(step.name, step.number) for step in (now.up, *now.order) if step and not step.next_round]
+
+
+def actors(fight):
+    return [turn["who"] for turn in fight.summary()["turns"]]
+
+
+def logged(fight, words):
+    return sum(words in line for line in fight.log())

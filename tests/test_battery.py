@@ -1,0 +1,163 @@
+"""What must hold after any command, under every rule."""
+
+import json
+import random
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+import random_play
+from hypothesis import given, note, settings
+from hypothesis import strategies as st
+
+from whosup import Refused
+from whosup.fight import record, scores
+from whosup.fight.view import view
+from whosup.fight.viewer import DISPLAY, GM
+from whosup.rules.load import builtin_names
+from whosup.store.database import Database
+from whosup.table import Table
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+RULES = [*builtin_names(), *sorted(path.name for path in EXAMPLES.glob("*.toml"))]
+MAY_END_A_TURN = {"act", "pass", "hold", "resume", "move", "end"}
+
+
+def check_everyone_has_one_place(board):
+    places = Counter(member for slot in board.slots.values() for member in slot.members)
+    assert places == Counter(board.combatants.keys())
+    turns = [turn for turn in (board.now.up, *board.now.paused) if turn]
+    turns += [slot.held for slot in board.slots.values() if slot.held]
+    assert max(Counter(turn.slot for turn in turns).values(), default=0) <= 1
+    assert all(board.stands(board.slots[turn.slot]) for turn in turns)
+
+
+def check_no_turn_is_lost(board):
+    if board.now.phase != "turns":
+        return
+    for slot in filter(board.stands, board.slots.values()):
+        if board.rule.on_count:
+            assert [bool(board.begun(slot)), bool(slot.owed), slot.next is not None].count(True) == 1
+            assert slot.next is None or slot.next >= board.now.count
+        elif not slot.owed:
+            earned = next(scores.coming(board, slot, scores.score_env(board, slot), slot.score), None)
+            assert slot.due == (earned and earned.rank)
+    if not (board.now.up or board.now.stop):
+        assert board.first_due() is None or board.first_due().owed
+
+
+def check_the_turn_stays(before, after, verb):
+    up = before.now.up
+    if up and verb not in MAY_END_A_TURN:
+        still_there = (after.combatants.get(member.id) for member in before.standing(before.slots[up.slot]))
+        if any(member and not member.down for member in still_there):
+            assert after.now.up.id == up.id
+
+
+def check_rounds_end_only_when_spent(before, after, event):
+    if after.now.round > before.now.round and before.now.phase == "turns" and event.taken:
+        assert [slot.id for slot in before.slots.values() if slot.due] in ([], [before.now.up.slot])
+
+
+def check_no_turn_is_doubled(history):
+    taken = [turn for event in history.done for turn in event.taken]
+    assert len({turn.id for turn in taken}) == len(taken)
+
+
+def check_secrets(history):
+    board = history.board
+    shown = repr(view(board, DISPLAY)) + json.dumps(record.summary(history, DISPLAY))
+    shown += repr(record.latest(history, DISPLAY, 50))
+    for combatant in board.combatants.values():
+        if board.known(combatant.id).shown != combatant.name:
+            assert combatant.name not in shown
+
+
+def step(table, line):
+    note(line)
+    before, state = table.history.board, table.history.state
+    try:
+        [event] = table.play(line)
+    except Refused:
+        assert table.history.state == state
+        return
+    history, after = table.history, table.history.board
+    if event.kind == "do":
+        if before.now.phase != "setup":
+            assert (after.now.count, after.now.round) >= (before.now.count, before.now.round)
+        check_the_turn_stays(before, after, line.split()[0])
+        check_rounds_end_only_when_spent(before, after, event)
+        done = history.state
+        table.play("undo")
+        assert history.state == state
+        table.play("redo")
+        assert history.state == done
+    check_everyone_has_one_place(after)
+    check_no_turn_is_lost(after)
+    check_secrets(history)
+    assert len(view(after, GM).rows) == len(after.slots)
+
+
+def play(rule, seed, length, home):
+    rng = random.Random(seed)
+    with Database(Path(home)) as database:
+        table = Table(database, "fight", seed)
+        # One commit for the lot: a wait for the disk after each command would prove nothing more here.
+        with database.writing():
+            table.play(f"rules {rule}", folder=EXAMPLES)
+            for line in random_play.opening(rng, table.history.rule):
+                step(table, line)
+            for _ in range(length):
+                ended = table.history.state.now.phase in ("ended", "setup")
+                line = random_play.command(rng, table.history.board)
+                step(table, rng.choice(["undo", "start", "start", line]) if ended else line)
+    check_no_turn_is_doubled(table.history)
+    with Database(Path(home)) as database:
+        reopened = Table(database, "fight").history
+    assert reopened.state == table.history.state
+    assert reopened.log == table.history.log
+
+
+@pytest.mark.parametrize("rule", RULES)
+@settings(max_examples=12, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 2**32), length=st.integers(40, 100))
+def test_random_commands(rule, seed, length):
+    with TemporaryDirectory() as home:
+        play(rule, seed, length, home)
+
+
+@pytest.mark.parametrize("rule", RULES)
+@settings(max_examples=10, derandomize=True, deadline=None)
+@given(seed=st.integers(0, 2**32))
+def test_edits_to_bystanders_change_nobody_elses_turns(rule, seed):
+    """The fight without the meddling is the oracle: no turn is lost, doubled or moved."""
+    rng = random.Random(seed)
+    tables = calm, meddled = [Table(Database(), seed=seed) for _ in range(2)]
+    for table in tables:
+        table.play(f"rules {rule}", folder=EXAMPLES)
+    stats = [random_play.own_stats(rng, calm.history.rule, 0.5) for _ in range(8)]
+    cast = [f"add Hero{number} hp=9 side=party {stats[number]}" for number in range(3)]
+    for table in tables:
+        table.play("\n".join([*cast, "start"]))
+    meddling = [f"add Extra hp=5 {own}" for own in stats] + [f"set Extra hp=5 {own}" for own in stats]
+    meddling += ["damage Extra 3", "damage Extra 9", "heal Extra 4", "remove Extra", "set Hero0 alias=X"] * 3
+
+    def heroes_turns(table, meddle):
+        turns = []
+        while len(turns) < 15:
+            if meddle:
+                attempt(table, rng.choice(meddling))
+            if not attempt(table, "act"):
+                table.play("go")
+            turns = [turn for turn in record.summary(table.history, GM)["turns"] if turn["who"] != "Extra"]
+        return turns
+
+    assert heroes_turns(meddled, True) == heroes_turns(calm, False)
+
+
+def attempt(table, line):
+    try:
+        return table.play(line)
+    except Refused:
+        return None

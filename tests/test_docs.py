@@ -1,0 +1,71 @@
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+import whosup
+from whosup.cli import app
+from whosup.cli.prompt import PROMPT_WORDS
+from whosup.fight.commands import VERBS
+from whosup.rules.fields import COMMON_STATS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language=""):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", read(name), re.S | re.M)
+    return [block for kind, block in found if kind == language]
+
+
+@pytest.mark.parametrize("word", [*VERBS, *PROMPT_WORDS, *COMMON_STATS])
+def test_every_command_and_common_stat_is_documented(word):
+    page = read("docs/commands.md")
+    assert re.search(rf"^\| (`[^|]*)?`{word}[` ]", page, re.M)
+    for option in VERBS[word].options if word in VERBS else ():
+        assert f"{option}=" in page
+
+
+def command_lines(command, words):
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_lines(inner, f"{words} {name}")
+    yield words, [flag for part in command.params for flag in part.opts if flag.startswith("--")]
+
+
+@pytest.mark.parametrize(("words", "flags"), list(command_lines(typer.main.get_command(app), "whosup"))[:-1])
+def test_every_command_line_is_documented(words, flags):
+    pages = [text for page in PAGES if f"`{words}" in (text := read(page))]
+    assert any(all(flag in text for flag in flags) for text in pages)
+
+
+def test_the_api_example_runs():
+    [example] = blocks("docs/python-api.md", "python")
+    names = {}
+    exec(example, names)
+    assert names["copy"] == "Alley 2"
+
+
+def test_the_whole_api_is_documented():
+    page = read("docs/python-api.md")
+    for name in whosup.__all__:
+        members = [member for member in vars(getattr(whosup, name)) if not member.startswith("_")]
+        assert all(f"`{word}" in page for word in (name, *members))
+
+
+def test_the_fights_in_the_docs_play():
+    [prompt] = [block for block in blocks("README.md") if block.startswith("whosup> ")]
+    for commands in (prompt.replace("whosup> ", ""), blocks("docs/commands.md")[0]):
+        fight = whosup.Fight(seed=1)
+        fight.play(commands)
+        assert len(fight.summary()["turns"]) == 1
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", read(page))
+    assert [link for link in links if not (page.parent / link).exists()] == []
