@@ -4,7 +4,8 @@ import pytest
 from playing import actors, order, play, refusal
 
 ROUNDS = "rules dnd5e ties=added; add Ann roll=15; add Bob roll=10; add Cy roll=10; add Di roll=2; start"
-COUNT = "rules sr-roundless ties=added; add Ann reaction=5 roll=6; add Bob reaction=5 roll=3; add Cy reaction=5 roll=3; start"
+COUNT = "rules sr-roundless ties=added; add Ann reaction=5 roll=6;"
+COUNT += "add Bob reaction=5 roll=3; add Cy reaction=5 roll=3; start"
 
 
 @pytest.mark.parametrize(
