@@ -59,7 +59,9 @@ class Table:
         history = self._history or History(load(heading.rule_text, heading.rule_name), heading.seed)
         for event in self._fights.events(heading.uid, len(history.log)):
             history.add(event)
-        self.name, self.uid, self._history = heading.name, heading.uid, history
+        # No events: it was deleted just after its heading was read.
+        if history.log:
+            self.name, self.uid, self._history = heading.name, heading.uid, history
 
     @contextmanager
     def changing(self) -> Iterator[None]:

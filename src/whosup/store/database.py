@@ -50,8 +50,9 @@ class Database:
         if self._connection and self._connection.in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
         try:
+            # In here, since a transaction left open by Ctrl-C would swallow every later command.
+            self.run("BEGIN IMMEDIATE")
             yield
             self.run("COMMIT")
         finally:
@@ -100,5 +101,7 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except UnicodeEncodeError:
+            raise Refused("that name is not valid text; check the terminal's encoding") from None
         except (sqlite3.Error, OSError) as error:
             raise StoreFailed(f"the saved fights in {self.path} cannot be read or written: {error}") from None

@@ -39,7 +39,7 @@ def dumps(heading: Heading, events: list[Event]) -> str:
 def loads(text: str) -> tuple[Heading, list[Event]]:
     try:
         export = json.loads(text)
-        if export["kind"] != _KIND:
+        if export["kind"] != _KIND or export["format"] < 1:
             raise ValueError
         if export["format"] != FORMAT:
             raise Refused("this fight was exported by a later whosup; update this one")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.events import Event
 from whosup.store.database import Database, StoreFailed
-from whosup.text import checked_name, name_key
+from whosup.text import NAME_LIMIT, checked_name, name_key
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Fights:
         name, number = wanted, 1
         while self.named(name):
             number += 1
-            name = f"{wanted} {number}"
+            suffix = f" {number}"
+            name = wanted[: NAME_LIMIT - len(suffix)].rstrip() + suffix
         return name
 
     def create(self, heading: Heading) -> None:
@@ -86,11 +88,13 @@ class Fights:
             raise Refused(f"there is already a saved fight called {quoted(name)}")
 
     def events(self, uid: str, start: int = 0) -> list[Event]:
-        rows = self._run("SELECT body FROM events WHERE fight = ? AND place >= ? ORDER BY place", uid, start)
-        try:
-            return [event_format().validate_json(body) for (body,) in rows]
-        except ValidationError:
-            raise StoreFailed("the saved fight is damaged; import it again from an export") from None
+        rows = self._run(
+            "SELECT place, body FROM events WHERE fight = ? AND place >= ? ORDER BY place", uid, start
+        )
+        if not rows or rows[-1][0] == start + len(rows) - 1:
+            with suppress(ValidationError):
+                return [event_format().validate_json(body) for _, body in rows]
+        raise StoreFailed("the saved fight is damaged; import it again from an export")
 
     def append(self, uid: str, start: int, events: Iterable[Event]) -> None:
         for place, event in enumerate(events, start):
