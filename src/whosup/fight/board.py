@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from whosup.fight.state import Combatant, Known, Rank, Slot, State, Turn, is_party
+from whosup.fight.state import Choice, Combatant, Known, Rank, Slot, State, Turn, is_party
 from whosup.rules.fields import Value
 from whosup.rules.rule import Rule
 
@@ -24,6 +24,10 @@ class Board:
     def stands(self, slot: Slot) -> bool:
         return any(not self.combatants[member].down for member in slot.members)
 
+    def may_act(self, slot: Slot) -> bool:
+        """False for the surprised whom no roll could give a turn in the surprise round."""
+        return not slot.surprised or slot.opportunist or bool(self.rule.surprise)
+
     def lead(self, slot: Slot) -> Combatant:
         """Whose stats a slot goes by. Members that would differ have been split off."""
         members = (self.combatants[member] for member in slot.members)
@@ -41,12 +45,25 @@ class Board:
 
     def tie(self, slot: Slot, env: Env) -> Rank:
         lot = slot.lot if self.rule.chosen["ties"] == "lot" else 0
-        return (slot.pin, *(-tie(env) for tie in self.rule.ties), lot, slot.id)
+        # A mob goes by its best member, so that it does not matter which of them was hurt.
+        mates = self.standing(slot)[1:] if self.rule.ties else []
+        envs = [env, *(env | self.rule.env(mate.stats) for mate in mates)]
+        best = min(tuple(-tie(each) for tie in self.rule.ties) for each in envs)
+        return (slot.pin, *best, lot, slot.id)
 
     def begun(self, slot: Slot) -> Turn | None:
         """The turn that they are in the middle of: up, interrupted or held."""
         turns = (self.now.up, *self.now.paused, slot.held)
         return next((turn for turn in turns if turn and turn.slot == slot.id), None)
+
+    def usual_choice(self, slot: Slot) -> Choice:
+        """What `act` alone would do."""
+        if slot.declared:
+            return slot.declared[0]
+        if slot.last and slot.last.name:
+            learned = (own for own in self.lead(slot).learned if own.name == slot.last.name)
+            return next(learned, Choice(slot.last.action))
+        return slot.last or Choice(self.rule.default_action.name)
 
     def free_left(self, combatant: Combatant, turn: Turn) -> bool:
         return turn.free.count(combatant.id) < self.rule.free_actions(self.rule.env(combatant.stats))

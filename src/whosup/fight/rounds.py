@@ -16,10 +16,8 @@ class RoundClock(Clock):
     def start(self) -> None:
         draft = self.draft
         standing = [slot for slot in draft.slots.values() if draft.stands(slot)]
-        anyone_may_act = draft.rule.surprise or any(
-            slot.opportunist or not slot.surprised for slot in standing
-        )
-        self._open_round(0 if any(slot.surprised for slot in standing) and anyone_may_act else 1)
+        surprise = any(slot.surprised for slot in standing) and any(map(draft.may_act, standing))
+        self._open_round(0 if surprise else 1)
 
     def _open_round(self, number: int) -> None:
         draft, rule = self.draft, self.draft.rule
@@ -47,6 +45,13 @@ class RoundClock(Clock):
         effects.time_reaches(draft, (number,))
         if rule.rounds.declare == "no":
             self.close_declarations()
+
+    def all_declared(self) -> bool:
+        """Declarations are open, and everyone who could have a turn has made one."""
+        draft = self.draft
+        return draft.now.phase == "declare" and all(
+            slot.declared for slot in draft.slots.values() if draft.stands(slot) and draft.may_act(slot)
+        )
 
     def close_declarations(self) -> None:
         draft, bids = self.draft, self.draft.rule.bids

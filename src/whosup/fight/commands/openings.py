@@ -1,12 +1,13 @@
 """What opens a round: declarations and bids."""
 
 from whosup.errors import Refused
+from whosup.fight import mobs
 from whosup.fight.clock import Clock
 from whosup.fight.commands.registry import misused, need_running, need_standing, own_slot, verb
 from whosup.fight.draft import Draft
 from whosup.fight.names import Names, Who
 from whosup.fight.rounds import RoundClock
-from whosup.fight.state import Slot
+from whosup.fight.state import Combatant, Slot
 from whosup.fight.typed import as_typed, read_choice
 from whosup.fight.words import Command
 from whosup.fight.wounds import lose_hp
@@ -87,13 +88,23 @@ def go(clock: Clock, command: Command) -> None:
     elif draft.now.phase == "bids" and bids:
         draft.say("Bids close")
         for slot in [slot for slot in draft.slots.values() if slot.offer is not None]:
-            _pay(clock, bids, slot)
+            for part in _by_means(draft, bids, slot):
+                _pay(clock, bids, part)
         draft.set_now(bids_held=True)
         clock.begin_turns()
     elif draft.now.up is None and draft.first_due() is None and any(map(draft.stands, draft.slots.values())):
         draft.nudged = True
     else:
         raise Refused("no bids or declarations are open")
+
+
+def _by_means(draft: Draft, bids: Bids, slot: Slot) -> list[Slot]:
+    """Part a mob by what each can pay, so that one poor member does not shrink the bid of all."""
+
+    def affords(member: Combatant) -> int:
+        return min(slot.offer or 0, bids.limit(draft.rule.env(member.stats)))
+
+    return mobs.split_odd(draft, slot, affords, "their bid differs")
 
 
 def _pay(clock: Clock, bids: Bids, slot: Slot) -> None:

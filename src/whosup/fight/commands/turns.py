@@ -9,7 +9,7 @@ from whosup.fight.commands.dice import read_totals
 from whosup.fight.commands.registry import need_running, need_standing, own_slot, verb
 from whosup.fight.names import Names
 from whosup.fight.rounds import RoundClock
-from whosup.fight.state import Choice, Slot, Turn
+from whosup.fight.state import Choice, Turn
 from whosup.fight.typed import read_choice, with_stats
 from whosup.fight.words import Command
 from whosup.rules.fields import whole
@@ -64,6 +64,9 @@ def nobody_up(clock: Clock) -> Refused:
 
 def _up(clock: Clock) -> Turn:
     need_running(clock)
+    if isinstance(clock, RoundClock) and clock.all_declared():
+        clock.close_declarations()
+        clock.settle()
     if clock.draft.now.up is None:
         raise nobody_up(clock)
     return clock.draft.now.up
@@ -84,7 +87,7 @@ def act(clock: Clock, command: Command) -> None:
     """End the turn of whoever is up."""
     draft = clock.draft
     need_running(clock)
-    _catch_up(clock)
+    _pass_stops(clock)
     turn = _up(clock)
     slot = draft.slots[turn.slot]
     lead, note, totals = (
@@ -94,7 +97,9 @@ def act(clock: Clock, command: Command) -> None:
     )
     overrides = [key for key in _TIMES if draft.rule.on_count and key not in draft.rule.stats]
     fixed = {key: whole(text, key, low=0) for key in overrides if (text := command.take(key)) is not None}
-    usual = read_choice(draft, lead, " ".join(command.words), {}) if command.words else _usual(clock, slot)
+    usual = (
+        read_choice(draft, lead, " ".join(command.words), {}) if command.words else draft.usual_choice(slot)
+    )
     choice = with_stats(draft, lead, usual, command.options)
     if totals:
         rolls.enqueue(draft, draft.set_slot(slot, queue=()), totals, lead.stats | choice.stats)
@@ -106,26 +111,11 @@ def act(clock: Clock, command: Command) -> None:
     effects.turn_ends(draft, turn)
 
 
-def _catch_up(clock: Clock) -> None:
-    """Go past what needs no more input: landing stops, and declarations that are all in."""
+def _pass_stops(clock: Clock) -> None:
     draft = clock.draft
-    declared = (slot.declared for slot in draft.slots.values() if draft.stands(slot))
-    if isinstance(clock, RoundClock) and draft.now.phase == "declare" and all(declared):
-        clock.close_declarations()
-        clock.settle()
     while draft.now.stop and draft.now.up is None:
         draft.set_now(stop=None)
         clock.settle()
-
-
-def _usual(clock: Clock, slot: Slot) -> Choice:
-    draft = clock.draft
-    if slot.declared:
-        return slot.declared[0]
-    if slot.last and slot.last.name:
-        learned = (own for own in draft.lead(slot).learned if own.name == slot.last.name)
-        return next(learned, Choice(slot.last.action))
-    return slot.last or Choice(draft.rule.default_action.name)
 
 
 @verb("land")
