@@ -30,7 +30,7 @@ STAMP = VENV / "installed.txt"
 
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the extras", "testing"]
-PLAYING_COMMANDS = ("play", "rules", "fights")
+PLAYING_COMMANDS = ("play", "rules", "fights", "serve")
 
 
 def need_of(command: str, has_extras: bool) -> str:

@@ -29,6 +29,7 @@ class Table:
         self.name = None if name is None else checked_name(name, "fight's name")
         self.uid = uuid4().hex
         self._history: History | None = None
+        self._stored = 0
         self.catch_up()
 
     @property
@@ -70,22 +71,24 @@ class Table:
         try:
             with nullcontext() if self.name is None else self._database.writing():
                 self.catch_up()
-                length = len(self._history.log) if self._history else 0
+                length = self._stored = len(self._history.log) if self._history else 0
                 yield
-                self._store(length)
+                self.store()
         except BaseException:
             if length is not None:
                 self._history = self.history.rewound(length) if length else None
             raise
 
-    def _store(self, start: int) -> None:
+    def store(self) -> None:
+        """Write what `changing` has applied so far, for rows that refer to the fight. It commits later."""
         if self.name is None or (history := self._history) is None:
             return
-        if start == 0:
+        if self._stored == 0:
             self._fights.create(
                 Heading(self.uid, self.name, history.seed, history.rule.name, history.rule.text)
             )
-        self._fights.append(self.uid, start, history.log[start:])
+        self._fights.append(self.uid, self._stored, history.log[self._stored :])
+        self._stored = len(history.log)
 
     def apply(self, line: str, folder: Path | None = None) -> Event | None:
         """One command, inside `changing`. A rule file is looked for in `folder`, if there is one."""

@@ -1,5 +1,7 @@
 """The command line: parse, call, print."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -7,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fights, play, rules
+from whosup.cli import fights, play, rules, serve
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -15,6 +17,7 @@ from whosup.text import printable
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command()(serve.serve)
 app.command()(play.play)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
@@ -36,6 +39,10 @@ def whosup(
 
 
 def main() -> None:
+    # A long log is many objects and no garbage. Searching it for cycles, as it loads and again
+    # at exit, would double the time to reopen it.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe a code page that cannot hold most names.
         if isinstance(stream, io.TextIOWrapper):

@@ -50,4 +50,4 @@ def play(
         elif file is not None:
             console, board = output.console(), table.history.board
             screen.print_log(console, record.entries(table.history, GM), board.rule.on_count)
-            screen.print_view(console, view(board, GM), board.rule)
+            screen.print_view(console, view(board, GM))

@@ -125,8 +125,7 @@ class Prompt:
         self._show()
 
     def _show(self) -> None:
-        board = self._table.history.board
-        screen.print_view(self._console, view(board, GM), board.rule)
+        screen.print_view(self._console, view(self._table.history.board, GM))
 
     def _help(self, topic: str) -> None:
         if topic == "rule":

@@ -9,7 +9,6 @@ from whosup.cli.output import table, text
 from whosup.fight import wording
 from whosup.fight.record import Entry
 from whosup.fight.view import Member, Next, Row, View
-from whosup.rules.rule import Rule
 
 _FOLLOWING = 12
 _ROWS = 40
@@ -22,35 +21,38 @@ def print_log(console: Console, entries: Iterable[Entry], on_count: bool) -> Non
         console.print(line + text(f"  {entry.detail}" if entry.detail else "", "dim white"), soft_wrap=True)
 
 
-def print_view(console: Console, view: View, rule: Rule) -> None:
+def print_view(console: Console, view: View) -> None:
     console.print()
     console.rule(text(f"{wording.time(view)} · {wording.headline(view, gm=True)}", "bold"), align="left")
     rows = {row.name: row for row in view.rows}
     grid = table("", "", "", "", "", right=[1])
-    steps = [step for step in view.order if not step.next_round][:_FOLLOWING]
-    listed = {step.name for step in (view.up, *steps) if step}
-    steps += [step for step in view.order if step.next_round and step.name not in listed][
-        : _FOLLOWING - len(steps)
-    ]
+    steps = wording.to_come(view)[:_FOLLOWING]
     seen: set[str] = set()
     for step in filter(None, (view.up, *steps)):
         row = None if step.name in seen else rows.get(step.name)
-        grid.add_row(*_step(step, row, rule, up=step is view.up))
+        grid.add_row(*_step(step, row, up=step is view.up))
         seen.add(step.name)
     others = [row for row in view.rows if row.name not in seen]
     for row in others[:_ROWS]:
         number = "" if row.number is None or row.doing == "down" else row.number
-        doing: list[str] = [] if row.doing in ("ready", "waiting", "down") else [row.doing]
-        grid.add_row("", text(number, "dim"), _name(row), _state(row, rule, doing), text(row.why, "dim"))
+        grid.add_row(
+            "",
+            text(number, "dim"),
+            _name(row),
+            _state(row, ["done"] * (row.doing == "done")),
+            text(row.why, "dim"),
+        )
     if grid.rows:
         console.print(grid)
+    if view.paused:
+        console.print(text(f"Then back to {', '.join(view.paused)}", "yellow"))
     if others[_ROWS:]:
         console.print(text(f"and {len(others) - _ROWS} more", "dim"))
     if hint := _hint(view):
         console.print(text(hint, "cyan"))
 
 
-def _step(step: Next, row: Row | None, rule: Rule, up: bool) -> list[Text]:
+def _step(step: Next, row: Row | None, up: bool) -> list[Text]:
     tags = ["next round"] * step.next_round + wording.tags(step)
     name = _name(row) if row else text(step.name)
     if up:
@@ -60,7 +62,7 @@ def _step(step: Next, row: Row | None, rule: Rule, up: bool) -> list[Text]:
         text("▶" if up else "", "bold green"),
         number,
         name,
-        _state(row, rule, tags),
+        _state(row, tags),
         text(step.why, "dim"),
     ]
 
@@ -71,32 +73,31 @@ def _name(row: Row) -> Text:
     return text(f"{row.name} ×{standing}" if row.mob else row.name, style)
 
 
-def _state(row: Row | None, rule: Rule, tags: list[str]) -> Text:
+def _state(row: Row | None, tags: list[str]) -> Text:
     if row is None:
         return text(", ".join(tags), "yellow")
     lead = row.members[0]
     notes = [
         *tags,
-        "down" * (row.doing == "down"),
+        row.doing if row.doing in ("down", "holding") else "",
         "hidden" * row.hidden,
         f"seen as {lead.stats['alias']}" if lead.stats.get("alias") else "",
         "unaware" * any(member.unaware for member in row.members),
         row.surprise,
-        f"declared {row.action}" if row.action and not rule.on_count else "",
+        f"declared {', '.join(row.declared)}" if row.declared else "",
         "spoiled" * row.spoiled,
         f"owes {row.owed.dice}" if row.owed else "",
         "" if row.offer is None else f"bids {row.offer}",
         *(f"{effect.name} {effect.until}".strip() for effect in row.effects),
     ]
     return text(" ", "").join(
-        part for part in (text(_health(row, rule)), text(", ".join(filter(None, notes)), "yellow")) if part
+        part for part in (text(_health(row)), text(", ".join(filter(None, notes)), "yellow")) if part
     )
 
 
-def _health(row: Row, rule: Rule) -> str:
+def _health(row: Row) -> str:
     def tracks(member: Member) -> str:
-        filled = (name for name, stat in rule.stats.items() if stat.track and member.stats.get(name))
-        return "".join(f" {name} {member.stats[name]}" for name in filled if name != "hp")
+        return "".join(f" {name} {filled}" for name, filled in member.tracks)
 
     kept = [member for member in row.members if member.stats["hp"] is not None]
     if len(kept) == 1:

@@ -14,6 +14,7 @@ class Board:
     def __init__(self, rule: Rule, state: State) -> None:
         self.rule, self.now, self.effects = rule, state.now, state.effects
         self.combatants, self.slots, self.gone = state.combatants, state.slots, state.gone
+        self.ids = state.ids
 
     def members(self, slot: Slot) -> list[Combatant]:
         return [self.combatants[member] for member in slot.members]

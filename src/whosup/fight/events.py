@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from whosup.fight.state import Combatant, Effect, Known, Now, Slot, State, Stats
+from whosup.text import name_key
 
 _K = TypeVar("_K")
 _V = TypeVar("_V")
@@ -69,6 +70,17 @@ def _changed(old: Mapping[_K, _V], changes: Mapping[_K, _V | None]) -> Mapping[_
     return new
 
 
+def _ids(state: State, event: Event) -> Mapping[str, int]:
+    was = [(id, old.name) for id in event.combatants if (old := state.combatants.get(id))]
+    was += [(id, slot.mob) for id in event.slots if (slot := state.slots.get(id)) and slot.mob]
+    now = [(id, new.name) for id, new in event.combatants.items() if new]
+    now += [(id, slot.mob) for id, slot in event.slots.items() if slot and slot.mob]
+    if was == now:
+        return state.ids
+    freed: dict[str, int | None] = {name_key(name): None for _, name in was}
+    return _changed(state.ids, freed | {name_key(name): id for id, name in now})
+
+
 def fold(state: State, event: Event) -> State:
     return State(
         state.settings if event.settings is None else event.settings,
@@ -78,4 +90,5 @@ def fold(state: State, event: Event) -> State:
         state.effects if event.effects is None else event.effects,
         _changed(state.gone, event.gone),
         _changed(state.drawn, event.drawn),
+        _ids(state, event),
     )

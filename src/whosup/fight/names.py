@@ -26,10 +26,10 @@ class Who(NamedTuple):
 
 
 class Names:
+    """The names as they were when the command began."""
+
     def __init__(self, board: Board) -> None:
-        self._board = board
-        self._ids = {name_key(slot.mob): slot.id for slot in board.slots.values() if slot.mob}
-        self._ids |= {name_key(combatant.name): combatant.id for combatant in board.combatants.values()}
+        self._board, self._ids = board, board.ids
 
     def __contains__(self, name: str) -> bool:
         return name_key(name) in self._ids

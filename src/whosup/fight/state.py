@@ -187,6 +187,8 @@ class State:
     gone: Mapping[int, Known] = field(default_factory=dict)
     drawn: Mapping[str, int] = field(default_factory=dict)
     """How often each stream of dice has been used."""
+    ids: Mapping[str, int] = field(default_factory=dict)
+    """Each combatant's and mob's id, by their name's key. Folding keeps it; it is not saved."""
 
 
 def is_party(combatant: Combatant) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.draft import Draft
@@ -78,8 +79,9 @@ def _picked(draft: Draft, stat: Field, text: str) -> Stats:
 
 def _side(draft: Draft, side: str) -> str:
     """One spelling for each side."""
-    known = (PARTY, "foes", *(str(draft.stat(combatant, "side")) for combatant in draft.combatants.values()))
-    return next((spelling for spelling in known if spelling.casefold() == name_key(side)), side)
+    in_use = (str(draft.stat(combatant, "side")) for combatant in draft.combatants.values())
+    known, key = chain((PARTY, "foes"), in_use), name_key(side)
+    return next((spelling for spelling in known if spelling.casefold() == key), side)
 
 
 def read_choice(draft: Draft, who: Combatant, word: str, typed: Mapping[str, str]) -> Choice:

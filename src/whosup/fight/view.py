@@ -12,6 +12,7 @@ from whosup.fight.state import Combatant, Effect, Phase, Slot, Stats, has_begun
 from whosup.fight.viewer import Viewer
 from whosup.formula.dice import totals
 from whosup.formula.explain import notation
+from whosup.formula.tree import Node
 
 Doing = Literal["ready", "up", "paused", "holding", "down", "rolling", "waiting", "done"]
 
@@ -24,6 +25,8 @@ class Member:
     """Empty for someone whose numbers the viewer may not know."""
     unaware: bool
     may_take_free: bool
+    tracks: tuple[tuple[str, int], ...]
+    """The tracks besides HP that have anything in them."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Owed:
     dice: str
     low: int
     high: int
+
+    @staticmethod
+    def of(pool: Node) -> "Owed":
+        shows = totals(pool)
+        ends = (shows[0], shows[-1]) if isinstance(shows, range) else shows
+        return Owed(notation(pool), min(ends), max(ends))
 
 
 @dataclass(frozen=True)
@@ -46,9 +55,10 @@ class Lasting:
 class Row:
     """A combatant or a mob."""
 
+    key: int
+    """Its place among the rows. Ids would give the hidden away, and aliases need not differ."""
     name: str
     party: bool
-    mine: bool
     hidden: bool
     mob: bool
     may_rejoin: bool
@@ -59,14 +69,15 @@ class Row:
     why: str
     since: int | None
     busy_until: int | None
-    action: str
-    """What they are busy with, or have declared."""
+    declared: tuple[str, ...]
     lands: int | None
     spoiled: bool
     owed: Owed | None
     awaited: bool
     """The fight waits for their dice, bid or declaration."""
     offer: int | None
+    may_bid: int
+    """The most points that they could bid now."""
     surprise: str
     effects: tuple[Lasting, ...]
 
@@ -75,11 +86,12 @@ class Row:
 class Next:
     """A turn or landing that is up, or to come."""
 
+    key: int | None
     name: str
+    party: bool
     number: int | None
     kind: str
     why: str
-    mine: bool = False
     action: str = ""
     nth: int = 1
     next_round: bool = False
@@ -110,6 +122,11 @@ def view(board: Board, viewer: Viewer) -> View:
     return _Looking(board, viewer).view()
 
 
+def own_row(board: Board, viewer: Viewer, slot: Slot) -> Row:
+    """All that a player sees beyond what the display does."""
+    return _Looking(board, viewer).row(slot)
+
+
 def may_bid(board: Board, slot: Slot) -> int:
     """The most points that a slot could bid."""
     bids, members = board.rule.bids, board.standing(slot)
@@ -121,11 +138,16 @@ def may_bid(board: Board, slot: Slot) -> int:
 class _Looking:
     def __init__(self, board: Board, viewer: Viewer) -> None:
         self.board, self.viewer = board, viewer
-        named = ((id, viewer.name(board, id)) for id in board.slots)
+        # Until the start, the players do not know whom they will meet.
+        met = (id for id in board.slots if board.now.phase != "setup" or viewer.knows_numbers(board, id))
+        named = ((id, viewer.name(board, id)) for id in met)
         self.names = {id: name for id, name in named if name is not None}
+        self.tracks = [name for name, stat in board.rule.stats.items() if stat.track and name != "hp"]
+        self.keys = {id: key for key, id in enumerate(self.names)}
         waits_for_dice = board.now.phase == "turns" and not (board.now.up or board.now.stop)
         self.dice_awaited = {slot.id for slot in board.awaited_dice()} if waits_for_dice else set()
-        self.effects = [(effect, seen) for effect in board.effects if (seen := self._lasting(effect))]
+        told = board.effects if viewer.gm or board.now.phase != "setup" else ()
+        self.effects = [(effect, seen) for effect in told if (seen := self._lasting(effect))]
 
     def view(self) -> View:
         board, now = self.board, self.board.now
@@ -141,36 +163,35 @@ class _Looking:
             self._up(steps),
             tuple(self.names[turn.slot] for turn in reversed(now.paused) if turn.slot in self.names),
             tuple(map(self._next, steps)),
-            tuple(map(self._row, slots)),
+            tuple(map(self.row, slots)),
             tuple(seen for _, seen in self.effects),
         )
 
     def _private(self, id: int, text: str) -> str:
         return text if self.viewer.knows_numbers(self.board, id) else ""
 
-    def _mine(self, id: int) -> bool:
-        return id in self.board.slots and self.viewer.seat in (id, *self.board.slots[id].members)
+    def _who(self, id: int) -> tuple[int | None, str, bool]:
+        return self.keys.get(id), str(self.viewer.name(self.board, id)), self.board.known(id).party
 
     def _up(self, steps: list[Step]) -> Next | None:
         turn, stop = self.board.now.up, self.board.now.stop
         if turn and turn.slot in self.names:
             tied = any(step.rank[:2] == turn.rank[:2] and step.sure and not step.next_round for step in steps)
             why = self._private(turn.slot, turn.why)
-            return Next(self.names[turn.slot], turn.number, turn.kind, why, self._mine(turn.slot), tied=tied)
-        if stop and not turn and (name := self.viewer.name(self.board, stop.slot)):
+            return Next(*self._who(turn.slot), turn.number, turn.kind, why, tied=tied)
+        if stop and not turn and self.viewer.name(self.board, stop.slot):
             action = self._private(stop.slot, stop.label) or stop.action
-            return Next(name, stop.count, "landing", "", self._mine(stop.slot), action)
+            return Next(*self._who(stop.slot), stop.count, "landing", "", action)
         return None
 
     def _next(self, step: Step) -> Next:
         landing = self.board.slots[step.slot].landing
         lands = landing and not landing.spoiled and landing.count == step.number
         return Next(
-            self.names[step.slot],
+            *self._who(step.slot),
             step.number,
             step.kind,
             self._private(step.slot, step.why),
-            self._mine(step.slot),
             (self._private(step.slot, landing.label) or landing.action) if landing and lands else "",
             step.nth,
             step.next_round,
@@ -178,15 +199,16 @@ class _Looking:
             step.sure,
         )
 
-    def _row(self, slot: Slot) -> Row:
+    def row(self, slot: Slot) -> Row:
         board, viewer = self.board, self.viewer
         known, ids = board.known(slot.id), {slot.id, *slot.members}
         numbers = viewer.knows_numbers(board, slot.id)
-        sealed = board.rule.bids and board.rule.bids.sealed and not (viewer.gm or self._mine(slot.id))
+        sealed = board.rule.bids and board.rule.bids.sealed and not (viewer.gm or viewer.seat == slot.id)
+        points = may_bid(board, slot) if numbers and board.now.phase == "bids" else 0
         return Row(
+            key=self.keys[slot.id],
             name=self.names[slot.id],
             party=known.party,
-            mine=self._mine(slot.id),
             hidden=known.shown is None,
             mob=slot.mob is not None,
             may_rejoin=viewer.gm and not slot.mob and board.lead(slot).split_from in board.slots,
@@ -196,13 +218,14 @@ class _Looking:
             why=self._private(slot.id, slot.why if board.rule.on_count else scores.why(slot)),
             since=slot.plan.since if slot.plan else None,
             busy_until=slot.busy_until,
-            action=self._action(slot, numbers),
+            declared=tuple(choice.label for choice in slot.declared) if numbers else (),
             lands=slot.landing.count if slot.landing and not slot.owed else None,
             spoiled=slot.spoiled or bool(slot.landing and slot.landing.spoiled),
             owed=self._owed(slot) if numbers else None,
             # Who is awaited would tell a foe's HP, or that a sealed bid is in.
-            awaited=numbers and not (sealed and board.now.phase == "bids") and self._awaited(slot),
+            awaited=numbers and not (sealed and board.now.phase == "bids") and self._awaited(slot, points),
             offer=None if sealed else slot.offer,
+            may_bid=points,
             surprise=self._surprise(slot),
             effects=tuple(seen for effect, seen in self.effects if ids.intersection(effect.on)),
         )
@@ -215,7 +238,8 @@ class _Looking:
         in_play = has_begun(now) and not combatant.down
         free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
         unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
-        return Member(name, combatant.down, known, unaware, free)
+        tracks = tuple((track, known[track]) for track in self.tracks if known.get(track))
+        return Member(name, combatant.down, known, unaware, free, tracks)
 
     def _doing(self, slot: Slot) -> Doing:
         board = self.board
@@ -229,25 +253,18 @@ class _Looking:
             return "rolling"
         return "ready" if board.now.phase != "turns" else "waiting" if slot.due else "done"
 
-    def _action(self, slot: Slot, numbers: bool) -> str:
-        if slot.plan:
-            return slot.plan.label if numbers else slot.plan.action or ""
-        return ", ".join(choice.label for choice in slot.declared) if numbers else ""
-
     def _owed(self, slot: Slot) -> Owed | None:
         if not slot.owed:
             return None
-        picked = rolls.pool(self.board, slot, self.board.rule.rolls[slot.owed[0]])
-        shows = totals(picked)
-        return Owed(notation(picked), min(shows), max(shows))
+        return Owed.of(rolls.pool(self.board, slot, self.board.rule.rolls[slot.owed[0]]))
 
-    def _awaited(self, slot: Slot) -> bool:
+    def _awaited(self, slot: Slot, may_bid: int) -> bool:
         board = self.board
         if board.now.phase == "declare":
-            return board.stands(slot) and not slot.declared
+            return board.may_act(slot) and not slot.declared
         if board.now.phase == "bids":
             passing = slot.offer is not None or board.stat(board.lead(slot), "autopass")
-            return not passing and may_bid(board, slot) > 0
+            return not passing and may_bid > 0
         return slot.id in self.dice_awaited
 
     def _surprise(self, slot: Slot) -> str:

@@ -3,7 +3,9 @@
 from fractions import Fraction
 
 from whosup.fight.view import Next, Row, View
+from whosup.text import plural
 
+_PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
 _ORDINALS = {1: "st", 2: "nd", 3: "rd"}
 
 
@@ -56,3 +58,52 @@ def headline(view: View, gm: bool) -> str:
     if view.awaited:
         return f"Waiting for the dice of {names(view.awaited)}"
     return "Nobody can act" if gm else "Over to the GM"
+
+
+def to_come(view: View) -> list[Next]:
+    """This round's steps, then the next round's for whoever has none left."""
+    steps = [step for step in view.order if not step.next_round]
+    listed = {step.key for step in (view.up, *steps) if step}
+    return steps + [step for step in view.order if step.next_round and step.key not in listed]
+
+
+def public_tags(view: View, step: Next) -> list[str]:
+    effects = view.rows[step.key].effects if step.key is not None else ()
+    unaware = step.key is not None and any(member.unaware for member in view.rows[step.key].members)
+    said = ["next round"] * step.next_round + tags(step) + [effect.name for effect in effects]
+    return said + ["unaware"] * unaware
+
+
+def own_status(view: View, row: Row) -> tuple[str, str]:
+    """What a player most needs to know, and then a little more."""
+    others = headline(view, gm=False)
+    if row.doing == "up" and view.up:
+        return "You're up", ", ".join(tags(view.up)).capitalize()
+    if row.doing in ("down", "holding", "paused"):
+        return {"down": "You're down", "holding": "Holding", "paused": "Interrupted"}[row.doing], others
+    if row.owed:
+        return f"Roll {row.owed.dice}", "The fight is waiting for you" if row.awaited else others
+    if view.phase == "declare":
+        return "Declared" if row.declared else "Declare your action", ", ".join(row.declared).capitalize()
+    if view.phase == "bids" and row.may_bid:
+        if row.awaited:
+            return "Bid or pass?", f"Your score is {row.number}"
+        return f"You bid {row.offer}" if row.offer else "You pass", "You can change that until the bids close"
+    if view.phase != "turns":
+        return others, "You cannot bid" if view.phase == "bids" else ""
+    return _place(view, row), others
+
+
+def _place(view: View, row: Row) -> str:
+    turns = [step for step in view.order if step.kind != "landing"]
+    place = next((place for place, step in enumerate(turns) if step.key == row.key), None)
+    if place is None:
+        return "Waiting" if row.doing == "waiting" else "Done this round"
+    step = turns[place]
+    nth = _PLACES[place] if place < len(_PLACES) else ordinal(place + 1)
+    if view.on_count:
+        counts = plural((step.number or 0) - view.count, "count")
+        return f"{nth}, in {counts}" if step.sure else f"In {counts}"
+    if step.next_round:
+        return f"{nth}, in round {view.round + 1}" if step.sure else "Done this round"
+    return f"{nth}, on {step.number}" if step.sure else f"On {step.number}"

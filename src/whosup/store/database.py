@@ -21,6 +21,16 @@ _TABLES = (
         fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE, place INTEGER NOT NULL,
         at REAL NOT NULL, body TEXT NOT NULL, UNIQUE (fight, place))""",
     "CREATE TABLE rules (key TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL)",
+    "CREATE TABLE groups (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    """CREATE TABLE enlisted (
+        fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE,
+        party TEXT NOT NULL REFERENCES groups ON DELETE CASCADE, PRIMARY KEY (fight, party))""",
+    # The live table's.
+    "CREATE TABLE kept (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE phones (id TEXT PRIMARY KEY, seat TEXT UNIQUE, name TEXT)",
+    """CREATE TABLE receipts (
+        fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE, sender TEXT NOT NULL, id TEXT NOT NULL,
+        status INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (fight, sender, id)) WITHOUT ROWID""",
 )
 
 

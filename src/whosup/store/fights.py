@@ -25,6 +25,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Listed:
+    uid: str
     name: str
     rule_name: str
     commands: int
@@ -61,7 +62,7 @@ class Fights:
     def listed(self) -> list[Listed]:
         """The latest first."""
         rows = self._run(
-            """SELECT name, rule_name, place + 1, at FROM fights JOIN events ON fight = uid
+            """SELECT uid, name, rule_name, place + 1, at FROM fights JOIN events ON fight = uid
             AND place = (SELECT max(place) FROM events WHERE fight = uid) ORDER BY at DESC"""
         )
         return [Listed(*row) for row in rows]

@@ -1,0 +1,60 @@
+"""The web app, put together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.requests import HTTPConnection
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from whosup.errors import Refused
+from whosup.store.database import StoreFailed
+from whosup.web.guard import Guard
+from whosup.web.roles import Site
+from whosup.web.room import status_of
+from whosup.web.routes import api, doors, fight, home, library, players, seating
+from whosup.web.templating import page
+
+ROUTERS = [module.router for module in (doors, api, home, fight, library, seating, players)]
+
+
+def _refusal(connection: HTTPConnection, error: Exception) -> Response:
+    status, cause, headers = 422, str(error), None
+    if isinstance(error, HTTPException):
+        status, cause, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    elif isinstance(error, Refused):
+        status = status_of(error)
+    if isinstance(error, StoreFailed) and connection.url.path.startswith(("/play", "/display", "/join")):
+        cause = "the GM's computer could not save that; is its disk full?"
+    cause = cause.encode(errors="replace").decode()
+    wants_page = "text/html" in connection.headers.get("accept", "")
+    response = (
+        page("refused.html", status, cause=cause) if wants_page else JSONResponse({"detail": cause}, status)
+    )
+    response.headers.update(headers or {})
+    return response
+
+
+def create_app(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        watching = asyncio.create_task(site.hub.watch_other_processes())
+        yield
+        watching.cancel()
+        site.hub.close()
+
+    app = FastAPI(title="whosup", version=version("whosup"), lifespan=lifespan, openapi_url=None)
+    app.state.site = site
+    for router in ROUTERS:
+        app.include_router(router, include_in_schema=router is api.router)
+    for kind in (Refused, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refusal)
+    app.add_middleware(Guard, names=site.network.names, public_url=site.network.public_url)
+    return app

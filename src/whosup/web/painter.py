@@ -1,0 +1,173 @@
+"""Each screen's regions as HTML, made from that viewer's view and nothing else."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from markupsafe import Markup
+
+from whosup.fight import previews, record
+from whosup.fight.board import Board
+from whosup.fight.history import History
+from whosup.fight.state import Slot
+from whosup.fight.view import View, own_row, view
+from whosup.fight.viewer import DISPLAY, GM, Viewer
+from whosup.table import Table
+from whosup.text import name_key
+from whosup.web import permits, timeline
+from whosup.web.room import Missing, Room
+from whosup.web.templating import macros
+
+LOG_PAGE = 25
+
+Regions = dict[str, Markup]
+"""HTML by the id of the element that it fills."""
+SHUT_OUT: Regions = {"reload": Markup("reload")}
+
+
+@dataclass(frozen=True)
+class Watching:
+    kind: Literal["gm", "phone", "display"]
+    key: str
+    """The fight's uid for the GM, and else the phone's id."""
+
+
+def public_log(history: History, skip: int = 0) -> list[record.Entry]:
+    return [] if history.state.now.phase == "setup" else record.latest(history, DISPLAY, LOG_PAGE, skip)
+
+
+class Painter:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._last: dict[object, Regions] = {}
+
+    def paint(
+        self, watchers: Collection[Watching], wanted: Watching | None = None
+    ) -> dict[Watching, Regions]:
+        """Every watcher's regions, or only those of `wanted`."""
+        if not (watchers or wanted):
+            return {}
+        picture = _Picture(self._room, watchers, self._last)
+        painted = {watching: picture.of(watching) for watching in ([wanted] if wanted else watchers)}
+        if wanted is None:
+            self._last = picture.made
+        return painted
+
+
+class _Picture:
+    """One moment. What several screens share is drawn once, and kept while its fight is unchanged."""
+
+    def __init__(self, room: Room, watchers: Collection[Watching], last: dict[object, Regions]) -> None:
+        self._room, self._watchers, self._last = room, watchers, last
+        self.made: dict[object, Regions] = {}
+        self._phones, self._shown = room.seats.phones(), room.on_table()
+        self._seats = permits.playable(self._shown.history.board) if self._shown else {}
+        self._public: View | None = None
+
+    def _once(self, table: Table, what: object, draw: Callable[[], Regions]) -> Regions:
+        key = table.uid, len(table.history.log), what
+        if key not in self.made:
+            self.made[key] = self._last.get(key) or draw()
+        return self.made[key]
+
+    def of(self, watching: Watching) -> Regions:
+        if watching.kind == "gm":
+            try:
+                return self._gm(self._room.fight(watching.key))
+            except Missing:
+                return SHUT_OUT
+        if watching.key not in self._phones and watching.key != "gm":
+            return SHUT_OUT
+        return self._display() if watching.kind == "display" else self._phone(watching.key)
+
+    def _gm(self, table: Table) -> Regions:
+        connected = {watching.key for watching in self._watchers if watching.kind == "phone"}
+        seats = sorted((name, id in connected) for id, name in self._phones.items() if name)
+        shown = self._shown is not None and self._shown.uid == table.uid
+        heading = macros("gm.html").heading(table.name, table.uid, shown, seats)
+        return {"heading": heading, **self._once(table, "gm", lambda: _gm_regions(table))}
+
+    def _public_view(self, table: Table) -> View:
+        self._public = self._public or view(table.history.board, DISPLAY)
+        return self._public
+
+    def _display(self) -> Regions:
+        html, table = macros("display.html"), self._shown
+        if table is None:
+            return {"stage": html.empty()}
+        return self._once(
+            table,
+            "display",
+            lambda: {"stage": html.stage(self._public_view(table), public_log(table.history))},
+        )
+
+    def _phone(self, phone: str) -> Regions:
+        html, table, name = macros("phone.html"), self._shown, self._phones.get(phone)
+        if table is None:
+            return {"me": html.no_fight(), "controls": Markup(), "order": Markup(), "log": Markup()}
+        board = table.history.board
+        shared = self._once(
+            table,
+            "phones",
+            lambda: {
+                "order": html.order(self._public_view(table)),
+                "log": _log(public_log(table.history), board, "/play/log"),
+            },
+        )
+        if slot := self._seats.get(name_key(name or "")):
+            return shared | self._once(
+                table, slot.id, lambda: _own_regions(table, self._public_view(table), slot)
+            )
+        taken = {name_key(seated) for id, seated in self._phones.items() if seated and id != phone}
+        choices = [(board.known(slot.id).shown, key in taken) for key, slot in self._seats.items()]
+        return shared | {"me": html.pick(choices), "controls": Markup()}
+
+
+def _log(entries: list[record.Entry], board: Board, path: str) -> Markup:
+    return Markup(macros("parts.html").log(entries, board.rule.on_count, path, LOG_PAGE))
+
+
+def _options(board: Board, slot: Slot) -> list[previews.Option]:
+    choosing = board.now.phase == "declare" or (board.now.up and board.now.up.slot == slot.id)
+    return previews.options(board, slot) if choosing and board.stands(slot) else []
+
+
+def _own_regions(table: Table, public: View, slot: Slot) -> Regions:
+    html, board, viewer = macros("phone.html"), table.history.board, Viewer(seat=slot.id)
+    row, options = own_row(board, viewer, slot), _options(board, slot)
+    bidding = previews.bidding(board, viewer, slot)
+    # The token changes on hidden turns too, so a phone has it only while it can use it.
+    turn = table.turn if options or bidding else ""
+    return {
+        "me": html.me(public, row),
+        "controls": html.controls(public, row, board.rule, options, bidding, turn),
+    }
+
+
+def _last_done(history: History) -> str:
+    """What undo would take back, in the log's words."""
+    said = (entry.text for entry in record.entries(history, GM, history.done[-1:]))
+    return next(said, history.done[-1].command) if len(history.done) > 1 else ""
+
+
+def _gm_regions(table: Table) -> Regions:
+    html, history = macros("gm.html"), table.history
+    board = history.board
+    rule, seen, up = board.rule, view(board, GM), board.now.up
+    slots = list(board.slots.values())
+    options = _options(board, board.slots[up.slot]) if up else []
+    declarable = [_options(board, slot) if board.now.phase == "declare" else [] for slot in slots]
+    if rule.on_count or board.now.phase == "setup":
+        rows = sorted(seen.rows, key=lambda row: not row.party)
+    else:
+        rows = sorted(seen.rows, key=lambda row: (row.number is None, rule.rounds.sign * (row.number or 0)))
+    scale = timeline.scale(seen, rule.count.round) if rule.on_count and board.now.phase == "turns" else None
+    # The log cannot name someone whose joining was undone, so a redo is known by its command.
+    redo = history.undone[-1].command if history.undone else ""
+    return {
+        "history": html.history(_last_done(history), redo),
+        "now": html.now(seen, rule, options, table.turn, table.uid),
+        "order": html.order(seen),
+        "lanes": macros("lanes.html").lanes(seen, rows, rule, scale, declarable, table.uid),
+        "log": _log(record.latest(history, GM, LOG_PAGE), board, f"/fight/{table.uid}/log"),
+    }

@@ -1,0 +1,183 @@
+"""The server's fights, and which one is on the table. Used on the store's thread alone."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from whosup import cast
+from whosup.errors import Refused, quoted
+from whosup.fight import record
+from whosup.fight.board import Board
+from whosup.fight.state import Slot
+from whosup.fight.viewer import DISPLAY, GM
+from whosup.fight.words import split
+from whosup.rulebook import Rulebook
+from whosup.store.database import Database, StoreFailed
+from whosup.store.fights import Fights
+from whosup.store.groups import Groups
+from whosup.table import Table
+from whosup.text import name_key
+from whosup.web import permits
+from whosup.web.seats import Kept, Seats
+
+_OPEN_LIMIT = 8
+
+
+class Missing(Refused):
+    """There is no such fight or page."""
+
+
+class Stale(Refused):
+    """The command was for a turn that is over."""
+
+
+@dataclass(frozen=True)
+class Order:
+    command: str
+    id: str | None = None
+    turn: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    body: dict[str, Any]
+
+
+def status_of(error: Refused) -> int:
+    return {permits.Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
+
+
+class Room:
+    def __init__(self, database: Database) -> None:
+        self.database, self.kept, self.seats = database, Kept(database), Seats(database)
+        self.fights, self.groups, self.rules = Fights(database), Groups(database), Rulebook(database)
+        self._open: dict[str, Table] = {}
+
+    def fight(self, uid: str) -> Table:
+        table = self._open.pop(uid, None)
+        if table is None:
+            if (heading := self.fights.with_uid(uid)) is None:
+                raise Missing("this fight has been deleted")
+            table = Table(self.database, heading.name)
+        try:
+            table.catch_up()
+        except StoreFailed:
+            raise
+        except Refused as error:
+            raise Missing(error.cause) from None
+        self._open[uid] = table
+        if len(self._open) > _OPEN_LIMIT:
+            del self._open[next(iter(self._open))]
+        return table
+
+    def named(self, name: str) -> Table:
+        if (heading := self.fights.named(name)) is None:
+            raise Missing(f"there is no fight called {quoted(name)}")
+        return self.fight(heading.uid)
+
+    def on_table(self) -> Table | None:
+        """The fight that the phones and the display follow."""
+        with suppress(Missing):
+            return self.fight(uid) if (uid := self.kept.get("on table")) else None
+        return None
+
+    def show(self, table: Table) -> None:
+        self.kept.put("on table", table.uid)
+
+    def _table_is_free(self) -> bool:
+        shown = self.on_table()
+        return shown is None or shown.history.state.now.phase == "ended"
+
+    @contextmanager
+    def changing(self, table: Table) -> Iterator[None]:
+        """As `Table.changing`, with what a change means beyond the fight stored in the same commit."""
+        free = not table.begun and self._table_is_free()
+        with table.changing():
+            before = table.history.board if table.begun else None
+            yield
+            table.store()
+            after = table.history.board
+            was = before.now.phase if before else "setup"
+            if free or (was == "setup" and after.now.phase != "setup"):
+                self.show(table)
+            if before:
+                cast.carry_wounds(self.groups, table.uid, before, after)
+                self._follow_names(table, before, after)
+
+    def _follow_names(self, table: Table, before: Board, after: Board) -> None:
+        renamed = [
+            (before.name(id), after.name(id))
+            for id in after.slots
+            if id in before.slots
+            and (
+                before.slots[id].mob != after.slots[id].mob
+                or before.combatants.get(id) is not after.combatants.get(id)
+            )
+        ]
+        for old, new in renamed:
+            if old != new and self.kept.get("on table") == table.uid:
+                self.seats.follow(old, new)
+
+    def gm_command(self, table: Table, order: Order) -> Answer:
+        def run() -> dict[str, Any]:
+            if (command := split(order.command)) is None:
+                raise Refused("the command is empty")
+            if command.verb == "start" and table.begun and table.history.state.now.phase == "setup":
+                cast.catch_up_wounds(table, self.groups)
+            event = table.apply(order.command)
+            said = [entry.text for entry in record.entries(table.history, GM, [event] if event else [])]
+            return {**record.moment(table.history, GM), "turn": table.turn, "log": said}
+
+        return self._once(table, "gm", order, run)
+
+    def seat_of(self, phone: str, board: Board) -> Slot | None:
+        name = self.seats.phones().get(phone)
+        return permits.playable(board).get(name_key(name)) if name else None
+
+    def player_command(self, phone: str, order: Order) -> Answer:
+        if (table := self.on_table()) is None:
+            raise Refused("there is no fight on the table")
+
+        def run() -> dict[str, Any]:
+            board = table.history.board
+            if (slot := self.seat_of(phone, board)) is None:
+                raise permits.Forbidden("you have no character in this fight")
+            line = permits.as_gm_would_type(board, slot, order.command)
+            try:
+                table.apply(line)
+            except Refused as error:
+                raise Refused(permits.for_player(board, slot, error.cause)) from None
+            return record.moment(table.history, DISPLAY)
+
+        return self._once(table, phone, order, run)
+
+    def _once(self, table: Table, sender: str, order: Order, run: Callable[[], dict[str, Any]]) -> Answer:
+        """A receipt is stored with the command, so a repeated id is answered as it was the first time."""
+        if earlier := self._receipt(table, sender, order):
+            return earlier
+        try:
+            with self.changing(table):
+                if order.turn is not None and not (table.begun and order.turn == table.turn):
+                    raise Stale("that turn is already over, so nothing was done")
+                answer = Answer(200, run())
+                table.store()
+                self._keep_receipt(table, sender, order, answer)
+        except StoreFailed:
+            raise
+        except Refused as error:
+            answer = Answer(status_of(error), {"detail": str(error)})
+            self._keep_receipt(table, sender, order, answer)
+        return answer
+
+    def _receipt(self, table: Table, sender: str, order: Order) -> Answer | None:
+        sql = "SELECT status, body FROM receipts WHERE fight = ? AND sender = ? AND id = ?"
+        rows = self.database.run(sql, table.uid, sender, order.id) if order.id is not None else []
+        return next((Answer(status, json.loads(body)) for status, body in rows), None)
+
+    def _keep_receipt(self, table: Table, sender: str, order: Order, answer: Answer) -> None:
+        if order.id is not None and table.begun:
+            values = (table.uid, sender, order.id, answer.status, json.dumps(answer.body))
+            self.database.run("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", *values)

@@ -1,0 +1,1 @@
+"""Every route, by whom it is for. Each declares its role, and a test checks that."""

@@ -1,0 +1,109 @@
+"""The HTTP API. Its routes and keys are promised for good."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, Field
+
+from whosup.fight import record
+from whosup.fight.viewer import DISPLAY, GM
+from whosup.table import Table
+from whosup.web.roles import Here, gm
+from whosup.web.room import Answer, Order, Room
+
+
+class Command(BaseModel, coerce_numbers_to_str=True):
+    command: str = Field(description="One command, as in a fight file.", examples=["act simple"])
+    id: str | None = Field(None, max_length=200, description="A repeat of it is applied once.")
+    turn: str | None = Field(None, max_length=200, description="Refuse with 409 unless this turn is on.")
+
+    @property
+    def order(self) -> Order:
+        return Order(self.command, self.id, self.turn)
+
+
+class Moment(BaseModel):
+    phase: Literal["setup", "declare", "bids", "turns", "ended"]
+    up: str | None = Field(description="Who is up.")
+    count: int | None = Field(None, description="Only on the count clock.")
+    round: int | None = Field(None, description="Only in rounds.")
+    turn: str = Field(description="An opaque token for the present turn or bid window, never reused.")
+
+
+class Done(Moment):
+    log: list[str] = Field(description="The lines that the command added to the log.")
+
+
+class Fight(Moment):
+    rules: str
+    turns: list[dict[str, str | int | None]] = Field(description="The turns ended by act, in order.")
+    combatants: dict[str, dict[str, bool | int | str | None]] = Field(description="Stats, by name.")
+
+
+class Listed(BaseModel):
+    name: str
+    rules: str
+
+
+class Cause(BaseModel):
+    detail: str
+
+
+def _refusals(**causes: str) -> dict[int | str, dict[str, Any]]:
+    return {int(status[1:]): {"model": Cause, "description": cause} for status, cause in causes.items()}
+
+
+router = APIRouter(
+    prefix="/api",
+    dependencies=[Depends(gm), Depends(HTTPBearer(auto_error=False, description="The GM's token."))],
+    responses=_refusals(
+        _401="No valid token.", _422="Refused, with the cause.", _429="Too many wrong tokens."
+    ),
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+def respond(answer: Answer) -> Response:
+    return JSONResponse(answer.body, answer.status)
+
+
+@router.get("/fights")
+async def list_fights(site: Here) -> list[Listed]:
+    """The saved fights, the latest first."""
+    fights = await site.hub.read(lambda room: room.fights.listed())
+    return [Listed(name=fight.name, rules=fight.rule_name) for fight in fights]
+
+
+@router.post(
+    "/fights/{name:path}/commands",
+    response_model=Done,
+    responses=_refusals(_409="That turn is over.", _413="The body is too large.", _507="It was not saved."),
+)
+async def run_command(name: str, body: Command, site: Here) -> Response:
+    """Run one command. `rules` begins a new fight."""
+
+    def run(room: Room) -> Answer:
+        table = room.named(name) if room.fights.named(name) else Table(room.database, name)
+        return room.gm_command(table, body.order)
+
+    return respond(await site.hub.change(run))
+
+
+@router.get("/fights/{name:path}", response_model=Fight, responses=_refusals(_404="There is no such fight."))
+async def get_fight(
+    name: str, site: Here, viewer: Annotated[Literal["gm", "display"], Query(alias="as")] = "gm"
+) -> Response:
+    """The fight as the GM sees it, or as the shared display may."""
+
+    def read(room: Room) -> dict[str, Any]:
+        table = room.named(name)
+        return record.summary(table.history, GM if viewer == "gm" else DISPLAY) | {"turn": table.turn}
+
+    return JSONResponse(await site.hub.read(read))
+
+
+@router.get("/openapi.json", include_in_schema=False)
+async def openapi(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())

@@ -1,0 +1,181 @@
+"""The GM's screen for one fight."""
+
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Query, Response, WebSocket
+from pydantic import BaseModel
+
+from whosup import cast
+from whosup.errors import Refused
+from whosup.fight import previews, record
+from whosup.fight.board import Board
+from whosup.fight.commands import VERBS
+from whosup.fight.names import Names
+from whosup.fight.view import view
+from whosup.fight.viewer import GM
+from whosup.store.groups import Group
+from whosup.table import export_fight
+from whosup.text import checked_name
+from whosup.web.live import first_picture, keep_live
+from whosup.web.painter import LOG_PAGE, Watching
+from whosup.web.roles import Here, gm
+from whosup.web.room import Room
+from whosup.web.routes.api import Command, respond
+from whosup.web.routes.home import left_out
+from whosup.web.routes.seating import Named
+from whosup.web.templating import page
+
+router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
+
+Dialog = Literal["add", "damage", "effect", "extras", "keys", "keep", "manage", "settings", "start"]
+
+
+class FromGroup(BaseModel):
+    group: str
+    name: str = ""
+    """One sheet, or else all of them."""
+
+
+class ToGroup(BaseModel):
+    group: str
+    party: bool
+
+
+def _sides(board: Board) -> list[str]:
+    return list(dict.fromkeys(["foes", "party", *map(board.side, board.slots.values()), "others"]))
+
+
+@router.get("")
+async def fight_page(uid: str, site: Here) -> Response:
+    name = await site.hub.read(lambda room: room.fight(uid).name)
+    regions = await first_picture(site.hub, Watching("gm", uid))
+    return page("gm_page.html", uid=uid, name=name, regions=regions, verbs=VERBS)
+
+
+@router.websocket("/live")
+async def live(socket: WebSocket, uid: str, site: Here) -> None:
+    await keep_live(socket, site.hub, Watching("gm", uid))
+
+
+@router.post("/commands")
+async def command(uid: str, body: Command, site: Here) -> Response:
+    return respond(await site.hub.change(lambda room: room.gm_command(room.fight(uid), body.order)))
+
+
+@router.get("/dialog/{which}")
+async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Response:
+    def read(room: Room) -> Response:
+        table = room.fight(uid)
+        board = table.history.board
+        return page(
+            f"dialogs/{which}.html",
+            uid=uid,
+            title=table.name,
+            rule=board.rule,
+            view=view(board, GM),
+            sides=_sides(board),
+            groups=room.groups.all(),
+            enlisted=room.groups.enlisted(uid),
+            verbs=VERBS,
+            name=name,
+            up_stats=board.lead(board.slots[board.now.up.slot]).stats if board.now.up else {},
+        )
+
+    return await site.hub.read(read)
+
+
+@router.get("/sheet")
+async def sheet(uid: str, name: str, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        board = room.fight(uid).history.board
+        who, seen = Names(board).one(name), view(board, GM)
+        return page(
+            "dialogs/combatant.html",
+            uid=uid,
+            name=board.name(who.id),
+            rule=board.rule,
+            view=seen,
+            row=seen.rows[list(board.slots).index(who.slot.id)],
+            who=who,
+            stats=record.stats(board, GM, who.members[0] if who.is_member else board.lead(who.slot)),
+            sides=_sides(board),
+            bidding=previews.bidding(board, GM, who.slot),
+        )
+
+    return await site.hub.read(read)
+
+
+@router.get("/log")
+async def earlier_log(uid: str, site: Here, skip: Annotated[int, Query(ge=0, le=10**9)]) -> Response:
+    def read(room: Room) -> Response:
+        history, path = room.fight(uid).history, f"/fight/{uid}/log"
+        entries, on_count = record.latest(history, GM, LOG_PAGE, skip), history.rule.on_count
+        return page(
+            "dialogs/log.html", entries=entries, on_count=on_count, path=path, skip=skip, size=LOG_PAGE
+        )
+
+    return await site.hub.read(read)
+
+
+@router.post("/bring")
+async def bring(uid: str, body: FromGroup, site: Here) -> dict[str, str]:
+    def run(room: Room) -> list[str]:
+        table, group = room.fight(uid), room.groups.require(body.group)
+        with room.changing(table):
+            return cast.bring(
+                table, room.groups, group, [s for s in group.sheets if body.name in ("", s.name)]
+            )
+
+    return left_out(await site.hub.change(run))
+
+
+@router.post("/keep")
+async def keep(uid: str, body: ToGroup, site: Here) -> dict[str, str]:
+    """Keep the party, or everyone else, in the library."""
+
+    def run(room: Room) -> str:
+        board, name = room.fight(uid).history.board, checked_name(body.group)
+        slots = [slot for slot in board.slots.values() if board.known(slot.id).party == body.party]
+        group = room.groups.named(name) or Group(name, body.party, board.rule.name)
+        if group.party != body.party or not slots:
+            raise Refused(f"{name} is another kind of group" if slots else "there is nobody to keep")
+        with room.database.writing():
+            room.groups.save(group.with_sheets([cast.sheet_of(board, slot) for slot in slots]))
+            if group.party:
+                room.groups.enlist(uid, group)
+        return group.name
+
+    return {"say": f"Kept in the library as {await site.hub.read(run)}."}
+
+
+@router.post("/show")
+async def show(uid: str, site: Here) -> dict[str, str]:
+    await site.hub.change(lambda room: room.show(room.fight(uid)))
+    return {}
+
+
+@router.post("/rename")
+async def rename(uid: str, body: Named, site: Here) -> dict[str, str]:
+    await site.hub.change(lambda room: room.fights.rename(str(room.fight(uid).name), body.name))
+    return {"go": ""}
+
+
+@router.post("/delete")
+async def delete(uid: str, site: Here) -> dict[str, str]:
+    await site.hub.change(lambda room: room.fights.delete(str(room.fight(uid).name)))
+    return {"go": "/"}
+
+
+def download(content: str | bytes, name: str, kind: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=kind, headers={"content-disposition": disposition})
+
+
+@router.get("/export")
+async def export(uid: str, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        name = str(room.fight(uid).name)
+        return download(export_fight(room.database, name), f"{name}.json", "application/json")
+
+    return await site.hub.read(read)

@@ -1,0 +1,84 @@
+"""The start page, and making, importing and choosing fights."""
+
+from datetime import date
+
+from fastapi import APIRouter, Depends, Request, Response
+from pydantic import BaseModel
+
+from whosup import cast
+from whosup.errors import Refused, quoted
+from whosup.fight.words import quote
+from whosup.rules.load import builtin_names
+from whosup.table import Table, import_fight
+from whosup.text import decode
+from whosup.web import examples
+from whosup.web.guard import UPLOADS
+from whosup.web.roles import Here, gm
+from whosup.web.room import Room
+from whosup.web.templating import page
+
+router = APIRouter(dependencies=[Depends(gm)])
+
+
+class NewFight(BaseModel):
+    rule: str
+    name: str = ""
+    party: str = ""
+    example: bool = False
+    stats: dict[str, str] = {}
+    """The settings that differ from the rule's own."""
+
+
+def left_out(stats: list[str]) -> dict[str, str]:
+    return {"say": f"This rule has no use for {', '.join(stats)}."} if stats else {}
+
+
+@router.get("/")
+async def start_page(site: Here) -> Response:
+    def read(room: Room) -> Response:
+        rules = [room.rules.find(name) for name in room.rules.names()]
+        shown = room.kept.get("on table")
+        return page(
+            "home.html", fights=room.fights.listed(), shown=shown, rules=rules, builtin=builtin_names()
+        )
+
+    return await site.hub.read(read)
+
+
+@router.get("/new")
+async def new_fight_form(rule: str, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        parties = [group for group in room.groups.all() if group.party]
+        name = room.fights.free_name(date.today().isoformat())
+        return page("dialogs/new.html", rule=room.rules.find(rule), parties=parties, name=name)
+
+    return await site.hub.read(read)
+
+
+@router.post("/new")
+async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
+    def make(room: Room) -> dict[str, str]:
+        rule = room.rules.find(body.rule)
+        name = body.name or room.fights.free_name(f"{rule.file.title[:150]}{' example' * body.example}")
+        if room.fights.named(name):
+            raise Refused(f"there is already a fight called {quoted(name)}")
+        settings = {rule.read_settings({key: text}).popitem()[0]: text for key, text in body.stats.items()}
+        begin = " ".join(["rules", quote(rule.name), *cast.pairs(settings)])
+        table, unused = Table(room.database, name), []
+        with room.changing(table):
+            for line in (examples.setup(rule.name) if body.example else []) or [begin]:
+                table.apply(line)
+            if body.party:
+                table.store()
+                party = room.groups.require(body.party)
+                unused = cast.bring(table, room.groups, party, party.sheets)
+        return {"go": f"/fight/{table.uid}", **left_out(unused)}
+
+    return await site.hub.change(make)
+
+
+@router.post(f"{UPLOADS}fight")
+async def upload_fight(request: Request, site: Here) -> dict[str, str]:
+    data = await request.body()
+    name = await site.hub.read(lambda room: import_fight(room.database, decode(data, "the file")))
+    return {"go": "/", "say": f"Imported as {name}."}

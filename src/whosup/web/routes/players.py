@@ -1,0 +1,77 @@
+"""The players' phones and the shared display. They follow whichever fight is on the table."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response, WebSocket
+from pydantic import BaseModel
+
+from whosup.errors import Refused
+from whosup.web import permits
+from whosup.web.live import first_picture, keep_live
+from whosup.web.painter import LOG_PAGE, Watching, public_log
+from whosup.web.roles import Here, Onlooker, Phone
+from whosup.web.room import Room
+from whosup.web.routes.api import Command, respond
+from whosup.web.templating import page
+
+router = APIRouter()
+
+
+class Seat(BaseModel):
+    name: str | None = None
+
+
+@router.get("/play")
+async def phone_page(phone: Phone, site: Here) -> Response:
+    return page("phone_page.html", regions=await first_picture(site.hub, Watching("phone", phone)))
+
+
+@router.websocket("/play/live")
+async def phone_live(socket: WebSocket, phone: Phone, site: Here) -> None:
+    await keep_live(socket, site.hub, Watching("phone", phone))
+
+
+@router.post("/play/seat")
+async def take_seat(seat: Seat, phone: Phone, site: Here) -> dict[str, str]:
+    def take(room: Room) -> None:
+        table = room.on_table()
+        if not seat.name or table is None:
+            return room.seats.take(phone, None)
+        board = table.history.board
+        known = (board.known(slot.id) for slot in permits.playable(board).values())
+        if (name := next((who.name for who in known if who.shown == seat.name), None)) is None:
+            raise Refused("that character is not in this fight")
+        return room.seats.take(phone, name)
+
+    await site.hub.change(take)
+    return {}
+
+
+@router.post("/play/commands")
+async def player_command(body: Command, phone: Phone, site: Here) -> Response:
+    return respond(await site.hub.change(lambda room: room.player_command(phone, body.order)))
+
+
+@router.get("/play/log")
+async def earlier_log(phone: Phone, site: Here, skip: Annotated[int, Query(ge=0, le=10**9)]) -> Response:
+    def read(room: Room) -> Response:
+        table = room.on_table()
+        entries, on_count = (
+            (public_log(table.history, skip), table.history.rule.on_count) if table else ([], False)
+        )
+        return page(
+            "dialogs/log.html", entries=entries, on_count=on_count, path="/play/log", skip=skip, size=LOG_PAGE
+        )
+
+    return await site.hub.read(read)
+
+
+@router.get("/display")
+async def display_page(onlooker: Onlooker, site: Here, compact: bool = False) -> Response:
+    regions = await first_picture(site.hub, Watching("display", onlooker))
+    return page("display_page.html", regions=regions, compact=compact)
+
+
+@router.websocket("/display/live")
+async def display_live(socket: WebSocket, onlooker: Onlooker, site: Here) -> None:
+    await keep_live(socket, site.hub, Watching("display", onlooker))

@@ -1,0 +1,71 @@
+// The GM's keys, command box and damage pad.
+import { dialog, fetchHtml, open } from "./controls.js";
+import "./live.js";
+import { command, tell } from "./send.js";
+
+const box = document.getElementById("command");
+const typed = [];
+let recalled = 0;
+
+box.form.addEventListener("submit", async () => {
+  const line = box.value.trim();
+  if (!line) return;
+  recalled = typed.push(line);
+  box.value = "";
+  if (await command(line)) tell("");
+  else box.value ||= line;
+});
+
+box.addEventListener("keydown", (event) => {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step || (box.value && box.value !== typed[recalled])) return;
+  event.preventDefault();
+  recalled = Math.min(typed.length, Math.max(0, recalled + step));
+  box.value = typed[recalled] ?? "";
+});
+
+document.addEventListener("click", ({ target }) => {
+  const { about, type, set } = target.closest("button")?.dataset ?? {};
+  if (about) {
+    const name = target.closest("[data-id]").dataset.id;
+    open(`${target.closest(".lanes").dataset[about]}?${new URLSearchParams({ name })}`);
+  } else if ((type ?? set) !== undefined) {
+    const amount = document.getElementById("damage").elements._;
+    amount.value = set ?? amount.value + type;
+    amount.focus();
+  }
+});
+
+async function fillOnOpening({ target }) {
+  if (target.dataset.fill && target.open && !target.querySelector("form")) {
+    target.insertAdjacentHTML("beforeend", (await fetchHtml(target.dataset.fill)) ?? "");
+  }
+}
+document.addEventListener("toggle", fillOnOpening, true);
+
+function damageKey(event, form) {
+  const target = !form.elements._.value && form.querySelector(`[data-letter="${CSS.escape(event.key)}"]`);
+  const both = event.key === "Enter" && event.shiftKey && form.querySelector("[data-then]");
+  if (!(target || both) || event.target.matches("select")) return;
+  event.preventDefault();
+  (target || both).click();
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (dialog.open) {
+    const form = document.getElementById("damage");
+    return form && damageKey(event, form);
+  }
+  if (target.matches("input, select, textarea")) return key === "Escape" && target.blur();
+  if (event.repeat) return;
+  // The digit itself then lands in the field.
+  if (/^\d$/.test(key)) return document.querySelector("[data-dice]")?.focus();
+  const letter = event.shiftKey ? key.toUpperCase() : key.toLowerCase();
+  const control = key === "/" ? box : document.querySelector(`[data-key="${CSS.escape(letter)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control === box) box.focus();
+  else control.click();
+});

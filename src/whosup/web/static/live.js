@@ -1,0 +1,66 @@
+// Keeps a page's regions up to date, and says when it cannot.
+import { fill } from "./morph.js";
+
+const BEAT = 3000;
+const PATIENCE = 4000;
+const lost = document.getElementById("lost");
+let socket, deadline, retry;
+
+function connect() {
+  drop();
+  socket = new WebSocket(location.origin.replace("http", "ws") + document.body.dataset.live);
+  socket.onmessage = ({ data }) => show(JSON.parse(data));
+  socket.onclose = giveUp;
+  expect();
+}
+
+function drop() {
+  clearTimeout(retry);
+  heard();
+  if (socket) socket.onmessage = socket.onclose = null;
+  socket?.close();
+}
+
+function expect() {
+  deadline ??= setTimeout(giveUp, PATIENCE);
+}
+
+function heard() {
+  clearTimeout(deadline);
+  deadline = undefined;
+}
+
+function show(regions) {
+  heard();
+  if (regions.reload) return location.reload();
+  lost.hidden = true;
+  document.body.dataset.connected = "yes";
+  const changes = Object.entries(regions);
+  for (const [id, html] of changes) fill(document.getElementById(id), html);
+  if (changes.length) document.dispatchEvent(new Event("updated"));
+}
+
+function giveUp() {
+  drop();
+  lost.hidden = false;
+  document.body.dataset.connected = "no";
+  retry = setTimeout(connect, 1000);
+  // A socket cannot say why it was refused. The page can.
+  fetch(location.href, { signal: AbortSignal.timeout?.(PATIENCE) }).then(
+    (response) => response.status === 401 && location.reload(),
+    () => {},
+  );
+}
+
+// A socket that died while the phone slept still looks open, so silence counts as loss.
+function beat() {
+  if (socket.readyState !== WebSocket.OPEN) return;
+  socket.send("");
+  expect();
+}
+
+connect();
+setInterval(beat, BEAT);
+addEventListener("offline", beat);
+addEventListener("online", connect);
+document.addEventListener("visibilitychange", () => document.hidden || connect());

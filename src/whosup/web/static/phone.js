@@ -1,0 +1,60 @@
+// A player's title, chime and bid.
+import "./controls.js";
+import "./live.js";
+
+const chime = document.getElementById("chime");
+let audio;
+let calledFor = "";
+
+chime.checked = localStorage.getItem("chime") === "yes";
+chime.addEventListener("change", () => {
+  localStorage.setItem("chime", chime.checked ? "yes" : "no");
+  ring();
+});
+
+// Browsers allow sound only after a touch.
+document.addEventListener("click", () => {
+  if (chime.checked) (audio ??= new AudioContext()).resume();
+});
+
+function ring() {
+  if (!chime.checked || !audio) return;
+  navigator.vibrate?.(150);
+  [660, 880].forEach((frequency, place) => {
+    const start = audio.currentTime + place * 0.16;
+    const tone = new OscillatorNode(audio, { frequency });
+    const volume = new GainNode(audio, { gain: 0.25 });
+    volume.gain.setTargetAtTime(0, start, 0.12);
+    tone.connect(volume).connect(audio.destination);
+    tone.start(start);
+    tone.stop(start + 0.6);
+  });
+}
+
+function update() {
+  const status = document.querySelector(".status");
+  const calling = status.matches(".calling");
+  document.title = `${calling ? "▶ " : ""}${status.dataset.title ?? "whosup"}`;
+  const call = calling ? status.dataset.title + document.getElementById("turn").dataset.token : "";
+  if (call && call !== calledFor) ring();
+  calledFor = call;
+  for (const step of document.querySelectorAll(".queue li")) {
+    step.classList.toggle("mine", step.dataset.seat === status.dataset.seat);
+  }
+}
+
+function showCost(form) {
+  const cost = Number(form.elements._.value) * form.dataset.price;
+  const left = form.dataset.hp - cost;
+  form.querySelector("output").textContent = cost > 0 && left >= 0 ? `${cost} HP, leaving ${left}` : "";
+}
+
+document.addEventListener("click", ({ target }) => {
+  const buy = target.closest("[data-points]");
+  if (!buy) return;
+  buy.form.elements._.value = buy.dataset.points;
+  showCost(buy.form);
+});
+document.addEventListener("input", ({ target }) => target.form?.matches(".bid") && showCost(target.form));
+document.addEventListener("updated", update);
+update();

@@ -1,0 +1,47 @@
+"""Templates. Everything that they print is escaped."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from whosup.fight import wording
+from whosup.fight.words import quote
+from whosup.rules.fields import COMMON_STATS, written
+from whosup.text import plural
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("whosup.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "word": quote,
+        "written": written,
+        "plural": plural,
+        "label": lambda name: name[:1].upper() + name[1:].replace("_", " "),
+        "day": lambda seconds: f"{datetime.fromtimestamp(seconds):%d %b %Y, %H:%M}",
+    }
+    environment.globals |= {"wording": wording, "common_stats": COMMON_STATS, "query": _query}
+    return environment
+
+
+def _query(path: str, **values: str) -> str:
+    return f"{path}?{urlencode(values)}"
+
+
+def macros(template: str) -> Any:
+    return _environment().get_template(template).module
+
+
+def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    return HTMLResponse(_environment().get_template(template).render(values), status)
