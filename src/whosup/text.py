@@ -43,9 +43,9 @@ def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
     return decode(data, str(path), limit)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, data: bytes) -> None:
     try:
-        path.write_text(text, encoding="utf-8")
+        path.write_bytes(data)
     except (OSError, ValueError) as error:
         raise Refused(f"cannot be written: {getattr(error, 'strerror', error)}", str(path)) from None
 

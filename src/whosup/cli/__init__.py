@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fights, play, rules, serve
+from whosup.cli import fights, odds, play, rules, serve
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -19,6 +19,9 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(play.play)
+app.command()(odds.odds)
+app.command()(odds.compare)
+app.command()(odds.tune)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 

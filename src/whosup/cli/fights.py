@@ -14,7 +14,7 @@ from whosup.store.database import Database
 from whosup.store.export import SIZE_LIMIT
 from whosup.store.fights import Fights
 from whosup.table import export_fight, import_fight
-from whosup.text import read_text, write_text
+from whosup.text import read_text, write_bytes
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -64,7 +64,7 @@ def export(
     if file is None:
         print(exported, end="")
     else:
-        write_text(file, exported)
+        write_bytes(file, exported.encode())
         output.say(f"Exported to {file}")
 
 

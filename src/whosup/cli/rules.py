@@ -56,9 +56,13 @@ def about(rule: RuleName) -> None:
 
 @app.command()
 def check(file: Annotated[str, typer.Argument(help="A .toml file, or the name of a rule.")]) -> None:
-    """Look for mistakes in a rule file."""
+    """Look for mistakes in a rule file, and for odd results over its usual stats."""
+    from whosup.lab.warnings import warnings
+
     rule = load_file(Path(file)) if Path(file).is_file() else _find(file)
     output.say(f"{file}: {rule.file.title} is ready to play")
+    for warning in warnings(rule):
+        output.say(f"Warning: {warning}", "yellow")
 
 
 @app.command()

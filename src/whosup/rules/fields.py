@@ -117,6 +117,7 @@ COMMON_STATS = {
         Field("ac", "number", "Armour class, for a hit formula to read"),
         Field("hit", "formula", "The chance or the test to hit"),
         Field("deals", "formula", "The damage of a hit"),
+        Field("does", "text", "Their action, or several in turn with commas between"),
         Field("target", "word", "Whom they attack", "random", options=_words("random", "first", "weakest")),
         Field("tactic", "word", "How they bid", "never", options=_words("never", "first", "bonus")),
     )

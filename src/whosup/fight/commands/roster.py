@@ -14,13 +14,13 @@ from whosup.fight.state import Choice, Combatant, Slot, Stats, has_begun
 from whosup.fight.typed import as_typed, read_choice, read_stats, with_stats
 from whosup.fight.words import Command
 from whosup.fight.wounds import restat
+from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import flag, whole
 from whosup.rules.load import with_settings
 from whosup.rules.rule import find
 from whosup.text import checked_name, name_key, word_key
 
 COMBATANT_LIMIT = 1000
-_LOTS = 1_000_000
 
 
 @verb(
@@ -48,7 +48,8 @@ def add(clock: Clock, command: Command) -> None:
     members = [_create(draft, label, command, mob_id, numbered=copies is not None) for label in labels]
     for group in [members] if mob else [[member] for member in members]:
         name = title if mob else group[0].name
-        drawn = draft.die(name, "lot")(_LOTS) if lot is None else whole(lot, "lot")
+        # Above any lot that can be typed, so that a fixed lot is sure to go first.
+        drawn = BIGGEST + draft.die(name, "lot")(BIGGEST) if lot is None else whole(lot, "lot")
         slot = draft.put_slot(
             Slot(group[0].slot, tuple(m.id for m in group), drawn, name, title if mob else None)
         )

@@ -1,0 +1,139 @@
+"""What every lab command takes, and how its report is shown."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whosup.cli import output
+from whosup.cli.output import text
+from whosup.cli.play import read_source
+from whosup.errors import Refused, quoted, unknown
+from whosup.fight.words import split
+from whosup.lab.lineup import Lineup, line_up
+from whosup.lab.scene import read_scene, saved_scene
+from whosup.rulebook import Rulebook
+from whosup.rules.rule import Rule, find
+from whosup.store.database import Database
+from whosup.store.fights import Fights
+from whosup.table import Table
+from whosup.text import write_bytes
+
+if TYPE_CHECKING:
+    from whosup.lab.report import Report
+
+File = Annotated[
+    str | None, typer.Argument(help="A fight file, read as far as start; or - for standard input.")
+]
+Saved = Annotated[
+    str | None, typer.Option("--fight", metavar="NAME", help="A saved fight, in place of FILE.")
+]
+Rules = Annotated[str | None, typer.Option("--rules", metavar="RULE", help="Another rule than the file's.")]
+Sets = Annotated[list[str] | None, typer.Option("--set", metavar="SETTING=VALUE", help="Change a setting.")]
+Action = Annotated[
+    str | None, typer.Option(metavar="ACTION[,...]", help="What they do; several repeat in turn.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Out = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Also write a .png, .svg, .html or .csv.")
+]
+Dark = Annotated[bool, typer.Option("--dark", help="Draw PNG and SVG charts on a dark ground.")]
+
+_ROWS_PRINTED = 120
+
+
+class Study:
+    """A scene with the settings and actions asked for, ready to be lined up under any rule."""
+
+    def __init__(
+        self, file: str | None, fight: str | None, sets: Sequence[str] | None, action: str | None
+    ) -> None:
+        if (file is None) == (fight is None):
+            raise Refused("give either a fight file or --fight NAME")
+        self._folder = Path()
+        if file is not None:
+            source, self._folder = read_source(file)
+            self.scene = read_scene(source, file, lambda word: _find(word, self._folder))
+        else:
+            with Database() as database:
+                name = Fights(database).require(str(fight)).name
+                self.scene = saved_scene(Table(database, name).history, name)
+        self._settings = dict(map(_pair, sets or ()))
+        self._actions = action.split(",") if action else []
+
+    def lineups(self, *rules: str | None) -> list[Lineup]:
+        """Each rule may carry settings of its own, as in "sr2 step=7". None is the scene's."""
+        asked = [(None, {}) if words is None else self._rule(words) for words in rules]
+        made = [line_up(self.scene, rule, self._settings | own, self._actions) for rule, own in asked]
+        # One rule may have no use for something. If none has, it is a slip.
+        for key in self._settings:
+            if not any(find(lineup.rule.settings.values(), key) for lineup in made):
+                raise unknown("setting", key, made[0].rule.settings)
+        return made
+
+    def _rule(self, words: str) -> tuple[Rule, dict[str, str]]:
+        command = split(f"rules {words}") if "=" in words else None
+        name, own = (" ".join(command.words), command.options) if command else (words, {})
+        rule = _find(name, Path() if Path(name).exists() else self._folder)
+        rule.read_settings(own)
+        return rule, own
+
+
+def _find(word: str, folder: Path) -> Rule:
+    with Database() as database:
+        return Rulebook(database).find(word, folder)
+
+
+def _pair(words: str) -> tuple[str, str]:
+    key, equals, value = words.partition("=")
+    if not equals:
+        raise Refused(f"--set takes setting=value, not {quoted(words)}")
+    return key.strip().casefold(), value
+
+
+@dataclass(frozen=True)
+class Showing:
+    """Made before the work, so that a file of the wrong kind wastes none of it."""
+
+    as_json: bool
+    files: Sequence[Path] | None
+    dark: bool
+
+    def __post_init__(self) -> None:
+        for path in self.files or ():
+            from whosup.lab.publish import check_kind
+
+            check_kind(path)
+
+    def show(self, report: "Report") -> None:
+        if self.as_json:
+            print(json.dumps(report.json, indent=2, default=str))
+        else:
+            _print(report)
+        for path in self.files or ():
+            from whosup.lab.publish import published
+
+            write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
+
+
+def _print(report: "Report") -> None:
+    console = output.console()
+    output.say(report.title, "bold")
+    for table in report.tables:
+        numbers = [place for place, column in enumerate(table.columns) if column.kind != "text"]
+        grid = output.table(*(column.heading for column in table.columns), right=numbers)
+        for row in table.shown()[:_ROWS_PRINTED]:
+            grid.add_row(*map(text, row))
+        console.print("", text(table.title, "cyan"), grid, sep="\n")
+        if more := len(table.rows[_ROWS_PRINTED:]):
+            output.say(f"and {more:,} more rows, which --out FILE.csv has", "dim")
+    print()
+    for note in report.notes:
+        output.say(note, "dim")
+    for finding in report.findings:
+        output.say(finding, "bold")
+    for warning in report.warnings:
+        output.say(f"Warning: {warning}", "yellow")

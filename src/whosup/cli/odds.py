@@ -1,0 +1,101 @@
+"""whosup odds, compare and tune. The lab is imported only when one is run, to keep `play` quick."""
+
+from typing import Annotated
+
+import typer
+
+from whosup.cli.lab_options import Action, Dark, File, Json, Out, Rules, Saved, Sets, Showing, Study
+from whosup.errors import Refused
+
+Within = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, max=10**9, help="Count the actions by count N, or in N rounds."),
+]
+Floats = Annotated[bool, typer.Option("--floats", help="Approximate what is past the budget for exact odds.")]
+
+
+def odds(
+    file: File = None,
+    fight: Saved = None,
+    rules: Rules = None,
+    sets: Sets = None,
+    action: Action = None,
+    within: Within = None,
+    floats: Floats = False,
+    as_json: Json = False,
+    out: Out = None,
+    dark: Dark = False,
+) -> None:
+    """Exact odds: how often each acts, who is first, and who beats whom."""
+    from whosup.lab.odds import odds
+    from whosup.lab.odds_report import odds_report
+
+    showing = Showing(as_json, out, dark)
+    [lineup] = Study(file, fight, sets, action).lineups(rules)
+    showing.show(odds_report(odds(lineup, within, floats)))
+
+
+def compare(
+    file: File = None,
+    fight: Saved = None,
+    rules: Annotated[
+        list[str] | None, typer.Option(metavar="RULE", help='Each rule, with any settings: "sr2 step=7".')
+    ] = None,
+    sets: Sets = None,
+    action: Action = None,
+    within: Within = None,
+    floats: Floats = False,
+    as_json: Json = False,
+    out: Out = None,
+    dark: Dark = False,
+) -> None:
+    """The same party under several rules or settings, side by side."""
+    from whosup.lab.odds import odds
+    from whosup.lab.odds_report import compare_report
+
+    showing, study = Showing(as_json, out, dark), Study(file, fight, sets, action)
+    if not rules:
+        raise Refused("say what to compare: --rules RULE --rules RULE")
+    labels: dict[str, str | None] = {words: words for words in rules}
+    if len(labels) == 1 and study.scene.rule and study.scene.rule.name not in labels:
+        labels = {study.scene.rule.name: None} | labels
+    lineups = zip(labels, study.lineups(*labels.values()), strict=True)
+    showing.show(compare_report({label: odds(lineup, within, floats) for label, lineup in lineups}))
+
+
+def tune(
+    vary: Annotated[
+        list[str], typer.Option(metavar="SETTING=LOW..HIGH", help="What to search; may be repeated.")
+    ],
+    file: File = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="RULE", help="Match how often each acts under this.")
+    ] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help='"Guard every 3 seconds", "Ninja twice as often as Guard".'),
+    ] = None,
+    fight: Saved = None,
+    rules: Rules = None,
+    sets: Sets = None,
+    action: Action = None,
+    as_json: Json = False,
+    out: Out = None,
+    dark: Dark = False,
+) -> None:
+    """Search settings for the nearest match to another rule, or to a target."""
+    from whosup.lab import tune
+    from whosup.lab.odds_report import ignored_notes
+    from whosup.lab.tune_report import tune_report
+
+    showing = Showing(as_json, out, dark)
+    if not (like or target):
+        raise Refused(f"say what to match: --like RULE, or a --target like {tune.TARGET_FORMS}")
+    lineup, *others = Study(file, fight, sets, action).lineups(rules, *filter(None, [like]))
+    targets = [found for other in others for found in tune.like(lineup, other)]
+    targets += [tune.read_target(lineup, words) for words in target or ()]
+    report = tune_report(tune.tune(lineup, list(map(tune.read_range, vary)), targets))
+    for other in others:
+        report.notes += [*other.notes, *ignored_notes(other)]
+        report.json["ignored"] += other.ignored
+    showing.show(report)

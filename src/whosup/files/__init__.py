@@ -1,0 +1,1 @@
+"""Rosters in, and logs and tables out."""

@@ -1,0 +1,216 @@
+"""A scene's combatants under one rule, with one choice of settings and actions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from whosup.errors import Refused
+from whosup.fight import decide
+from whosup.fight.board import Board
+from whosup.fight.commands import VERBS
+from whosup.fight.draft import Draft
+from whosup.fight.history import History
+from whosup.fight.names import Names
+from whosup.fight.state import Choice, Combatant, Slot, Stats
+from whosup.fight.typed import read_choice
+from whosup.fight.words import Command, quote, split
+from whosup.formula.tree import BIGGEST
+from whosup.lab.scene import Scene
+from whosup.rules.fields import written
+from whosup.rules.load import with_settings
+from whosup.rules.rule import Rule, find
+
+PATTERN_LIMIT = 20
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A place in the order: a combatant, or a mob."""
+
+    name: str
+    side: str
+    members: tuple[Combatant, ...]
+    """Those who stand. Their `rolled_from` has the dice behind any stat that was rolled."""
+    mob: bool
+    lot: int | None
+    """None unless the scene fixes it."""
+    rolls: tuple[int, ...]
+    """The totals that `roll` lines have queued."""
+    surprised: bool
+    opportunist: bool
+    actions: tuple[Choice, ...]
+    """Taken in turn, over and over."""
+
+    @property
+    def stats(self) -> Stats:
+        return self.members[0].stats
+
+
+@dataclass(frozen=True)
+class Lineup:
+    rule: Rule
+    entrants: tuple[Entrant, ...]
+    surprise: str
+    """The rule's kind of surprise that applies, if it has kinds."""
+    ignored: tuple[str, ...]
+    """What the scene gave and this rule does not know."""
+    notes: tuple[str, ...]
+
+    def with_settings(self, typed: Mapping[str, str]) -> "Lineup":
+        return replace(
+            self, rule=with_settings(self.rule, {**self.rule.chosen, **self.rule.read_settings(typed)})
+        )
+
+
+def line_up(
+    scene: Scene,
+    rule: Rule | None = None,
+    settings: Mapping[str, str] | None = None,
+    actions: Sequence[str] = (),
+) -> Lineup:
+    """Given a `rule`, what it does not know is ignored and listed. Under the scene's own, it is refused."""
+    if (chosen := rule or scene.rule) is None:
+        raise Refused("there is no rules line; add one, or give --rules", scene.source)
+    return _Replay(scene, chosen, lenient=rule is not None).lineup(settings or {}, actions)
+
+
+class _Replay:
+    """The fight engine plays the scene, so the lab accepts just what the tracker does."""
+
+    def __init__(self, scene: Scene, rule: Rule, lenient: bool) -> None:
+        self.scene, self.lenient = scene, lenient
+        self.history = History(with_settings(rule, {}), seed=0)
+        self.history.add(decide.begin(rule, Command("rules"), "rules"))
+        self.ignored: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
+
+    def _run(self, command: Command) -> None:
+        self.history.add(decide.decide(self.history, replace(command, options=dict(command.options)), ""))
+
+    def lineup(self, settings: Mapping[str, str], actions: Sequence[str]) -> Lineup:
+        start, line = Command("start"), None
+        try:
+            for line, text in self.scene.commands:
+                if (command := split(text)) and command.verb == "start":
+                    start = self._fitted(command) if self.lenient else command
+                elif command:
+                    self._play(command, first=line == self.scene.commands[0][0])
+            surprised, opportunists = self._marked(start, "surprised"), self._marked(start, "opportunists")
+            self._run(start)
+            kind = self.history.state.now.surprise
+            self._run(Command("undo"))
+        except Refused as error:
+            raise Refused(error.cause, self.scene.source, line) from None
+        self._play(Command("setting", options=dict(settings)))
+        board = self.history.board
+        entrants = tuple(
+            self._entrant(board, slot, actions, slot.id in surprised, slot.id in opportunists)
+            for slot in board.slots.values()
+            if board.stands(slot)
+        )
+        if not entrants:
+            raise Refused("there is nobody standing to study; add combatants before start", self.scene.source)
+        return Lineup(board.rule, entrants, kind, tuple(self.ignored), tuple(self.notes))
+
+    def _play(self, command: Command, first: bool = False) -> None:
+        if command.verb == "rules" and first:
+            command = Command("setting", options=command.options)
+        fitted = self._fitted(command) if self.lenient else command
+        if fitted.verb in ("set", "setting") and not fitted.options:
+            return
+        try:
+            self._run(fitted)
+        except Refused:
+            if not self.lenient or command.verb in ("add", "set", "setting", "remove", "rename"):
+                raise
+            # Rolls, named actions and declarations may make no sense under another rule.
+            self.ignored[" ".join([command.verb, *map(quote, command.words)])] = None
+
+    def _fitted(self, command: Command) -> Command:
+        options = {}
+        for key, text in command.options.items():
+            if self._knows(command.verb, key, text):
+                options[key] = text
+            else:
+                self.ignored[key] = None
+        if command.verb == "add":
+            options |= self._missing(options)
+        return replace(command, options=options)
+
+    def _knows(self, verb: str, key: str, text: str) -> bool:
+        rule, own = self.history.rule, self.scene.rule
+        if key == "roll" and verb == "add":
+            return own is not None and own.text == rule.text
+        if verb == "start":
+            kinds = map(str.casefold, rule.surprise)
+            return {"surprise": text.casefold() in kinds, "opportunists": not rule.on_count}.get(key, True)
+        if key in VERBS[verb].options:
+            return True
+        field = find((rule.settings if verb == "setting" else rule.stats).values(), key)
+        try:
+            # Two games' lists of weapons need not agree.
+            return field is not None and (not field.options or field.read(text.partition("+")[0]) is not None)
+        except Refused:
+            return False
+
+    def _missing(self, options: Mapping[str, str]) -> dict[str, str]:
+        rule, own = self.history.rule, self.scene.rule
+        given = {stat.name for key in options if (stat := find(rule.stats.values(), key))}
+        filled = {}
+        for name, stat in rule.stats.items():
+            if stat.required and name not in given:
+                value = own.stats[name].default if own and name in own.stats else None
+                if value is None and stat.usual:
+                    value = sum(stat.usual) // 2
+                if value is not None:
+                    filled[name] = written(value)
+                    self.notes[f"{rule.name} needs {name}; whoever has none is given {written(value)}."] = (
+                        None
+                    )
+        return filled
+
+    def _marked(self, start: Command, key: str) -> set[int]:
+        """The slots that an option of `start` names."""
+        text = start.options.get(key, "all" if key == "surprised" and "surprise" in start.options else None)
+        if text is None:
+            return set()
+        for who in Names(self.history.board).several(text):
+            board = self.history.board
+            if who.is_member and len(board.standing(board.slots[who.slot.id])) > 1:
+                self._run(Command("split", [board.name(who.id)]))
+        return {who.slot.id for who in Names(self.history.board).several(text)}
+
+    def _entrant(
+        self, board: Board, slot: Slot, words: Sequence[str], surprised: bool, opportunist: bool
+    ) -> Entrant:
+        lead = board.lead(slot)
+        if own := lead.stats.get("does"):
+            words = str(own).split(",")
+        if len(words) > PATTERN_LIMIT:
+            raise Refused(f"a pattern is at most {PATTERN_LIMIT} actions")
+        actions = tuple(self._choice(lead, word.strip()) for word in words)
+        return Entrant(
+            board.name(slot.id),
+            board.side(slot),
+            tuple(board.standing(slot)),
+            slot.mob is not None,
+            slot.lot if slot.lot <= BIGGEST else None,
+            slot.queue,
+            surprised,
+            opportunist,
+            actions or slot.declared or (Choice(board.rule.default_action.name),),
+        )
+
+    def _choice(self, who: Combatant, word: str) -> Choice:
+        history = self.history
+        try:
+            return read_choice(Draft(history.rule, history.state, 0), who, word, {})
+        except Refused:
+            # One character's spell leaves the others their usual action.
+            known = (
+                own.name.casefold() for other in history.state.combatants.values() for own in other.learned
+            )
+            if word.casefold() not in known:
+                if not self.lenient:
+                    raise
+                self.ignored[word] = None
+            return Choice(history.rule.default_action.name)

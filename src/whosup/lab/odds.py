@@ -1,0 +1,139 @@
+"""All the odds of one lineup."""
+
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from whosup.fight.state import Rank
+from whosup.formula.chances import Budget, TooMuchWork, Weights
+from whosup.lab import openings, pace, race
+from whosup.lab.falls import Falls, order_reads, unhurt
+from whosup.lab.lineup import Entrant, Lineup
+from whosup.lab.within import Chance, within_counts, within_rounds
+
+PAIRS_LIMIT = 30
+"""With more entrants than this, places and pairs are left out: nobody could read them."""
+
+Worlds = list[tuple[int, list[Weights[Rank]]]]
+
+
+@dataclass(frozen=True)
+class Own:
+    """One entrant's odds. What the rule has no use for is None."""
+
+    rate: Fraction
+    seconds: Fraction | None
+    """Between one turn and the next."""
+    floor: Fraction | None
+    bonus: Fraction | None
+    bonus_cost: dict[int | None, Fraction] | None
+    surprise: Fraction | None
+    within: dict[int, Chance] | None
+    share: Fraction = Fraction(0)
+    """Of all actions, with each member of a mob counted."""
+    first: Chance = Fraction(0)
+    places: list[Fraction] | None = None
+    beats: dict[str, tuple[Fraction, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Odds:
+    lineup: Lineup
+    combatants: dict[str, Own]
+    span: int | None
+    exact: bool
+    notes: list[str]
+
+
+def likeness(lineup: Lineup, entrant: Entrant, health: bool = True) -> str:
+    """Equal for entrants whom the rule cannot tell apart."""
+    rule, reads = lineup.rule, order_reads(lineup.rule) - (set() if health else {"hp", "max_hp"})
+    env, dice = rule.env(unhurt(rule, entrant.stats)), entrant.members[0].rolled_from
+    stats = {
+        name: dice.get("hp" if name == "max_hp" else name, env[name]) for name in sorted(reads & env.keys())
+    }
+    return repr((stats, entrant.actions))
+
+
+def falls_of(lineup: Lineup, budget: Budget) -> list[Falls]:
+    """One for each entrant; those who are alike on one side share theirs, and the work."""
+    made: dict[object, Falls] = {}
+    return [
+        made.setdefault(
+            (e.side, e.surprised, e.opportunist, likeness(lineup, e)), Falls(lineup.rule, e, budget)
+        )
+        for e in lineup.entrants
+    ]
+
+
+def odds(lineup: Lineup, span: int | None = None, floats: bool = False) -> Odds:
+    budget, notes = Budget(), list(lineup.notes)
+    everyone = falls_of(lineup, budget)
+    worked = {falls: _own(lineup, falls, span, floats) for falls in dict.fromkeys(everyone)}
+    owns = [worked[falls] for falls in everyone]
+    worlds = list(openings.worlds(lineup, everyone, budget))
+    actions = [own.rate * len(entrant.members) for own, entrant in zip(owns, lineup.entrants, strict=True)]
+    total = sum(actions) or 1
+    owns = [
+        replace(own, share=taken / total, first=chance)
+        for own, taken, chance in zip(owns, actions, first(worlds, budget, floats), strict=True)
+    ]
+    try:
+        owns = _with_order(lineup, owns, worlds, budget)
+    except TooMuchWork:
+        notes.append(f"Places and pairs are left out past {PAIRS_LIMIT} combatants, or past the work budget.")
+    if any(entrant.rolls for entrant in lineup.entrants):
+        notes.append("These odds are over every fall of the dice, so the queued rolls are not used.")
+    named = {entrant.name: own for entrant, own in zip(lineup.entrants, owns, strict=True)}
+    return Odds(lineup, named, span, not floats, notes)
+
+
+def _own(lineup: Lineup, falls: Falls, span: int | None, floats: bool) -> Own:
+    rule, rate = lineup.rule, pace.rate(falls)
+    has_bonus = not rule.on_count and rule.rounds.bonus
+    costs = pace.bonus_cost(falls) if has_bonus and rule.bids else None
+    spanned = None
+    if span is not None and rule.on_count:
+        spanned = within_counts(falls, span, floats)
+    elif span is not None:
+        spanned = within_rounds(falls, span, openings.surprise_round(lineup), floats)
+    return Own(
+        rate,
+        rule.seconds / rate if rule.seconds and rate else None,
+        pace.floor(falls) if rule.on_count else None,
+        pace.bonus(falls) if has_bonus else None,
+        {cost: Fraction(ways, sum(costs.values())) for cost, ways in costs.items()} if costs else None,
+        pace.surprise(falls, lineup.surprise) if rule.surprise else None,
+        spanned,
+    )
+
+
+def _averaged(worlds: Worlds, results: list[Any]) -> list[Any]:
+    total = sum(ways for ways, _ in worlds)
+    shares = [Fraction(ways, total) for ways, _ in worlds]
+    return [sum(a * b for a, b in zip(shares, column, strict=True)) for column in zip(*results, strict=True)]
+
+
+def first(worlds: Worlds, budget: Budget, floats: bool = False) -> list[Chance]:
+    return _averaged(
+        worlds, [race.first_in_floats(r) if floats else race.first(r, budget) for _, r in worlds]
+    )
+
+
+def _with_order(lineup: Lineup, owns: list[Own], worlds: Worlds, budget: Budget) -> list[Own]:
+    size, depth = len(owns), openings.number_depth(lineup)
+    pairs = 20 * size * sum(len(weights) + 10 for _, ranks in worlds for weights in ranks)
+    budget.spend(pairs if size <= PAIRS_LIMIT else float("inf"), "each pair")
+    places = [race.places(ranks, budget) for _, ranks in worlds]
+    beats: list[dict[str, tuple[Fraction, ...]]] = [{} for _ in owns]
+    for one, other in combinations(range(size), 2):
+        result = tuple(_averaged(worlds, [race.duel(ranks[one], ranks[other], depth) for _, ranks in worlds]))
+        beats[one][lineup.entrants[other].name], beats[other][lineup.entrants[one].name] = (
+            result,
+            result[::-1],
+        )
+    return [
+        replace(own, places=_averaged(worlds, [world[who] for world in places]), beats=beats[who])
+        for who, own in enumerate(owns)
+    ]

@@ -1,0 +1,177 @@
+"""Searching settings for the nearest match to another rule, or to stated targets."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise, product
+from math import inf, log, prod, sqrt
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.chances import WORK_LIMIT, Budget, TooMuchWork
+from whosup.lab import pace
+from whosup.lab.falls import Falls
+from whosup.lab.lineup import Lineup
+from whosup.lab.odds import likeness
+from whosup.rules.fields import Value, whole
+from whosup.rules.rule import require
+from whosup.text import name_key
+
+TRIAL_LIMIT = 3000
+
+_NUMBER = r"(\d{1,9}(?:\.\d{1,6})?(?:/\d{1,9})?)"
+_EVERY = re.compile(rf"(.+?) (?:acts )?(?:every|once in) (?:{_NUMBER} ?)?(s|sec|second|count|round)s?", re.I)
+_TIMES = re.compile(rf"(.+?) (?:acts )?(?:{_NUMBER} ?(?:x|×|times)|(twice)|)(?: ?as often as| as) (.+)", re.I)
+TARGET_FORMS = '"Guard every 3 seconds" (or counts, or rounds), or "Samurai 2 times as often as Guard"'
+
+
+@dataclass(frozen=True)
+class Target:
+    """`who`'s rate should be `wanted`: in turns a round or, with `against`, times that of another."""
+
+    label: str
+    who: int
+    wanted: Fraction
+    against: int | None = None
+    unit: str = "round"
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: dict[str, Value]
+    ratios: list[float]
+    """What each target got, over what it wanted."""
+    rates: dict[str, Fraction]
+    floors: dict[str, Fraction]
+
+    @property
+    def misfit(self) -> float:
+        return sqrt(
+            sum(log(ratio) ** 2 if 0 < ratio < inf else inf for ratio in self.ratios) / len(self.ratios)
+        )
+
+
+@dataclass(frozen=True)
+class Tuning:
+    lineup: Lineup
+    targets: list[Target]
+    trials: list[Trial]
+
+    @property
+    def best(self) -> Trial:
+        return min(self.trials, key=lambda trial: trial.misfit)
+
+    @property
+    def straddle(self) -> tuple[Trial, Trial] | None:
+        """The neighbours on either side of a lone target that no value of a lone setting meets."""
+        if len(self.targets) > 1 or len(self.best.settings) > 1:
+            return None
+        return next(
+            ((a, b) for a, b in pairwise(self.trials) if (a.ratios[0] - 1) * (b.ratios[0] - 1) < 0), None
+        )
+
+
+def read_range(text: str) -> tuple[str, list[str]]:
+    """base=10..60, base=10..60..5 or lands=start,end, as the name and each value."""
+    name, equals, values = text.partition("=")
+    if not (equals and values):
+        raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
+    if ".." not in values:
+        return name.strip(), [value.strip() for value in values.split(",")]
+    low, high, *steps = (whole(part.strip(), name) for part in values.split("..", 2))
+    run = range(low, high + 1, steps[0]) if steps and steps[0] > 0 else range(low, high + 1)
+    if not 0 < len(run) <= TRIAL_LIMIT or (steps and steps[0] <= 0):
+        raise Refused(f"{quoted(text)} must rise, and have at most {TRIAL_LIMIT:,} values")
+    return name.strip(), list(map(str, run))
+
+
+def read_target(lineup: Lineup, text: str) -> Target:
+    names = {name_key(entrant.name): place for place, entrant in enumerate(lineup.entrants)}
+
+    def who(name: str) -> int:
+        for key in (name_key(name), name_key(name).removeprefix("the ")):
+            if key in names:
+                return names[key]
+        raise unknown("combatant", name, (entrant.name for entrant in lineup.entrants))
+
+    def number(words: str | None) -> Fraction:
+        top, _, bottom = (words or "1").partition("/")
+        if not (Fraction(top) and int(bottom or 1)):
+            raise Refused(f"the number in {quoted(text)} must be above 0")
+        return Fraction(top) / int(bottom or 1)
+
+    text = " ".join(text.split())
+    if every := _EVERY.fullmatch(text):
+        unit = {"c": "count", "r": "round", "s": "second"}[every[3][0].lower()]
+        return Target(text, who(every[1]), 1 / number(every[2]), unit=unit)
+    if times := _TIMES.fullmatch(text):
+        return Target(text, who(times[1]), Fraction(2) if times[3] else number(times[2]), who(times[4]))
+    raise Refused(f"a target is like {TARGET_FORMS}")
+
+
+def like(lineup: Lineup, other: Lineup) -> list[Target]:
+    """Each one's rate under the other rule. Those who act alike under both count once."""
+    theirs, targets = {entrant.name: entrant for entrant in other.entrants}, {}
+    for place, entrant in enumerate(lineup.entrants):
+        if match := theirs.get(entrant.name):
+            key = _build(lineup, place), _build(other, other.entrants.index(match))
+            if key not in targets and (wanted := pace.rate(Falls(other.rule, match, Budget()))):
+                targets[key] = Target(entrant.name, place, wanted)
+    return list(targets.values())
+
+
+def _build(lineup: Lineup, place: int) -> str:
+    return likeness(lineup, lineup.entrants[place], health=False)
+
+
+def tune(lineup: Lineup, vary: Sequence[tuple[str, list[str]]], targets: list[Target]) -> Tuning:
+    ranges = {require("setting", lineup.rule.settings, name).name: values for name, values in vary}
+    if not targets:
+        raise Refused("there is nothing to aim at: nobody has a turn under the other rule")
+    if (count := prod(map(len, ranges.values()))) > TRIAL_LIMIT:
+        raise Refused(
+            f"that is {count:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
+        )
+    trials = []
+    for mix in product(*ranges.values()):
+        try:
+            # Each has an equal part of the budget, so a search that cannot finish stops at its first trial.
+            budget = Budget(min(WORK_LIMIT, 10 * WORK_LIMIT // count))
+            trials.append(_trial(lineup, dict(zip(ranges, mix, strict=True)), targets, budget))
+        except TooMuchWork as error:
+            raise TooMuchWork(f"with {count:,} trials, {error.cause}") from None
+    tuning = Tuning(lineup, targets, trials)
+    if tuning.best.misfit == inf:
+        raise Refused("under every one of these settings, someone never acts or never stops")
+    return tuning
+
+
+def _trial(lineup: Lineup, typed: Mapping[str, str], targets: list[Target], budget: Budget) -> Trial:
+    rule = lineup.with_settings(typed).rule
+    settings = {name: rule.chosen[name] for name in typed}
+    keys = [likeness(lineup, entrant) for entrant in lineup.entrants]
+    alike = {key: Falls(rule, entrant, budget) for key, entrant in zip(keys, lineup.entrants, strict=True)}
+    try:
+        rate = {key: pace.rate(falls) for key, falls in alike.items()}
+    except pace.NoTimePasses:
+        return Trial(settings, [inf] * len(targets), {}, {})
+    floor = {key: pace.floor(falls) for key, falls in alike.items() if rule.on_count}
+    names = {entrant.name: key for key, entrant in zip(keys, lineup.entrants, strict=True)}
+
+    def ratio(target: Target) -> float:
+        if target.unit == "second" and rule.seconds is None:
+            raise Refused(f"{rule.name} does not say how long a second is; give the target in rounds")
+        in_a_round = (
+            rule.count.round if target.unit == "count" else rule.seconds if target.unit == "second" else 1
+        )
+        wanted = (
+            target.wanted * (in_a_round or 1) * (1 if target.against is None else rate[keys[target.against]])
+        )
+        return float(rate[keys[target.who]] / wanted) if wanted else inf
+
+    return Trial(
+        settings,
+        list(map(ratio, targets)),
+        {name: rate[key] for name, key in names.items()},
+        {name: floor[key] for name, key in names.items() if floor},
+    )

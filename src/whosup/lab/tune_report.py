@@ -1,0 +1,138 @@
+"""The report of `tune`."""
+
+from math import inf
+from typing import Any
+
+from whosup.lab import charts
+from whosup.lab.odds_report import RATE, WHO, floor_warnings, ignored_notes, title
+from whosup.lab.pace import FLOOR_WARNING
+from whosup.lab.report import Column, Report, Table
+from whosup.lab.tune import Trial, Tuning
+from whosup.rules.fields import written
+
+_MISFIT = Column("Misfit")
+_FLOOR = Column("On the floor", "chance")
+_RATIO = Column("Got over wanted")
+
+
+def _settings(trial: Trial) -> str:
+    return " ".join(f"{name}={written(value)}" for name, value in trial.settings.items())
+
+
+def _value(trial: Trial, name: str) -> int | str:
+    value = trial.settings[name]
+    return value if type(value) is int else written(value)
+
+
+def _json(tuning: Tuning, warnings: list[str]) -> dict[str, Any]:
+    best = tuning.best
+    curve = [
+        {"settings": t.settings, "misfit": t.misfit if t.misfit < inf else None, "rate": t.rates}
+        for t in tuning.trials
+    ]
+    return {
+        "best": best.settings,
+        "misfit": best.misfit,
+        "combatants": {
+            n: {"rate": rate} | ({"floor": best.floors[n]} if best.floors else {})
+            for n, rate in best.rates.items()
+        },
+        "straddle": [trial.settings for trial in tuning.straddle or ()],
+        "curve": curve,
+        "ignored": list(tuning.lineup.ignored),
+        "warnings": warnings,
+    }
+
+
+def _pace(tuning: Tuning, trial: Trial) -> str:
+    target, rule = tuning.targets[0], tuning.lineup.rule
+    if target.against is None and target.unit != "round":
+        return f"every {Column('').show(1 / (target.wanted * trial.ratios[0]))} {target.unit}s"
+    got = Column("").show(target.wanted * trial.ratios[0])
+    return f"{got} times" if target.against is not None else f"{got} turns a round under {rule.name}"
+
+
+def tune_report(tuning: Tuning) -> Report:
+    best, names = tuning.best, list(tuning.best.settings)
+    warnings = [f"At {_settings(best)}, {warning}" for warning in floor_warnings(best.floors)]
+    report = Report(
+        f"Tuning {', '.join(names)}: {title(tuning.lineup)}", _json(tuning, warnings), warnings=warnings
+    )
+    report.findings.append(f"The best fit is {_settings(best)}, with a misfit of {best.misfit:.3f}.")
+    if pair := tuning.straddle:
+        report.findings.append(
+            "No value meets the target: "
+            + ", and ".join(f"{_settings(t)} gives {_pace(tuning, t)}" for t in pair)
+            + "."
+        )
+    report.notes += [
+        "Misfit is the root mean square of the log ratios of got to wanted; 0.1 is about 10% off.",
+        *tuning.lineup.notes,
+        *ignored_notes(tuning.lineup),
+    ]
+    if len({trial.misfit for trial in tuning.trials}) == 1 < len(tuning.trials):
+        report.warnings.append("Every value fits as well as another: this changes nobody's rate.")
+    elif edges := [n for n in names if _at_an_end(tuning, n) and best.misfit]:
+        report.notes.append(f"The best {edges[0]} is at an end of its range, so a better one may lie beyond.")
+    usable = [trial for trial in tuning.trials if trial.misfit < inf]
+    columns = [
+        *map(Column, names),
+        _MISFIT,
+        *([Column("Highest chance of the floor", "chance")] if best.floors else []),
+    ]
+    rows = [
+        [*(_value(t, n) for n in names), t.misfit, *([max(t.floors.values())] if t.floors else [])]
+        for t in usable
+    ]
+    report.tables += [
+        Table("Every trial", columns, rows),
+        Table(
+            "What is left at the best fit",
+            [Column("Target", "text"), _RATIO],
+            [(t.label, r) for t, r in zip(tuning.targets, best.ratios, strict=True)],
+        ),
+        Table(
+            "Each one at the best fit",
+            [WHO, RATE, *([_FLOOR] if best.floors else [])],
+            [
+                [name, rate, *([best.floors[name]] if best.floors else [])]
+                for name, rate in best.rates.items()
+            ],
+        ),
+    ]
+    _add_charts(report, tuning, usable)
+    return report
+
+
+def _at_an_end(tuning: Tuning, name: str) -> bool:
+    numbers = {value for trial in tuning.trials if isinstance(value := _value(trial, name), int)}
+    return len(numbers) > 2 and tuning.best.settings[name] in (min(numbers), max(numbers))
+
+
+def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
+    best, names = tuning.best, list(tuning.best.settings)
+
+    def through_best(free: list[str]) -> list[Trial]:
+        return [t for t in usable if all(t.settings[n] == best.settings[n] for n in names if n not in free)]
+
+    if len(names) > 1:
+        cells = [(_value(t, names[0]), _value(t, names[1]), t.misfit) for t in through_best(names[:2])]
+        report.charts.append(charts.heat("Misfit; lower is better", names[0], names[1], _MISFIT, cells))
+    for name in names:
+        points = [("misfit", _value(t, name), t.misfit) for t in through_best([name])]
+        marks = [(f"best: {_settings(best)}", best.misfit)]
+        report.charts.append(
+            charts.lines(f"Misfit by {name}; lower is better", Column(name), _MISFIT, points, marks)
+        )
+    line, across = through_best(names[:1]), Column(names[0])
+    ratios = [
+        (target.label, _value(t, names[0]), t.ratios[n])
+        for n, target in enumerate(tuning.targets)
+        for t in line
+    ]
+    report.charts.append(charts.lines("How near each target is", across, _RATIO, ratios, [("on target", 1)]))
+    if floored := [who for who in best.floors if any(t.floors[who] for t in line)]:
+        floors = [(who, _value(t, names[0]), t.floors[who]) for who in floored for t in line]
+        report.charts.append(
+            charts.lines("Who is on the floor", across, _FLOOR, floors, [("warning level", FLOOR_WARNING)])
+        )
