@@ -109,14 +109,14 @@ class Showing:
             check_kind(path)
 
     def show(self, report: "Report") -> None:
-        if self.as_json:
-            print(json.dumps(report.json, indent=2, default=str))
-        else:
-            _print(report)
         for path in self.files or ():
             from whosup.lab.publish import published
 
             write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
+        if self.as_json:
+            print(json.dumps(report.json, indent=2, default=str))
+        else:
+            _print(report)
 
 
 def _print(report: "Report") -> None:

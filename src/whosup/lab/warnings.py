@@ -87,7 +87,7 @@ def _floors(rule: Rule, budget: Budget) -> Iterator[str]:
     action, stats = max(product(rule.actions, _corners(rule)), key=lambda tried: chance(*tried))
     if (worst := chance(action, stats)) > pace.FLOOR_WARNING:
         who = _plainly(rule, stats, partial(chance, action))
-        yield f"With {who}, {action} is on the floor in {percent(worst)} of rolls, where stats change nothing."
+        yield f"With {who}, {action} is on the floor in {percent(worst)} of rolls."
 
 
 def _bonuses(rule: Rule, budget: Budget) -> Iterator[str]:
