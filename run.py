@@ -4,6 +4,7 @@
     python run.py test [ARGUMENTS]              the tests, with any of pytest's
 
 Each first installs what it needs into .venv-run, at the versions in requirements.lock.
+The tests use the Chromium or Chrome that WHOSUP_CHROMIUM names or PATH has, or else download one.
 After changing the dependencies in pyproject.toml, run the command at the top of that file.
 """
 
@@ -15,6 +16,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import tomllib
@@ -31,6 +33,7 @@ STAMP = VENV / "installed.txt"
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the extras", "testing"]
 PLAYING_COMMANDS = ("play", "rules", "fights", "serve")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
 def need_of(command: str, has_extras: bool) -> str:
@@ -84,6 +87,23 @@ def set_up(command: str) -> None:
         sys.exit(f"{VENV} cannot be set up: {error}")
 
 
+def chromium() -> "str | None":
+    """The browser to test in, unless it is to be Playwright's own."""
+    named = os.environ.get("WHOSUP_CHROMIUM")
+    if named:
+        return shutil.which(named) or named
+    return next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+def set_up_browser() -> None:
+    if chromium():
+        return
+    # This does nothing once the browser is there.
+    download = [str(PYTHON), "-m", "playwright", "install", "chromium"]
+    if subprocess.call(download, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        print("Chromium was not downloaded. Install it, or set WHOSUP_CHROMIUM.", file=sys.stderr)
+
+
 def hand_over(arguments: list[str]) -> None:
     # -P keeps a file in the user's folder from standing in for a module.
     command = [str(PYTHON), "-P", "-m", *arguments]
@@ -98,11 +118,13 @@ def main() -> None:
     arguments = sys.argv[1:] or ["--help"]
     try:
         set_up(arguments[0])
+        if arguments[0] == "test":
+            set_up_browser()
     except KeyboardInterrupt:
         sys.exit("Stopped. The next run will finish setting up.")
     if arguments[0] == "test":
         os.chdir(ROOT)
-        hand_over(["pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]])
+        hand_over(["pytest", "--numprocesses=auto", "--maxprocesses=4", "-rfEs", *arguments[1:]])
     else:
         hand_over(["whosup", *arguments])
 

@@ -44,6 +44,15 @@ def names(rows: list[Row], most: int = 6) -> str:
     return ", ".join(row.name for row in rows[:most]) + more
 
 
+def has_real_dice(view: View) -> bool:
+    return any(row.members[0].stats.get("real") for row in view.rows)
+
+
+def first_to_roll(owing: list[Row]) -> Row:
+    """Whoever has just acted has the dice in their hand; after them, whoever is awaited."""
+    return max(owing, key=lambda row: (row.since or 0, row.awaited))
+
+
 def headline(view: View, gm: bool) -> str:
     """Who is up or, if nobody is, what the fight waits for."""
     if view.up:

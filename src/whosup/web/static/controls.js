@@ -60,13 +60,21 @@ async function run(control, lines, button = control) {
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);
 
-document.addEventListener("click", async ({ target }) => {
+// The second half of a double tap may land on whatever the first has just put there.
+function isStray(button, taps) {
+  if (!taps || !button.closest("#now, #controls")) return false;
+  if (taps > 1 && button.closest(".pad")) return true;
+  return "settling" in document.body.dataset && !("turn" in button.dataset);
+}
+
+document.addEventListener("click", async ({ target, detail: taps }) => {
   if (target.matches("[data-select]")) target.select();
   const button = target.closest("button");
   if (!button || (button.form && button.type === "submit")) return;
   const { open: path, do: line, post: address } = button.dataset;
   if ("close" in button.dataset) dialog.close();
   else if (path) open(path);
+  else if (line && isStray(button, taps)) tell("The screen had just changed, so that tap did nothing.", true);
   else if (line) run(button, [line]);
   else if (address && confirmed(button)) follow(await post(address, {}));
 });

@@ -29,11 +29,14 @@ export function pairs(form) {
   return [...new Set(named.map((field) => `${field.name}=${quote(valueOf(field))}`))];
 }
 
+// A name stays one word, however many it has.
+const lasting = (text) => text.match(/^(until) (start|end) (of) (.*)$/)?.slice(1) ?? text.split(" ");
+
 // Fields called _ are the command's words, in order, and those called who are its targets.
 export function commands(form, start) {
   const words = inputs(form)
     .filter((field) => field.name === "_")
-    .flatMap((field) => ("lasts" in field.dataset ? valueOf(field).split(" ") : [valueOf(field)]));
+    .flatMap((field) => ("lasts" in field.dataset ? lasting(valueOf(field)) : [valueOf(field)]));
   const rest = [...words.filter(Boolean).map(quote), ...pairs(form)];
   if (!form.elements.who) return [[start, ...rest].join(" ")];
   // Commas part names, so a name that has one needs a command to itself.

@@ -59,11 +59,11 @@ document.addEventListener("keydown", (event) => {
     return form && damageKey(event, form);
   }
   if (target.matches("input, select, textarea")) return key === "Escape" && target.blur();
-  if (event.repeat) return;
+  if (event.repeat || key === " ") return;
   // The digit itself then lands in the field.
   if (/^\d$/.test(key)) return document.querySelector("[data-dice]")?.focus();
   const letter = event.shiftKey ? key.toUpperCase() : key.toLowerCase();
-  const control = key === "/" ? box : document.querySelector(`[data-key="${CSS.escape(letter)}"]`);
+  const control = key === "/" ? box : document.querySelector(`[data-key~="${CSS.escape(letter)}"]`);
   if (!control) return;
   event.preventDefault();
   if (control === box) box.focus();
