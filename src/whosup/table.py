@@ -7,15 +7,18 @@ from hashlib import blake2b
 from pathlib import Path
 from uuid import uuid4
 
+from whosup import party
 from whosup.errors import Refused, quoted
 from whosup.fight import decide
 from whosup.fight.events import Event
 from whosup.fight.history import History
+from whosup.fight.words import Command
 from whosup.rulebook import Rulebook
 from whosup.rules.load import load
 from whosup.store import export
 from whosup.store.database import Database
 from whosup.store.fights import Fights, Heading
+from whosup.store.groups import Groups
 from whosup.text import checked_name, lines
 
 LINE_LIMIT = 100_000
@@ -98,9 +101,19 @@ class Table:
             rule = Rulebook(self._database).find(command.words[0], folder)
             event = decide.begin(rule, command, line)
             self._history = History(rule, secrets.randbits(64) if self._seed is None else self._seed)
+        elif self.name is not None:
+            return self._apply_with_party(command, line)
         else:
             event = decide.decide(self.history, command, line)
         self.history.add(event)
+        return event
+
+    def _apply_with_party(self, command: Command, line: str) -> Event:
+        history, groups = self.history, Groups(self._database)
+        before = history.board
+        wounds = party.catch_up(groups, self.uid, before) if command.verb == "start" else ()
+        history.add(event := decide.decide(history, command, line, wounds))
+        party.follow(groups, self.uid, before, history.board)
         return event
 
     def play(self, text: str, source: str | None = None, folder: Path | None = None) -> list[Event]:

@@ -1,5 +1,7 @@
 """From a command and a history to the event that the command causes."""
 
+from collections.abc import Iterable
+
 from whosup.errors import Refused, unknown
 from whosup.fight.commands import VERBS
 from whosup.fight.count import CountClock
@@ -31,8 +33,11 @@ def begin(rule: Rule, command: Command, line: str) -> Event:
     return Event(line.strip(), settings=settings, lines=(said,))
 
 
-def decide(history: History, command: Command, line: str) -> Event:
-    """Changes nothing: the caller stores the event, then adds it to the history."""
+def decide(history: History, command: Command, line: str, first: Iterable[Command] = ()) -> Event:
+    """Changes nothing: the caller stores the event, then adds it to the history.
+
+    The commands in `first` become part of the same event, so that one undo takes back all of it.
+    """
     if command.verb == "undo":
         if len(history.done) < 2:
             raise Refused("there is nothing to undo")
@@ -45,6 +50,10 @@ def decide(history: History, command: Command, line: str) -> Event:
         raise Refused("this fight already has its rule; setting changes a setting")
     draft = Draft(history.rule, history.state, history.seed)
     clock = CountClock(draft) if draft.rule.on_count else RoundClock(draft)
+    for earlier in first:
+        if prepare := VERBS[earlier.verb].run:
+            prepare(clock, earlier)
+    draft.nudged = False
     run(clock, command)
     clock.settle()
     return draft.event(line.strip())

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from whosup.errors import Refused, unknown
-from whosup.store.database import Database
+from whosup.store.database import Database, StoreFailed
 from whosup.text import name_key
 
 SHEET_LIMIT = 1000
@@ -60,10 +60,11 @@ class Groups:
         self._run = database.run
 
     def _read(self, where: str, *values: str) -> list[Group]:
-        return [
-            _format().validate_json(body)
-            for (body,) in self._run(f"SELECT body FROM groups {where}", *values)
-        ]
+        rows = self._run(f"SELECT body FROM groups {where}", *values)
+        try:
+            return [_format().validate_json(body) for (body,) in rows]
+        except ValidationError:
+            raise StoreFailed("a saved party or group is damaged") from None
 
     def all(self) -> list[Group]:
         return self._read("ORDER BY key")
@@ -78,7 +79,7 @@ class Groups:
 
     def save(self, group: Group) -> None:
         self._run(
-            "INSERT INTO groups VALUES (?, ?) ON CONFLICT DO UPDATE SET body = excluded.body",
+            "INSERT INTO groups VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET body = excluded.body",
             name_key(group.name),
             _format().dump_json(group, exclude_defaults=True).decode(),
         )

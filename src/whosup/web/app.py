@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 
 from fastapi import FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.requests import HTTPConnection
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from whosup.errors import Refused
 from whosup.store.database import StoreFailed
@@ -28,10 +28,10 @@ def _refusal(connection: HTTPConnection, error: Exception) -> Response:
         status, cause, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+        cause = f"{'.'.join(map(str, fault['loc'])) or 'the body'}: {fault['msg']}"
     elif isinstance(error, Refused):
         status = status_of(error)
-    if isinstance(error, StoreFailed) and connection.url.path.startswith(("/play", "/display", "/join")):
+    if isinstance(error, StoreFailed) and connection.scope["path"].startswith(("/play", "/display", "/join")):
         cause = "the GM's computer could not save that; is its disk full?"
     cause = cause.encode(errors="replace").decode()
     wants_page = "text/html" in connection.headers.get("accept", "")
@@ -50,11 +50,11 @@ def create_app(site: Site) -> FastAPI:
         watching.cancel()
         site.hub.close()
 
-    app = FastAPI(title="whosup", version=version("whosup"), lifespan=lifespan, openapi_url=None)
+    app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None)
     app.state.site = site
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
-    for kind in (Refused, HTTPException, RequestValidationError):
+    for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refusal)
     app.add_middleware(Guard, names=site.network.names, public_url=site.network.public_url)
     return app

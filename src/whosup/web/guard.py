@@ -28,6 +28,12 @@ _HEADERS = {
 }
 
 
+def bearer(headers: Headers) -> str | None:
+    """Any other scheme is somebody else's, such as the password that a tunnel asks for."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.casefold() == "bearer" else None
+
+
 class Guard:
     def __init__(self, app: ASGIApp, names: Collection[str], public_url: str | None) -> None:
         self._app, self._names, self._public_url = app, names, public_url
@@ -63,7 +69,7 @@ class Guard:
         if scope.get("method") in ("GET", "HEAD"):
             return None
         origin, host = headers.get("origin"), headers.get("host")
-        if origin is None and ("authorization" in headers or "cookie" not in headers):
+        if origin is None and (bearer(headers) is not None or "cookie" not in headers):
             return None
         ours = (f"http://{host}", f"https://{host}", self._public_url)
         return None if origin and origin in ours else "this request did not come from the table's own pages"

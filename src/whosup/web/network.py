@@ -29,7 +29,10 @@ def lan_addresses() -> list[str]:
 
 
 def _bind(host: str, port: int) -> socket.socket:
-    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # Phones are given IPv4 addresses, so "::" must take those too.
+    both = host == "::" and socket.has_dualstack_ipv6()
+    listener = socket.create_server((host, port), family=family, dualstack_ipv6=both)
     # Accepted sockets inherit this. Without it a small reply can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -49,9 +52,11 @@ def checked_url(url: str) -> str:
     """As a browser would give it in Origin."""
     with suppress(ValueError):
         parts = urlsplit(url.strip().lower())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/"):
-            usual = parts.port == {"http": 80, "https": 443}[parts.scheme]
-            return f"{parts.scheme}://{parts.netloc.rpartition(':')[0] if usual else parts.netloc}"
+        bare = parts.path in ("", "/") and not (parts.query or parts.fragment or "@" in parts.netloc)
+        if parts.scheme in ("http", "https") and parts.hostname and bare:
+            host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
+            usual = parts.port in (None, {"http": 80, "https": 443}[parts.scheme])
+            return f"{parts.scheme}://{host}{'' if usual else f':{parts.port}'}"
     raise Refused(f"--public-url is like https://table.example.org, with no path, not {quoted(url)}")
 
 
@@ -63,8 +68,8 @@ class Network:
         machine = socket.gethostname().casefold()
         given = [host, *names, *filter(None, [urlsplit(public_url or "").hostname])]
         self.names = {"localhost", machine, f"{machine.partition('.')[0]}.local", *map(str.casefold, given)}
-        self.serve_on: Callable[[list[socket.socket]], None] | None = None
-        self._opened: list[str] = []
+        self.serve_on: Callable[[socket.socket], None] | None = None
+        self._opened: set[str] = set()
 
     def _url(self, host: str) -> str:
         return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
@@ -83,17 +88,25 @@ class Network:
 
     def urls(self) -> list[str]:
         """Where a phone can reach the table, the likeliest first."""
-        hosts = lan_addresses() if self._everywhere else self._opened or [self.host] * self.on_lan
+        if self._everywhere:
+            hosts = lan_addresses()
+        elif self._opened:
+            # The computer may have moved to another network since the GM asked.
+            hosts = self._listen_on_lan()
+        else:
+            hosts = [self.host] if self.on_lan else []
         return [*filter(None, [self.public_url]), *map(self._url, hosts)]
 
     def open_lan(self) -> None:
-        if self.on_lan or self.serve_on is None:
-            return
-        listeners = {}
-        for address in lan_addresses():
-            with suppress(OSError):
-                listeners[address] = _bind(address, self.port)
-        if not listeners:
+        if not self.on_lan and not self._listen_on_lan():
             raise Refused("this computer has no network address to listen on; is it on the Wi-Fi?")
-        self._opened = list(listeners)
-        self.serve_on(list(listeners.values()))
+
+    def _listen_on_lan(self) -> list[str]:
+        """On every address that the computer has now. Gives those that answer."""
+        addresses = lan_addresses()
+        for address in addresses:
+            if address not in self._opened and self.serve_on:
+                with suppress(OSError):
+                    self.serve_on(_bind(address, self.port))
+                    self._opened.add(address)
+        return [address for address in addresses if address in self._opened]

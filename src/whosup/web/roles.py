@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Response
 from fastapi.requests import HTTPConnection
 
-from whosup.web.guard import Guesses
+from whosup.web.guard import Guesses, bearer
 from whosup.web.hub import Hub
 from whosup.web.network import Network
 from whosup.web.seats import Keys, phone_id, same
@@ -35,15 +35,16 @@ Here = Annotated[Site, Depends(site_of)]
 
 
 def set_cookie(connection: HTTPConnection, response: Response, name: str, value: str) -> None:
+    # Not every proxy says that it was reached by HTTPS.
+    by_tunnel = f"https://{connection.headers.get('host')}" == connection.app.state.site.network.public_url
+    secure = by_tunnel or connection.scope["scheme"] == "https"
     # Lax, since a QR reader opens the link from outside; the guard checks the Origin of writes.
-    secure = connection.url.scheme == "https"
     response.set_cookie(name, value, _YEAR, httponly=True, samesite="lax", secure=secure)
 
 
 def _is_gm(connection: HTTPConnection, site: Site) -> bool:
-    if (given := connection.headers.get("authorization")) is not None:
-        scheme, _, token = given.partition(" ")
-        return scheme.casefold() == "bearer" and site.judge(connection, token.strip(), site.keys.token)
+    if (token := bearer(connection.headers)) is not None:
+        return site.judge(connection, token, site.keys.token)
     return same(connection.cookies.get(GM_COOKIE, ""), site.keys.cookie)
 
 

@@ -6,13 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from whosup import cast
 from whosup.errors import Refused, quoted
 from whosup.fight import record
 from whosup.fight.board import Board
 from whosup.fight.state import Slot
 from whosup.fight.viewer import DISPLAY, GM
-from whosup.fight.words import split
 from whosup.rulebook import Rulebook
 from whosup.store.database import Database, StoreFailed
 from whosup.store.fights import Fights
@@ -62,12 +60,15 @@ class Room:
             if (heading := self.fights.with_uid(uid)) is None:
                 raise Missing("this fight has been deleted")
             table = Table(self.database, heading.name)
+        before = table.history.board if table.begun else None
         try:
             table.catch_up()
         except StoreFailed:
             raise
         except Refused as error:
             raise Missing(error.cause) from None
+        if before:
+            self._follow_names(table, before)
         self._open[uid] = table
         if len(self._open) > _OPEN_LIMIT:
             del self._open[next(iter(self._open))]
@@ -80,8 +81,10 @@ class Room:
 
     def on_table(self) -> Table | None:
         """The fight that the phones and the display follow."""
-        with suppress(Missing):
-            return self.fight(uid) if (uid := self.kept.get("on table")) else None
+        uid = self.kept.get("on table")
+        # A damaged fight must not keep every other from being played.
+        with suppress(Refused):
+            return self.fight(uid) if uid else None
         return None
 
     def show(self, table: Table) -> None:
@@ -99,36 +102,25 @@ class Room:
             before = table.history.board if table.begun else None
             yield
             table.store()
-            after = table.history.board
             was = before.now.phase if before else "setup"
-            if free or (was == "setup" and after.now.phase != "setup"):
+            if free or (was == "setup" and table.history.state.now.phase != "setup"):
                 self.show(table)
             if before:
-                cast.carry_wounds(self.groups, table.uid, before, after)
-                self._follow_names(table, before, after)
+                self._follow_names(table, before)
 
-    def _follow_names(self, table: Table, before: Board, after: Board) -> None:
-        renamed = [
-            (before.name(id), after.name(id))
-            for id in after.slots
-            if id in before.slots
-            and (
-                before.slots[id].mob != after.slots[id].mob
-                or before.combatants.get(id) is not after.combatants.get(id)
-            )
-        ]
-        for old, new in renamed:
-            if old != new and self.kept.get("on table") == table.uid:
-                self.seats.follow(old, new)
+    def _follow_names(self, table: Table, before: Board) -> None:
+        if table.history.state.ids is before.ids or self.kept.get("on table") != table.uid:
+            return
+        after = table.history.board
+        for id in after.slots.keys() & before.slots.keys():
+            if before.name(id) != after.name(id):
+                self.seats.follow(before.name(id), after.name(id))
 
     def gm_command(self, table: Table, order: Order) -> Answer:
         def run() -> dict[str, Any]:
-            if (command := split(order.command)) is None:
+            if (event := table.apply(order.command)) is None:
                 raise Refused("the command is empty")
-            if command.verb == "start" and table.begun and table.history.state.now.phase == "setup":
-                cast.catch_up_wounds(table, self.groups)
-            event = table.apply(order.command)
-            said = [entry.text for entry in record.entries(table.history, GM, [event] if event else [])]
+            said = [entry.text for entry in record.entries(table.history, GM, [event])]
             return {**record.moment(table.history, GM), "turn": table.turn, "log": said}
 
         return self._once(table, "gm", order, run)
@@ -149,7 +141,7 @@ class Room:
             try:
                 table.apply(line)
             except Refused as error:
-                raise Refused(permits.for_player(board, slot, error.cause)) from None
+                raise type(error)(permits.for_player(board, slot, error.cause)) from None
             return record.moment(table.history, DISPLAY)
 
         return self._once(table, phone, order, run)

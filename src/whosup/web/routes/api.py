@@ -3,9 +3,10 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from whosup.fight import record
 from whosup.fight.viewer import DISPLAY, GM
@@ -19,9 +20,19 @@ class Command(BaseModel, coerce_numbers_to_str=True):
     id: str | None = Field(None, max_length=200, description="A repeat of it is applied once.")
     turn: str | None = Field(None, max_length=200, description="Refuse with 409 unless this turn is on.")
 
-    @property
-    def order(self) -> Order:
-        return Order(self.command, self.id, self.turn)
+
+async def _order(request: Request) -> Order:
+    """Read here and not by FastAPI, which would judge the body before the token, and by its Content-Type."""
+    try:
+        body = Command.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    # Were an empty id one like any other, every command after the first would be dropped in silence.
+    return Order(body.command.strip(), body.id or None, body.turn)
+
+
+Sent = Annotated[Order, Depends(_order)]
+_BODY = {"required": True, "content": {"application/json": {"schema": Command.model_json_schema()}}}
 
 
 class Moment(BaseModel):
@@ -59,7 +70,10 @@ router = APIRouter(
     prefix="/api",
     dependencies=[Depends(gm), Depends(HTTPBearer(auto_error=False, description="The GM's token."))],
     responses=_refusals(
-        _401="No valid token.", _422="Refused, with the cause.", _429="Too many wrong tokens."
+        _401="No valid token.",
+        _403="A Host or Origin that is not the table's.",
+        _422="Refused, with the cause.",
+        _429="Too many wrong tokens.",
     ),
     generate_unique_id_function=lambda route: route.name,
 )
@@ -80,13 +94,14 @@ async def list_fights(site: Here) -> list[Listed]:
     "/fights/{name:path}/commands",
     response_model=Done,
     responses=_refusals(_409="That turn is over.", _413="The body is too large.", _507="It was not saved."),
+    openapi_extra={"requestBody": _BODY},
 )
-async def run_command(name: str, body: Command, site: Here) -> Response:
+async def run_command(name: str, order: Sent, site: Here) -> Response:
     """Run one command. `rules` begins a new fight."""
 
     def run(room: Room) -> Answer:
         table = room.named(name) if room.fights.named(name) else Table(room.database, name)
-        return room.gm_command(table, body.order)
+        return room.gm_command(table, order)
 
     return respond(await site.hub.change(run))
 

@@ -18,7 +18,8 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 @cache
 def _files() -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in (files("whosup.web") / "static").iterdir()}
+    found = (files("whosup.web") / "static").iterdir()
+    return {file.name: file.read_bytes() for file in found if PurePath(file.name).suffix in _TYPES}
 
 
 @router.get("/static/{name}")
@@ -29,7 +30,7 @@ async def static(name: str) -> Response:
 
 
 @router.get("/gm")
-async def enter(token: str, request: Request, site: Here) -> Response:
+async def enter(request: Request, site: Here, token: str = "") -> Response:
     if not site.judge(request, token, site.keys.token):
         raise HTTPException(403, "this is not the GM's link; whosup serve prints it when it starts")
     response = RedirectResponse("/", 303)

@@ -21,7 +21,7 @@ from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
-from whosup.web.routes.api import Command, respond
+from whosup.web.routes.api import Sent, respond
 from whosup.web.routes.home import left_out
 from whosup.web.routes.seating import Named
 from whosup.web.templating import page
@@ -59,8 +59,8 @@ async def live(socket: WebSocket, uid: str, site: Here) -> None:
 
 
 @router.post("/commands")
-async def command(uid: str, body: Command, site: Here) -> Response:
-    return respond(await site.hub.change(lambda room: room.gm_command(room.fight(uid), body.order)))
+async def command(uid: str, order: Sent, site: Here) -> Response:
+    return respond(await site.hub.change(lambda room: room.gm_command(room.fight(uid), order)))
 
 
 @router.get("/dialog/{which}")
@@ -136,12 +136,12 @@ async def keep(uid: str, body: ToGroup, site: Here) -> dict[str, str]:
 
     def run(room: Room) -> str:
         board, name = room.fight(uid).history.board, checked_name(body.group)
-        slots = [slot for slot in board.slots.values() if board.known(slot.id).party == body.party]
+        sheets = cast.sheets_of(board, body.party)
         group = room.groups.named(name) or Group(name, body.party, board.rule.name)
-        if group.party != body.party or not slots:
-            raise Refused(f"{name} is another kind of group" if slots else "there is nobody to keep")
+        if group.party != body.party or not sheets:
+            raise Refused(f"{name} is another kind of group" if sheets else "there is nobody to keep")
         with room.database.writing():
-            room.groups.save(group.with_sheets([cast.sheet_of(board, slot) for slot in slots]))
+            room.groups.save(group.with_sheets(sheets))
             if group.party:
                 room.groups.enlist(uid, group)
         return group.name

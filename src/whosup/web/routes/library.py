@@ -5,8 +5,8 @@ from dataclasses import replace
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
-from whosup import cast
-from whosup.errors import Refused, quoted
+from whosup import cast, party
+from whosup.errors import Refused, quoted, unknown
 from whosup.fight.words import quote
 from whosup.rules.rule import Rule
 from whosup.store.groups import Group, Sheet
@@ -78,6 +78,8 @@ async def sheet_form(group: str, site: Here, name: str = "") -> Response:
 
 
 def _edited(old: Sheet, body: Edited, rule: Rule) -> Sheet:
+    for key in body.stats.keys() - cast.known(rule, body.stats).keys() - old.stats.keys():
+        raise unknown("stat", key, rule.stats)
     stats = old.stats | body.stats
     for stat in rule.stats.values():
         # A weapon and the speed that it stands for: the one just given wins.
@@ -97,8 +99,8 @@ async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
             raise Refused(f"{quoted(sheet.name)} is already in {group.name}")
         # The fight is the judge of what a stat may be.
         trial = Table(room.database)
-        for line in (f"rules {quote(rule.name)}", *cast.commands(sheet, rule)):
-            trial.play(line)
+        trial.apply(f"rules {quote(rule.name)}")
+        cast.add(trial, sheet)
         room.groups.save((group.without(body.was) if renamed else group).with_sheets([sheet]))
 
     await site.hub.read(run)
@@ -109,9 +111,11 @@ async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
 async def rest(body: InGroup, site: Here) -> dict[str, str]:
     def run(room: Room) -> None:
         group = room.groups.require(body.group)
-        room.groups.save(
-            group.with_sheets([cast.rested(sheet, rule_of(room, group)) for sheet in group.sheets])
-        )
+        # They may have been hurt under any rule, and to their own the same word may be no wound.
+        own = rule_of(room, group)
+        tracks = {track for name in room.rules.names() for track in party.tracks(room.rules.find(name))}
+        tracks = (tracks - own.stats.keys()) | set(party.tracks(own))
+        room.groups.save(group.with_sheets([cast.rested(sheet, tracks) for sheet in group.sheets]))
 
     await site.hub.read(run)
     return _RELOAD | {"say": f"{body.group}: everyone is rested."}

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Query, Response, WebSocket
 from pydantic import BaseModel
 
 from whosup.errors import Refused
+from whosup.text import name_key
 from whosup.web import permits
 from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching, public_log
 from whosup.web.roles import Here, Onlooker, Phone
 from whosup.web.room import Room
-from whosup.web.routes.api import Command, respond
+from whosup.web.routes.api import Sent, respond
 from whosup.web.templating import page
 
 router = APIRouter()
@@ -39,17 +40,19 @@ async def take_seat(seat: Seat, phone: Phone, site: Here) -> dict[str, str]:
             return room.seats.take(phone, None)
         board = table.history.board
         known = (board.known(slot.id) for slot in permits.playable(board).values())
-        if (name := next((who.name for who in known if who.shown == seat.name), None)) is None:
+        if not (names := [who.name for who in known if who.shown == seat.name]):
             raise Refused("that character is not in this fight")
-        return room.seats.take(phone, name)
+        # Two characters may go by one alias.
+        taken = {name_key(name) for name in room.seats.phones().values() if name}
+        return room.seats.take(phone, min(names, key=lambda name: name_key(name) in taken))
 
     await site.hub.change(take)
     return {}
 
 
 @router.post("/play/commands")
-async def player_command(body: Command, phone: Phone, site: Here) -> Response:
-    return respond(await site.hub.change(lambda room: room.player_command(phone, body.order)))
+async def player_command(phone: Phone, order: Sent, site: Here) -> Response:
+    return respond(await site.hub.change(lambda room: room.player_command(phone, order)))
 
 
 @router.get("/play/log")

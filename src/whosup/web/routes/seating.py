@@ -18,10 +18,10 @@ class Named(BaseModel):
 
 @router.get("")
 async def invite(site: Here) -> Response:
-    watchers = site.hub.watchers
+    watchers, urls = site.hub.watchers, site.network.urls()
 
     def read(room: Room) -> Response:
-        urls, chosen = site.network.urls(), room.kept.get("address")
+        chosen = room.kept.get("address")
         url = chosen if chosen in urls else next(iter(urls), site.network.own_url)
         link = f"{url}/join/{room.seats.invitation()}"
         code = segno.make(link, micro=False).svg_inline(
