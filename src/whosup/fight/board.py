@@ -1,13 +1,15 @@
 """A state seen through its rule: the questions that commands and views both ask."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from whosup.fight.state import Choice, Combatant, Known, Rank, Slot, State, Turn, is_party
 from whosup.rules.fields import Value
 from whosup.rules.rule import Rule
 
 Env = dict[str, int | str]
+_T = TypeVar("_T")
 
 
 class Board:
@@ -16,6 +18,10 @@ class Board:
         self.combatants, self.slots, self.gone = state.combatants, state.slots, state.gone
         self.ids = state.ids
 
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """A `Snapshot` keeps the result for all who ask, so it must not depend on the viewer."""
+        return work()
+
     def members(self, slot: Slot) -> list[Combatant]:
         return [self.combatants[member] for member in slot.members]
 
@@ -23,7 +29,7 @@ class Board:
         return [member for member in self.members(slot) if not member.down]
 
     def stands(self, slot: Slot) -> bool:
-        return any(not self.combatants[member].down for member in slot.members)
+        return not self.lead(slot).down
 
     def may_act(self, slot: Slot) -> bool:
         """False for the surprised whom no roll could give a turn in the surprise round."""
@@ -31,8 +37,10 @@ class Board:
 
     def lead(self, slot: Slot) -> Combatant:
         """Whose stats a slot goes by. Members that would differ have been split off."""
-        members = (self.combatants[member] for member in slot.members)
-        return next((member for member in members if not member.down), self.combatants[slot.members[0]])
+        for id in slot.members:
+            if not (member := self.combatants[id]).down:
+                return member
+        return self.combatants[slot.members[0]]
 
     def stat(self, combatant: Combatant, name: str) -> Value:
         return combatant.stats.get(name, self.rule.stats[name].default)
@@ -54,8 +62,10 @@ class Board:
 
     def begun(self, slot: Slot) -> Turn | None:
         """The turn that they are in the middle of: up, interrupted or held."""
-        turns = (self.now.up, *self.now.paused, slot.held)
-        return next((turn for turn in turns if turn and turn.slot == slot.id), None)
+        for turn in (self.now.up, *self.now.paused, slot.held):
+            if turn and turn.slot == slot.id:
+                return turn
+        return None
 
     def usual_choice(self, slot: Slot) -> Choice:
         """What `act` alone would do."""
@@ -99,6 +109,24 @@ class Board:
         seen = [m for m in self.standing(slot) or self.members(slot) if not self.stat(m, "hidden")]
         alias = next((member.stats["alias"] for member in seen if member.stats.get("alias")), None)
         return Known(name, re.sub(r" \d+$", "", str(alias)) if alias else name if seen else None, party)
+
+
+class Snapshot(Board):
+    """A board that never changes, so that what one screen has worked out serves the next."""
+
+    def __init__(self, rule: Rule, state: State) -> None:
+        super().__init__(rule, state)
+        self._known: dict[int, Known] = {}
+        self._kept: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        if key not in self._kept:
+            self._kept[key] = work()
+        kept: _T = self._kept[key]
+        return kept
+
+    def known(self, id: int) -> Known:
+        return self._known.get(id) or self._known.setdefault(id, super().known(id))
 
 
 def _due(slot: Slot) -> Rank:

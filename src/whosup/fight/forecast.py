@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import merge
-from itertools import islice
-from typing import Literal
+from itertools import islice, tee
+from typing import Literal, NamedTuple
 
 from whosup.errors import Refused
 from whosup.fight import scores
@@ -16,8 +16,7 @@ from whosup.fight.state import Rank, Slot, State
 _MOST = 120
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     slot: int
     rank: Rank
     number: int | None
@@ -39,13 +38,12 @@ def forecast(board: Board, slots: list[Slot]) -> list[Step]:
     slots = [slot for slot in slots if board.stands(slot)]
     steps = _merged(board, slots)
     if len(steps) < _MOST and _order_repeats(board):
-        steps += [replace(step, next_round=True) for step in _next_round(board, slots)[: _MOST - len(steps)]]
+        steps += [step._replace(next_round=True) for step in _next_round(board, slots)[: _MOST - len(steps)]]
     numbers = Counter((step.next_round, step.rank[:2]) for step in steps if step.number is not None)
     first_roll = next((place for place, step in enumerate(steps) if step.kind == "roll"), len(steps))
     known = first_roll if board.now.phase == "turns" else 0
     return [
-        replace(
-            step,
+        step._replace(
             tied=step.number is not None and numbers[step.next_round, step.rank[:2]] > 1,
             sure=place < known,
         )
@@ -56,7 +54,14 @@ def forecast(board: Board, slots: list[Slot]) -> list[Step]:
 def _merged(board: Board, slots: list[Slot]) -> list[Step]:
     # Only the soonest can be among the first steps, so a crowd costs little more than a sort.
     due = sorted((slot for slot in slots if slot.due), key=lambda slot: slot.due or ())[:_MOST]
-    return list(islice(merge(*(_steps(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
+    return list(islice(merge(*(_shared(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
+
+
+def _shared(board: Board, slot: Slot) -> Iterator[Step]:
+    """Each viewer reads a copy of one iterator, so a step is worked out once, and only if it is reached."""
+    kept = board.once(("steps", slot.id), lambda: [_steps(board, slot)])
+    kept[0], copy = tee(kept[0])
+    return copy
 
 
 def _steps(board: Board, slot: Slot) -> Iterator[Step]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from whosup.fight.board import Board
+from whosup.fight.board import Board, Snapshot
 from whosup.fight.events import Event, fold
 from whosup.fight.state import State
 from whosup.rules.load import with_settings
@@ -24,6 +24,7 @@ class History:
         """The log's length when the present turn, stop or window came up. It never repeats."""
         self._states: list[State | None] = [State()]
         self.state = State()
+        self._board: Board | None = None
         for event in events:
             self.add(event)
 
@@ -34,10 +35,11 @@ class History:
 
     @property
     def board(self) -> Board:
-        return Board(self.rule, self.state)
+        self._board = self._board or Snapshot(self.rule, self.state)
+        return self._board
 
     def add(self, event: Event) -> None:
-        before = _moment(self.state)
+        before, self._board = _moment(self.state), None
         if event.kind == "undo":
             self.undone.append(self.done.pop())
             self._states.pop()

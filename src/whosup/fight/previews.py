@@ -43,6 +43,10 @@ class Bidding:
 
 
 def options(board: Board, slot: Slot) -> list[Option]:
+    return board.once(("options", slot.id), lambda: _options(board, slot))
+
+
+def _options(board: Board, slot: Slot) -> list[Option]:
     usual = board.usual_choice(slot)
     choices = [*map(Choice, board.rule.actions), *board.lead(slot).learned]
     return [_option(board, slot, usual if own.label == usual.label else own, usual) for own in choices]
@@ -106,7 +110,10 @@ def _turns(board: Board, slot: Slot, points: int) -> list[scores.Coming]:
     if slot.score is None:
         return []
     score = slot.score - board.rule.rounds.sign * points
-    return list(scores.coming(board, slot, scores.score_env(board, slot), score))
+    return board.once(
+        ("turns", slot.id, score),
+        lambda: list(scores.coming(board, slot, scores.score_env(board, slot), score)),
+    )
 
 
 def _gains(board: Board, viewer: Viewer, slot: Slot, most: int, sealed: bool) -> list[tuple[int, str]]:

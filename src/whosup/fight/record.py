@@ -68,7 +68,8 @@ def summary(history: History, viewer: Viewer) -> dict[str, Any]:
 def stats(board: Board, viewer: Viewer, combatant: Combatant) -> dict[str, Any]:
     if not viewer.knows_numbers(board, combatant.id):
         return {}
-    values = {name: board.stat(combatant, name) for name in board.rule.stats}
+    values = board.once("defaults", lambda: {name: stat.default for name, stat in board.rule.stats.items()})
+    values = values | combatant.stats
     return {name: value for name, value in values.items() if value is not None or name == "hp"}
 
 
