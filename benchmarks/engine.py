@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from itertools import count
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from measure import Figure, cpu_seconds, process_usage, ratio, report
@@ -114,7 +115,8 @@ def crowd(folder: Path, rule: str) -> Iterator[Figure]:
         few, many = (partial(seconds_each, partial(way, game), mix(1)) for game in games)
         yield ratio(f"{rule}: {what} among 1,000 / among 100", few, many, samples=9, limit=12)
     what = f"{rule}: add and start 1,000 / 100"
-    yield ratio(what, partial(set_up, 100), partial(set_up, 1000), samples=5, limit=12)
+    # Ten small fights last as long as a large one, and so meet as many slow spells.
+    yield ratio(what, lambda: mean(map(set_up, [100] * 10)), partial(set_up, 1000), samples=9, limit=12)
 
 
 def main() -> int:

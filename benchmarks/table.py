@@ -49,7 +49,9 @@ def opening(rule: str) -> list[str]:
         f"add {name} hp={20 + n % 9} side={'party' if name in PLAYERS else 'foes'} {stats(n)}"
         for n, name in enumerate(names)
     ]
-    return [f"rules {rule}", *adds, "start"]
+    # With these, the players' view cannot be the GM's.
+    secrets = ["set Raider0 hidden=yes", "set Raider1 alias=Stranger"]
+    return [f"rules {rule}", *adds, *secrets, "start"]
 
 
 def moves(table: Table) -> Iterator[Move]:
