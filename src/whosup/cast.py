@@ -18,6 +18,7 @@ from whosup.text import name_key
 
 _ADD_OPTIONS = ("copies", "mob", "lot")
 _NUMBER = re.compile(r" \d+(-\d+)?$")
+_PLUS = re.compile(r"\+\s*\d+\s*$")
 
 
 def pairs(stats: Mapping[str, str]) -> list[str]:
@@ -45,6 +46,20 @@ def add(table: Table, sheet: Sheet) -> set[str]:
     return unused
 
 
+def _fitted(rule: Rule, stats: Mapping[str, str], unused: set[str]) -> dict[str, str]:
+    """Rules share the word "weapon", but not its list, nor the speed that each one stands for."""
+    fitted = dict(stats)
+    for stat in rule.stats.values():
+        if stat.options and (text := stats.get(stat.name)):
+            try:
+                stat.read(_PLUS.sub("", text) if stat.plus else text)
+            except Refused:
+                unused.add(f"{stat.name}={quote(fitted.pop(stat.name))}")
+            else:
+                fitted.pop(stat.sets or "", None)
+    return fitted
+
+
 def _as_copies(sheet: Sheet) -> Sheet:
     """Another "Orc 2" is to be "Orc 3", not "Orc 2 1"."""
     alias = {"alias": _NUMBER.sub("", sheet.stats["alias"])} if "alias" in sheet.stats else {}
@@ -54,7 +69,10 @@ def _as_copies(sheet: Sheet) -> Sheet:
 def bring(table: Table, groups: Groups, group: Group, sheets: Iterable[Sheet]) -> list[str]:
     """Add these of a group's sheets, inside `table.changing`. Gives what was left out."""
     unused: set[str] = set()
-    for sheet in sheets:
+    rule = table.history.rule
+    for kept in sheets:
+        learned = tuple(replace(own, stats=_fitted(rule, own.stats, unused)) for own in kept.learned)
+        sheet = Sheet(kept.name, _fitted(rule, kept.stats, unused), learned)
         first = f"{sheet.name} 1" if "copies" in sheet.stats else sheet.name
         there = name_key(first) in table.history.state.ids
         try:
@@ -62,7 +80,7 @@ def bring(table: Table, groups: Groups, group: Group, sheets: Iterable[Sheet]) -
                 unused |= add(table, _as_copies(sheet) if there else sheet)
             elif not there:
                 unused |= add(table, replace(sheet, stats={"side": PARTY} | sheet.stats))
-                group = group.with_sheets([_with_rolled_hp(sheet, table.history.board)])
+                group = group.with_sheets([_with_rolled_hp(kept, table.history.board)])
         except Refused as error:
             cause = f"{sheet.name} of {group.name} cannot join under this rule: {error.cause}"
             raise type(error)(cause) from None

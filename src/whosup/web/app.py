@@ -50,7 +50,8 @@ def create_app(site: Site) -> FastAPI:
         watching.cancel()
         site.hub.close()
 
-    app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None)
+    # A redirect to the path without its slash would name the wrong host from behind a tunnel.
+    app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site = site
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
