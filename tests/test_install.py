@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from web.serving import in_process
 
 from whosup.rules.load import builtin_names
 
@@ -22,9 +23,13 @@ BIN = "Scripts" if os.name == "nt" else "bin"
 UV = (sys.executable, "-m", "uv")
 
 
+def outside_the_checkout():
+    # Neither may lead back to it; a git hook that runs the tests sets GIT_DIR.
+    return {key: value for key, value in os.environ.items() if not key.startswith(("PYTHONPATH", "GIT_"))}
+
+
 def run(*command, cwd, typed=""):
-    # Neither may lead back to the checkout; a git hook that runs the tests sets GIT_DIR.
-    env = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHONPATH", "GIT_"))}
+    env = outside_the_checkout()
     done = subprocess.run(
         list(map(str, command)), cwd=cwd, env=env, input=typed, capture_output=True, encoding="utf-8"
     )
@@ -45,6 +50,19 @@ def check_install(requirement, folder):
     assert "Hua is up" in run(whosup, "play", "--fight", "Hua", cwd=table, typed="act").stdout
     listed = {line.split()[0] for line in run(whosup, "rules", cwd=table).stdout.splitlines()}
     assert listed >= set(builtin_names())
+    check_serves(whosup, table)
+
+
+def check_serves(whosup, folder):
+    with in_process(program=[whosup], cwd=folder, env=outside_the_checkout()) as evening:
+        example = evening.gm.ok("/new", rule="hp-bid", example=True)["go"]
+        assert evening.gm.ok(f"{example}/commands", command="start")["phase"] == "bids"
+        assert "Dagna" in evening.gm.screen(f"{example}/live").messages[0]
+        pages = [evening.gm.page(path) for path in ("/", example, "/library", "/display")]
+        linked = set(re.findall(r'"/static/([^"]+)"', "".join([*pages, evening.phone("Pip").page("/play")])))
+        assets = {file.name for file in (ROOT / "src" / "whosup" / "web" / "static").glob("[!.]*")}
+        assert linked and linked <= assets
+        assert {evening.gm.get(f"/static/{name}").status_code for name in assets} == {200}
 
 
 def test_a_wheel_plays(tmp_path):
@@ -59,7 +77,8 @@ def test_a_wheel_plays(tmp_path):
 def test_an_install_from_a_git_url_plays(tmp_path):
     # A repository of the files as they are now: the checkout's own lacks what is not yet committed.
     repository = tmp_path / "repository"
-    shutil.copytree(ROOT / "src", repository / "src")
+    for folder in ("src", "examples"):
+        shutil.copytree(ROOT / folder, repository / folder)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, repository)
     settings = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")

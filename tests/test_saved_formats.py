@@ -1,0 +1,75 @@
+"""What earlier releases saved still opens and plays on. The files in saved/ are never made again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import whosup
+from whosup import cast
+from whosup.store import database, export
+from whosup.table import Table
+from whosup.web.room import Order, Room
+from whosup.web.seats import phone_id
+
+SAVED = Path(__file__).parent / "saved"
+FIRST = SAVED / "1"
+
+
+def cut_to(expected, actual):
+    """A later release may add keys."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return {key: cut_to(expected[key], value) for key, value in actual.items() if key in expected}
+    if isinstance(expected, list) and len(expected) == len(actual):
+        return [cut_to(*pair) for pair in zip(expected, actual, strict=True)]
+    return actual
+
+
+def check(summary, expected):
+    assert list(summary["combatants"]) == list(expected["combatants"])
+    assert cut_to(expected, summary) == expected
+
+
+def test_the_present_formats_have_their_samples():
+    assert (SAVED / str(database.FORMAT) / "whosup.sqlite").exists()
+    assert (SAVED / str(export.FORMAT) / "count.json").exists()
+
+
+@pytest.mark.parametrize("source", ["database", "export"])
+@pytest.mark.parametrize("name", ["count", "rounds"])
+def test_a_version_1_fight_opens_plays_on_and_undoes_to_its_beginning(home, name, source):
+    expected = json.loads((FIRST / "expected.json").read_text(encoding="utf-8"))[name]
+    if source == "database":
+        shutil.copyfile(FIRST / "whosup.sqlite", home / "whosup.sqlite")
+    else:
+        whosup.SavedFights().restore((FIRST / f"{name}.json").read_text(encoding="utf-8"))
+    with whosup.Fight(name) as fight:
+        check(fight.summary(), expected["summary"])
+        check(fight.summary(players=True), expected["players"])
+        assert fight.log() == expected["log"]
+        fight.play("\n".join(expected["then"]))
+    with whosup.Fight(name) as fight:
+        check(fight.summary(), expected["after"])
+        while fight.summary()["combatants"]:
+            fight.play("undo")
+        assert len(fight.log()) == 1
+
+
+def test_a_version_1_database_keeps_its_rule_library_seats_and_ids(home):
+    shutil.copyfile(FIRST / "whosup.sqlite", home / "whosup.sqlite")
+    with database.Database() as opened:
+        room = Room(opened)
+        repeated = room.gm_command(room.on_table(), Order("act Cleave", "cleave"))
+        assert (repeated.status, repeated.body["log"]) == (200, ["Dagna: attack on 12"])
+        assert room.player_command(phone_id("pips-phone"), Order("damage 2")).status == 200
+        with room.changing(table := Table(opened, "Next")):
+            table.apply("rules ranks")
+            table.store()
+            for group in room.groups.all():
+                cast.bring(table, room.groups, group, group.sheets)
+    with whosup.Fight("Next") as fight:
+        fight.play("start\nforget Dagna Cleave")
+        there = fight.summary()["combatants"]
+    assert list(there) == ["Dagna", "Pip", "Wolf 1", "Wolf 2", "Wolf 3"]
+    assert [(there[name]["hp"], there[name]["max_hp"]) for name in ("Dagna", "Pip")] == [(6, 14), (5, 7)]

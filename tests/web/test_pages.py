@@ -1,0 +1,87 @@
+import html
+import json
+import re
+from typing import get_args
+
+import pytest
+
+from whosup.web.routes.fight import Dialog
+
+MARKUP = "<i>'&amp{{7*7}}"
+
+
+@pytest.mark.parametrize("rule", ["adnd-roundless", "hp-bid", "adnd2e"])
+def test_every_page_draws_in_every_phase_and_names_stay_text(evening, rule):
+    evening.play(f"rules {rule}; add {MARKUP} side=party hp=9; learn {MARKUP} {MARKUP}", MARKUP)
+    evening.play(f"add Orc hp=9 copies=2 mob=yes alias={MARKUP} side={MARKUP}; effect Orc {MARKUP}", MARKUP)
+    path, phone = evening.path(MARKUP), evening.phone(MARKUP)
+    evening.gm.ok(f"{path}/keep", group=MARKUP, party=True)
+    asked = [(f"{path}/dialog/{which}", {"name": MARKUP}) for which in get_args(Dialog)]
+    asked += [(f"{path}/sheet", {"name": name}) for name in (MARKUP, "Orc", "Orc 1")]
+    asked += [(each, {}) for each in ("/", "/library", "/seats", "/display", path)]
+    asked += [("/new", {"rule": rule}), (f"{path}/log", {"skip": 0})]
+    asked += [("/library/sheet", {"group": MARKUP, "name": name}) for name in ("", MARKUP)]
+    for command in (f"note {MARKUP}", "start surprised=party", "go", f"act note={MARKUP}", "end"):
+        evening.send(command, MARKUP)
+        pages = [evening.gm.get(where, params=query) for where, query in asked]
+        pages += [phone.get("/play"), phone.get("/play/log?skip=0")]
+        assert [page.url for page in pages if page.status_code != 200 or "<i>'" in page.text] == []
+        assert MARKUP in html.unescape(pages[-2].text)
+    refused = evening.gm.get("/new", params={"rule": MARKUP}, headers={"accept": "text/html"})
+    assert (refused.status_code, "&lt;i&gt;" in refused.text, "<i>" in refused.text) == (422, True, False)
+
+
+def test_odd_input_is_refused_and_breaks_nothing(evening):
+    evening.play("rules dnd5e; add Hua side=party hp=9")
+    path, phone = evening.path(), evening.phone()
+    evening.gm.ok(f"{path}/keep", group="Crew", party=True)
+    usual = {"group": "Crew", "name": "Hua", "rule": "dnd5e", "party": True, "was": "", "stats": {}}
+    posts = ["/new", "/uploads/fight", "/seats/address", "/seats/free", "/play/seat", "/library/sheet"]
+    posts += ["/library/group", "/library/rest", *(f"{path}/{end}" for end in ("bring", "keep", "rename"))]
+    faults = []
+    for odd in ("\ud800", "\0", "x" * 5000, '"', "²"):
+        changes = [{key: odd} for key in ("group", "name", "rule", "party", "was")]
+        for change in [*changes, {"stats": {odd: "1"}}, {"stats": {"hp": odd}}, {"stats": {"alias": odd}}]:
+            for where in posts:
+                answer = (phone if where == "/play/seat" else evening.gm).post(
+                    where, content=json.dumps(usual | change), headers={"content-type": "application/json"}
+                )
+                faults += [(where, ascii(change)[:40])] * (answer.status_code not in (200, 422))
+    assert faults == []
+    assert {evening.gm.get(where).status_code for where in ("/", "/library", "/seats", path)} == {200}
+    missing = ("/fight/none", "/fight/none/export", "/static/..%2Fapp.py", "/static/none.js")
+    assert {evening.gm.get(where).status_code for where in missing} == {404}
+
+
+def test_a_fight_is_made_renamed_exported_and_imported(evening):
+    path = evening.gm.ok("/new", rule="hp-bid", name="Ford", stats={"price": "2"})["go"]
+    assert "already" in evening.gm.post("/new", json={"rule": "dnd5e", "name": "ford"}).text
+    evening.play("add Hua side=party hp=9; start; bid Hua 2; go", "Ford")
+    evening.gm.ok(f"{path}/rename", name="Fürth")
+    export = evening.gm.get(f"{path}/export")
+    assert export.headers["content-disposition"].endswith("F%C3%BCrth.json")
+    assert evening.gm.post("/uploads/fight", content=export.content).json()["say"] == "Imported as Fürth 2."
+    assert evening.hp("Hua", "Fürth 2") == evening.hp("Hua", "Fürth") == 5
+
+
+def words(page):
+    return " ".join(re.sub("<[^>]*>", " ", page).split())
+
+
+def test_each_action_says_where_it_leads(evening):
+    evening.play("rules sr-roundless; add Hua reaction=7 dice=2 side=party roll=8; start")
+    before = evening.fight()
+    for page in (evening.gm.page(evening.path()), evening.phone("Hua").page("/play")):
+        # 21 + 5 or 10, then 36 - 7 - 2d6.
+        assert "Simple next on 43–53" in words(page)
+        assert "next on 48–58" in words(page)
+    assert (before["count"], evening.fight()) == (21, before)
+
+
+@pytest.mark.parametrize(("bids", "passes_orc"), [("open", 4), ("sealed", 2)])
+def test_a_bid_says_what_it_buys_against_what_the_player_knows(evening, bids, passes_orc):
+    evening.play(f"rules hp-bid bids={bids}; add Hua side=party hp=9 roll=4 lot=2; add Orc hp=9 roll=5 lot=1")
+    evening.play("add Spy hp=9 hidden=yes roll=12; start; bid Orc 2")
+    page = words(evening.phone("Hua").page("/play"))
+    buys = re.findall(r"(\d) HP: ([a-z ,]+?) leaves (\d)", page)
+    assert buys == [(str(passes_orc), "before every foe", str(9 - passes_orc)), ("6", "bonus turn", "3")]
