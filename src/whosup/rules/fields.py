@@ -119,7 +119,8 @@ COMMON_STATS = {
         Field("deals", "formula", "The damage of a hit"),
         Field("does", "text", "Their action, or several in turn with commas between"),
         Field("target", "word", "Whom they attack", "random", options=_words("random", "first", "weakest")),
-        Field("tactic", "word", "How they bid", "never", options=_words("never", "first", "bonus")),
+        Field("tactic", "word", "How they bid", "never", options=_words("never", "first", "bonus", "first-reserve", "bonus-reserve")),
+        Field("reserve", "number", "The HP that a reserve tactic keeps; by default, half", min=0),
     )
 }
 COMMON_SETTINGS = {

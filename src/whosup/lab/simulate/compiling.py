@@ -1,0 +1,31 @@
+"""Numba, with a cache that a change to any kernel's source leaves behind."""
+
+import os
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from platformdirs import user_cache_path
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+# Numba's own cache misses an edit to a helper in another file, and fails in a read-only install.
+_SOURCES = sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_HOME = Path(os.environ.get("WHOSUP_CACHE") or user_cache_path("whosup", appauthor=False))
+CACHE = _HOME / f"kernels-{_SOURCES.hexdigest()[:16]}"
+os.environ["NUMBA_CACHE_DIR"] = str(CACHE)
+
+import numba  # noqa: E402
+
+numba.config.reload_config()  # type: ignore[no-untyped-call]
+
+
+def compiled(function: _F) -> _F:
+    """Kernels allocate nothing, so they can do without reference counts, which would halve their speed."""
+    options = {"nogil": True, "cache": True, "forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(_F, numba.njit(**options)(function))
+
+
+def is_cached(kernel: Callable[..., Any]) -> bool:
+    return any(CACHE.rglob(f"*.{kernel.__name__}-*.nbc"))

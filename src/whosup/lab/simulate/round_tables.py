@@ -1,0 +1,107 @@
+"""A round rule's scores, turns and bids, tabled. Scores here are signed so that a bid always adds."""
+
+from collections.abc import Hashable, Iterator
+from itertools import groupby
+from typing import Any
+
+from whosup.fight.board import Env
+from whosup.fight.state import Rank
+from whosup.formula.chances import Budget
+from whosup.lab.simulate.fighters import POINTS_LIMIT, Cast, Fighter
+from whosup.lab.simulate.layout import NEVER, Tables
+from whosup.lab.simulate.tables import Record, Stance, Tabling, ranked, seen
+
+
+class _Rounds(Tabling):
+    def __init__(self, cast: Cast) -> None:
+        super().__init__(cast)
+        self.ranks: list[Rank | None] = []
+        self._grids: dict[Hashable, int] = {}
+        rounds = self.rule.rounds
+        formulas = [rounds.number, rounds.has_turn, *self.rule.ties, *self.rule.surprise.values()]
+        self._reads = frozenset().union(*(formula.reads for formula in formulas))
+
+    def add_turns(self, fighter: Fighter, record: Record, stances: list[Stance]) -> None:
+        falls, rounds = fighter.falls, self.rule.rounds
+        falls.budget = Budget(10**12)
+        envs = [next(falls.scored(stance.env))[0] for stance in stances]
+        for stance, env in zip(stances, envs, strict=True):
+            stance.record.update(self._bids(stance), score=-rounds.sign * int(env["score"]))
+            self.add_moves(stance, [{}] * len(fighter.pattern))
+        scores = [stance.record["score"] for stance in stances]
+        reach = range(min(scores), max(scores) + max(stance.record.get("most", 0) for stance in stances) + 1)
+        costs = tuple(
+            self.rule.actions[c.action].cost(falls.with_choice(envs[0], c)) for c in fighter.pattern
+        )
+        alike = {seen(env, self._reads - {"score"}): env for env in envs}
+        self.spend(len(alike) * len(reach))
+        turns = max(self._run(env, score, costs) for env in alike.values() for score in reach)
+        # A column for each turn, one for having had them all, and one for the surprise round.
+        record |= {
+            "stride": max(1, turns) + 2,
+            "spoils": any(self.rule.actions[c.action].spoils for c in falls.declared),
+        }
+        tested = fighter.entrant.surprised and not fighter.entrant.opportunist
+        for stance, env in zip(stances, envs, strict=True):
+            key = seen(env, self._reads - {"score"}), reach, costs, tested, turns
+            if key not in self._grids:
+                self._grids[key] = len(self.ranks) - reach.start * record["stride"]
+                self.spend(len(reach) * record["stride"])
+                for score in reach:
+                    self.ranks += self._row(env, -rounds.sign * score, costs, max(1, turns), tested)
+            stance.record["keys"] = self._grids[key]
+
+    def _bids(self, stance: Stance) -> Record:
+        bids, env, fighter = self.rule.bids, stance.env, stance.fighter
+        if bids is None or fighter.tactic.aim == "never" or not bids.who(env):
+            return {}
+        price, most_hp = bids.cost(env, 1), max(hp for (hp, _), _ in fighter.healths())
+        most = min(
+            POINTS_LIMIT,
+            bids.most(env) if bids.most else POINTS_LIMIT,
+            most_hp // price if price else POINTS_LIMIT,
+        )
+        return {"price": price, "keep": max(0, bids.keep(env)), "most": max(0, most)}
+
+    def _numbers(self, env: Env, score: int, costs: tuple[int, ...]) -> Iterator[int | None]:
+        """The number of the turn after each count of turns taken, without end."""
+        taken = spent = 0
+        while True:
+            yield self.rule.rounds.turn(env, score, taken, spent)
+            taken, spent = taken + 1, max(0, spent + costs[taken % len(costs)])
+
+    def _run(self, env: Env, signed: int, costs: tuple[int, ...]) -> int:
+        """How many turns this score earns."""
+        numbers = self._numbers(env, -self.rule.rounds.sign * signed, costs)
+        turns = next(taken for taken, number in enumerate(numbers) if number is None)
+        self.spend(turns)
+        return turns
+
+    def _row(
+        self, env: Env, score: int, costs: tuple[int, ...], turns: int, tested: bool
+    ) -> list[Rank | None]:
+        rounds, env = self.rule.rounds, env | {"score": score}
+        ties = tuple(-tie(env) for tie in self.rule.ties)
+        row: list[Rank | None] = [
+            None if number is None else (taken * rounds.in_passes, rounds.sign * number, *ties)
+            for taken, number in zip(range(turns), self._numbers(env, score, costs), strict=False)
+        ]
+        test = self.rule.surprise.get(self.cast.lineup.surprise)
+        return [*row, None, row[0] if not tested or (test and test(env)) else None]
+
+
+def round_tables(cast: Cast) -> tuple[Tables, Any]:
+    tabling, rule = _Rounds(cast), cast.rule
+    by_fighter = groupby(tabling.stances, key=lambda stance: stance.fighter)
+    for record, (fighter, stances) in zip(tabling.fighters, by_fighter, strict=True):
+        tabling.add_turns(fighter, record, list(stances))
+    places = ranked(rank for rank in tabling.ranks if rank)
+    return tabling.finish(
+        [places[rank] << 2 * tabling.who_bits if rank else NEVER for rank in tabling.ranks],
+        first_round=0 if cast.opens_with_surprise else 1,
+        live=rule.rounds.live,
+        rolls_again=any(roll.each == "round" for roll in rule.rolls.values()),
+        bids=rule.bids is not None and any(fighter.tactic.aim != "never" for fighter in cast.fighters),
+        bids_once=bool(rule.bids and rule.bids.once),
+        bids_in_surprise=bool(rule.bids and rule.bids.in_surprise),
+    )

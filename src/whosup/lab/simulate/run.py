@@ -1,0 +1,168 @@
+"""Playing many fights, and adding them up."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from hashlib import blake2b
+from threading import Event, Lock
+from typing import Any
+
+from whosup.errors import Refused
+from whosup.lab.simulate import layout
+from whosup.lab.simulate.compiling import is_cached
+from whosup.lab.simulate.conditions import Untabled
+from whosup.lab.simulate.count_kernel import play_on_count
+from whosup.lab.simulate.count_tables import count_tables
+from whosup.lab.simulate.fighters import Cast
+from whosup.lab.simulate.layout import LENGTHS, TALLIES, Field
+from whosup.lab.simulate.referee import Dice, Referee
+from whosup.lab.simulate.round_kernel import play_in_rounds
+from whosup.lab.simulate.round_tables import round_tables
+
+FIGHTS, FIGHTS_ON_ENGINE = 100_000, 200
+_BATCH_SECONDS = 0.01
+_REPORT_SECONDS = 0.1
+
+Progress = Callable[[int, int], None]
+"""Told how many are done, of how many. It may raise, to stop the work."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cast: Cast
+    wins: dict[str, int]
+    draws: int
+    tallies: dict[str, dict[str, int]]
+    """By name, each of TALLIES summed over the fights."""
+    lengths: list[int]
+    """Won fights by their length in rounds."""
+    total_length: int
+    """Of the won fights, in counts or rounds."""
+    seconds: float
+    untabled: str
+    """Why the kernels could not play it, if they could not."""
+
+    @property
+    def fights(self) -> int:
+        return sum(self.wins.values()) + self.draws
+
+    @property
+    def turns(self) -> int:
+        return sum(tally["turns"] for tally in self.tallies.values())
+
+
+def key_of(seed: int) -> int:
+    """Any whole number as 64 bits."""
+    return int.from_bytes(blake2b(str(seed).encode(), digest_size=8).digest(), signed=True)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def simulate(
+    cast: Cast,
+    fights: int | None,
+    seed: int,
+    threads: int | None = None,
+    progress: Progress = lambda done, total: None,
+    say: Callable[[str], None] = lambda words: None,
+    first: int = 0,
+) -> Outcome:
+    """Fights number `first` and on. Without `fights`, as many as take a moment."""
+    try:
+        tables, fighters = (count_tables if cast.rule.on_count else round_tables)(cast)
+    except (Untabled, Refused) as error:
+        # A formula that fails in some condition may never meet it. If it does, the engine will say so.
+        say(f"This runs on the fight engine, which is far slower, because {error}.")
+        return on_engine(cast, fights or FIGHTS_ON_ENGINE, seed, progress, first, str(error))
+    kernel = play_on_count if cast.rule.on_count else play_in_rounds
+    if not is_cached(kernel):
+        say("Compiling the simulator for this kind of rule. This is done once, and takes several seconds.")
+    fields = [
+        layout.field(fighters, len(cast.sides)) for _ in range(min(threads or cores(), fights or FIGHTS))
+    ]
+    key = key_of(seed)
+    kernel(tables, fields[0], key, 0, 0)
+
+    def play(field: Field, start: int, end: int) -> None:
+        kernel(tables, field, key, first + start, first + end)
+
+    seconds = _share_out(play, fields, fights or FIGHTS, progress)
+    tallies = {tally: sum(field.fighters[tally] for field in fields) for tally in TALLIES}
+    wins, lengths = sum(field.wins for field in fields), sum(field.lengths for field in fields)
+    return _outcome(cast, wins, lengths, tallies, seconds, "")
+
+
+def _share_out(
+    play: Callable[[Field, int, int], None], fields: list[Field], fights: int, progress: Progress
+) -> float:
+    """In batches short enough to stop at once. Gives the seconds that it took."""
+    taken, lock, stop = 0, Lock(), Event()
+
+    def work(field: Field) -> None:
+        nonlocal taken
+        batch = 16
+        while not stop.is_set():
+            with lock:
+                start, end = taken, min(fights, taken + batch)
+                taken = end
+            if start == end:
+                return
+            began = time.perf_counter()
+            play(field, start, end)
+            batch *= 2 if time.perf_counter() - began < _BATCH_SECONDS else 1
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(len(fields)) as pool:
+        workers = [pool.submit(work, field) for field in fields]
+        try:
+            while wait(workers, _REPORT_SECONDS).not_done:
+                progress(taken, fights)
+        finally:
+            stop.set()
+    for worker in workers:
+        worker.result()
+    return time.perf_counter() - began
+
+
+def on_engine(
+    cast: Cast, fights: int, seed: int, progress: Progress, first: int = 0, why: str = ""
+) -> Outcome:
+    dice, began = Dice(), time.perf_counter()
+    wins, lengths = [0] * (len(cast.sides) + 1), [0] * (LENGTHS + 1)
+    tallies = {tally: [0] * len(cast.fighters) for tally in TALLIES}
+    for fight in range(fights):
+        progress(fight, fights)
+        played = Referee(cast, dice, key_of(seed), first + fight).play()
+        if len(sides := played.sides_standing) == 1:
+            wins[cast.sides.index(sides[0])] += 1
+            rounds = -(-played.length // cast.rule.count.round) if cast.rule.on_count else played.length
+            lengths[max(0, min(LENGTHS - 1, rounds))] += 1
+            lengths[LENGTHS] += played.length
+        else:
+            wins[-1] += 1
+        for who, (own, combatant) in enumerate(
+            zip(played.tallies, played.board.combatants.values(), strict=True)
+        ):
+            own.update(
+                survived=not combatant.down,
+                lost_to_blows=played.start_hp[who] - played.hp(who) - own["lost_to_bids"],
+            )
+            for tally in TALLIES:
+                tallies[tally][who] += own[tally]
+    return _outcome(cast, wins, lengths, tallies, time.perf_counter() - began, why)
+
+
+def _outcome(
+    cast: Cast, wins: Any, lengths: Any, tallies: dict[str, Any], seconds: float, why: str
+) -> Outcome:
+    by_name = {
+        f.name: {tally: int(tallies[tally][who]) for tally in TALLIES} for who, f in enumerate(cast.fighters)
+    }
+    won = dict(zip(cast.sides, map(int, wins), strict=False))
+    return Outcome(
+        cast, won, int(wins[-1]), by_name, [*map(int, lengths[:LENGTHS])], int(lengths[LENGTHS]), seconds, why
+    )
