@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fights, odds, play, rules, serve
+from whosup.cli import fights, odds, play, rules, serve, simulate
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -22,6 +22,7 @@ app.command()(play.play)
 app.command()(odds.odds)
 app.command()(odds.compare)
 app.command()(odds.tune)
+app.command()(simulate.simulate)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 

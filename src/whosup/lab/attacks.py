@@ -48,9 +48,7 @@ def attack_of(rule: Rule, entrant: Entrant, choice: Choice) -> Attack:
         rule.attack_formula(name, str(stats[name])) if stats.get(name) else None for name in ("hit", "deals")
     )
     if hit and isinstance(hit.tree, Number) and hit.tree.number not in (0, 1):
-        raise Refused(
-            f'{entrant.name} has hit={hit.tree.number}; write a chance, as hit=50%, or a test, as hit="d20 >= 11"'
-        )
+        raise Refused(f'{entrant.name} has hit={hit.tree.number}; write it like hit=50% or hit="d20 >= 11"')
     return Attack(hit, deals, str(stats.get("target") or "random"))
 
 

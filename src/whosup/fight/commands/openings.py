@@ -54,6 +54,9 @@ def bid(clock: Clock, command: Command) -> None:
     need_standing(clock, who)
     if points:
         _check_bid(draft, bids, who, points)
+    if bids.sealed and who.is_member and len(draft.standing(who.slot)) > 1:
+        # Everyone would see them leave the mob, and so know of the bid.
+        raise Refused(f"a sealed bid is the whole mob's; split {draft.name(who.id)} off first")
     slot = own_slot(clock, who) if points != (who.slot.offer or 0) else who.slot
     draft.set_slot(slot, offer=points)
     draft.say(slot.id, f" bids {points}" if points else " does not bid", to="gm" if bids.sealed else "all")

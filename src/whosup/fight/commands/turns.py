@@ -216,4 +216,4 @@ def end(clock: Clock, command: Command) -> None:
     draft.say("The fight ends")
     draft.set_now(phase="ended", up=None, paused=(), stop=None)
     for slot in list(draft.slots.values()):
-        draft.set_slot(slot, held=None, owed=(), offer=None, next=None, landing=None, busy_until=None)
+        draft.set_slot(slot, held=None, owed=(), offer=None, next=None, landing=None, busy_until=None, why="")

@@ -23,8 +23,10 @@ numba.config.reload_config()  # type: ignore[no-untyped-call]
 
 def compiled(function: _F) -> _F:
     """Kernels allocate nothing, so they can do without reference counts, which would halve their speed."""
-    options = {"nogil": True, "cache": True, "forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(_F, numba.njit(**options)(function))
+    private: dict[str, Any] = {"_nrt": False}
+    return cast(
+        _F, numba.njit(nogil=True, cache=True, forceinline=True, error_model="numpy", **private)(function)
+    )
 
 
 def is_cached(kernel: Callable[..., Any]) -> bool:

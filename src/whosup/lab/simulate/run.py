@@ -70,8 +70,9 @@ def simulate(
     progress: Progress = lambda done, total: None,
     say: Callable[[str], None] = lambda words: None,
     first: int = 0,
+    usual: int = FIGHTS,
 ) -> Outcome:
-    """Fights number `first` and on. Without `fights`, as many as take a moment."""
+    """Fights number `first` and on. Without `fights`, the `usual` number, or far fewer on the engine."""
     try:
         tables, fighters = (count_tables if cast.rule.on_count else round_tables)(cast)
     except (Untabled, Refused) as error:
@@ -82,7 +83,7 @@ def simulate(
     if not is_cached(kernel):
         say("Compiling the simulator for this kind of rule. This is done once, and takes several seconds.")
     fields = [
-        layout.field(fighters, len(cast.sides)) for _ in range(min(threads or cores(), fights or FIGHTS))
+        layout.field(fighters, len(cast.sides)) for _ in range(min(threads or cores(), fights or usual))
     ]
     key = key_of(seed)
     kernel(tables, fields[0], key, 0, 0)
@@ -90,7 +91,7 @@ def simulate(
     def play(field: Field, start: int, end: int) -> None:
         kernel(tables, field, key, first + start, first + end)
 
-    seconds = _share_out(play, fields, fights or FIGHTS, progress)
+    seconds = _share_out(play, fields, fights or usual, progress)
     tallies = {tally: sum(field.fighters[tally] for field in fields) for tally in TALLIES}
     wins, lengths = sum(field.wins for field in fields), sum(field.lengths for field in fields)
     return _outcome(cast, wins, lengths, tallies, seconds, "")
