@@ -32,7 +32,7 @@ STAMP = VENV / "installed.txt"
 
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the extras", "testing"]
-PLAYING_COMMANDS = ("play", "rules", "fights", "serve")
+PLAYING_COMMANDS = ("play", "rules", "fights", "serve", "roster", "log")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 

@@ -6,7 +6,7 @@ from whosup.errors import Refused, quoted, unknown
 from whosup.rules.load import SIZE_LIMIT, builtin_names, builtin_text, load
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
-from whosup.text import checked_name, name_key, read_text
+from whosup.text import beside, checked_name, name_key, read_text
 
 
 def load_file(path: Path) -> Rule:
@@ -23,8 +23,7 @@ class Rulebook:
         if key.endswith(".toml"):
             if folder is None:
                 raise Refused("a rule file cannot be opened from here; save it as a rule of your own first")
-            # A fight file written on Windows should play anywhere.
-            return load_file(folder / word.replace("\\", "/"))
+            return load_file(beside(folder, word))
         if key in builtin_names():
             return load(builtin_text(key), key)
         if saved := next((name for name in self.saved() if name_key(name) == key), None):

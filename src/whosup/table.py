@@ -13,13 +13,14 @@ from whosup.fight import decide
 from whosup.fight.events import Event
 from whosup.fight.history import History
 from whosup.fight.words import Command
+from whosup.files import roster
 from whosup.rulebook import Rulebook
 from whosup.rules.load import load
 from whosup.store import export
 from whosup.store.database import Database
 from whosup.store.fights import Fights, Heading
 from whosup.store.groups import Groups
-from whosup.text import checked_name, lines
+from whosup.text import beside, checked_name, lines
 
 LINE_LIMIT = 100_000
 
@@ -101,11 +102,25 @@ class Table:
             rule = Rulebook(self._database).find(command.words[0], folder)
             event = decide.begin(rule, command, line)
             self._history = History(rule, secrets.randbits(64) if self._seed is None else self._seed)
+        elif command.verb == "roster":
+            if folder is None:
+                raise Refused("a file cannot be opened from here; use Add, then Import a roster")
+            path, rule = beside(folder, command.words[0]), self.history.rule
+            return self.add_all(
+                line,
+                roster.load(roster.read_grids(path), str(path), rule, roster.Choices(fill=command.options)),
+            )
         elif self.name is not None:
             return self._apply_with_party(command, line)
         else:
             event = decide.decide(self.history, command, line)
         self.history.add(event)
+        return event
+
+    def add_all(self, line: str, read: roster.Roster) -> Event:
+        """A whole roster as one command, inside `changing`."""
+        adds = [roster.add_line(sheet) for sheet in read.sheets]
+        self.history.add(event := decide.add_all(self.history, line, adds, read.remarks))
         return event
 
     def _apply_with_party(self, command: Command, line: str) -> Event:

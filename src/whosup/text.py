@@ -34,13 +34,22 @@ def decode(data: bytes, source: str, limit: int = FILE_LIMIT) -> str:
     return text
 
 
-def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
+def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:
+    """At most one byte past the limit, which is enough to refuse it by."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise Refused(f"cannot be read: {getattr(error, 'strerror', error)}", str(path)) from None
-    return decode(data, str(path), limit)
+
+
+def read_text(path: Path, limit: int = FILE_LIMIT) -> str:
+    return decode(read_bytes(path, limit), str(path), limit)
+
+
+def beside(folder: Path, word: str) -> Path:
+    """A path that a fight file names. One written on Windows should play anywhere."""
+    return folder / word.replace("\\", "/")
 
 
 def write_bytes(path: Path, data: bytes) -> None:

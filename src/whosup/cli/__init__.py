@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fights, odds, play, rules, serve, simulate
+from whosup.cli import fights, files, odds, play, rules, serve, simulate
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -23,6 +23,8 @@ app.command()(odds.odds)
 app.command()(odds.compare)
 app.command()(odds.tune)
 app.command()(simulate.simulate)
+app.command()(files.roster)
+app.command()(files.log)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,7 +58,7 @@ class Study:
         self._folder = Path()
         if file is not None:
             source, self._folder = read_source(file)
-            self.scene = read_scene(source, file, lambda word: _find(word, self._folder))
+            self.scene = read_scene(source, file, lambda word: _find(word, self._folder), self._folder)
         else:
             with Database() as database:
                 name = Fights(database).require(str(fight)).name
@@ -67,12 +69,18 @@ class Study:
     def lineups(self, *rules: str | None) -> list[Lineup]:
         """Each rule may carry settings of its own, as in "sr2 step=7". None is the scene's."""
         asked = [(None, {}) if words is None else self._rule(words) for words in rules]
-        made = [line_up(self.scene, rule, self._settings | own, self._actions) for rule, own in asked]
-        # One rule may have no use for something. If none has, it is a slip.
-        for key in self._settings:
-            if not any(find(lineup.rule.settings.values(), key) for lineup in made):
-                raise unknown("setting", key, made[0].rule.settings)
-        return made
+        own_rule, settings = self.scene.rule, self._settings
+        used = [found for rule, _ in asked if (found := rule or own_rule)]
+        if own_rule and any(rule.text == own_rule.text for rule in used):
+            # One rule may have no use for a setting. If none has, not even the file's own, it is a slip.
+            for key in settings:
+                if not any(find(rule.settings.values(), key) for rule in used):
+                    raise unknown("setting", key, own_rule.settings)
+        known = {k: v for k, v in settings.items() if own_rule and find(own_rule.settings.values(), k)}
+        return [
+            line_up(self.scene, rule, (settings if rule else known) | own, self._actions)
+            for rule, own in asked
+        ]
 
     def _rule(self, words: str) -> tuple[Rule, dict[str, str]]:
         command = split(f"rules {words}") if "=" in words else None
@@ -114,9 +122,16 @@ class Showing:
 
             write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
         if self.as_json:
-            print(json.dumps(report.json, indent=2, default=str))
+            print(json.dumps(report.json, indent=2, default=_written))
         else:
             _print(report)
+
+
+def _written(value: object) -> str:
+    if not isinstance(value, Fraction):
+        return str(value)
+    # Python will not print an integer of over 4,300 digits, but it will a decimal.
+    return "/".join(str(Decimal(part)) for part in value.as_integer_ratio()).removesuffix("/1")
 
 
 def _print(report: "Report") -> None:

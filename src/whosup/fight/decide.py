@@ -1,9 +1,11 @@
 """From a command and a history to the event that the command causes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from whosup.errors import Refused, unknown
-from whosup.fight.commands import VERBS
+from whosup.fight.clock import Clock
+from whosup.fight.commands import VERBS, roster
 from whosup.fight.count import CountClock
 from whosup.fight.draft import Draft
 from whosup.fight.events import Event, Line
@@ -33,6 +35,22 @@ def begin(rule: Rule, command: Command, line: str) -> Event:
     return Event(line.strip(), settings=settings, lines=(said,))
 
 
+def _clock(history: History) -> Clock:
+    draft = Draft(history.rule, history.state, history.seed)
+    return CountClock(draft) if draft.rule.on_count else RoundClock(draft)
+
+
+def add_all(history: History, line: str, adds: Sequence[str], remarks: Iterable[str]) -> Event:
+    """Several `add` commands as one, which one undo takes back."""
+    clock = _clock(history)
+    for command in filter(None, map(read, adds)):
+        roster.add(clock, command)
+    for remark in remarks:
+        clock.draft.say(remark, to="gm", notice=True)
+    clock.settle()
+    return replace(clock.draft.event(line.strip()), stood_for=tuple(adds))
+
+
 def decide(history: History, command: Command, line: str, first: Iterable[Command] = ()) -> Event:
     """Changes nothing: the caller stores the event, then adds it to the history.
 
@@ -48,8 +66,8 @@ def decide(history: History, command: Command, line: str, first: Iterable[Comman
         return Event("redo", "redo")
     if (run := VERBS[command.verb].run) is None:
         raise Refused("this fight already has its rule; setting changes a setting")
-    draft = Draft(history.rule, history.state, history.seed)
-    clock = CountClock(draft) if draft.rule.on_count else RoundClock(draft)
+    clock = _clock(history)
+    draft = clock.draft
     for earlier in first:
         if prepare := VERBS[earlier.verb].run:
             prepare(clock, earlier)

@@ -31,6 +31,8 @@ class Draft(Board):
         self.lines: list[Line] = []
         self.taken: list[Taken] = []
         self.timed: dict[int, tuple[int, int]] = {}
+        self.joined: set[str] = set()
+        """The keys of the names that this command has added."""
         self.nudged = False
         """The GM did something that could give a round with no turns another try."""
         self._drawn: dict[str, int | None] = {}

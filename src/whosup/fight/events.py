@@ -56,6 +56,8 @@ class Event:
     taken: tuple[Taken, ...] = ()
     timed: dict[int, tuple[int, int]] = field(default_factory=dict)
     """When a turn's action lands and ends, by the turn's id, for a roll that came later."""
+    stood_for: tuple[str, ...] = ()
+    """The commands that a roster was read as, since its file may change or go."""
 
 
 def _changed(old: Mapping[_K, _V], changes: Mapping[_K, _V | None]) -> Mapping[_K, _V]:

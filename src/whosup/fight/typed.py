@@ -41,12 +41,14 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
     rolled_from = {}
     for key, text in typed.items():
         stat = require("stat", draft.rule.stats, key)
-        if stat.kind == "number" and text.casefold() not in ("", "none"):
+        if stat.name == "hp" and (both := re.fullmatch(r"(\d+) ?/ ?(\d+)", text)):
+            given: Stats = {"hp": whole(both[1], "hp"), "max_hp": whole(both[2], "max_hp")}
+        elif stat.kind == "number" and text.casefold() not in ("", "none"):
             value, working = amount(draft, text, stat.name, owner)
             if working:
                 rolled_from[stat.name] = text
                 value = max(1, value) if stat.name == "hp" else value
-            given: Stats = {stat.name: stat.within(value)}
+            given = {stat.name: stat.within(value)}
         elif stat.sets:
             given = _picked(draft, stat, text)
         else:

@@ -13,6 +13,7 @@ from whosup.fight.names import Names
 from whosup.fight.state import Choice, Combatant, Slot, Stats
 from whosup.fight.typed import read_choice
 from whosup.fight.words import Command, quote, split
+from whosup.files import roster
 from whosup.formula.tree import BIGGEST
 from whosup.lab.scene import Scene
 from whosup.rules.fields import written
@@ -78,6 +79,8 @@ class _Replay:
 
     def __init__(self, scene: Scene, rule: Rule, lenient: bool) -> None:
         self.scene, self.lenient = scene, lenient
+        # A slip in a file is a slip, however its own rule was asked for.
+        self.foreign = lenient and (scene.rule is None or scene.rule.text != rule.text)
         self.history = History(with_settings(rule, {}), seed=0)
         self.history.add(decide.begin(rule, Command("rules"), "rules"))
         self.ignored: dict[str, None] = {}
@@ -91,36 +94,51 @@ class _Replay:
         try:
             for line, text in self.scene.commands:
                 if (command := split(text)) and command.verb == "start":
-                    start = self._fitted(command) if self.lenient else command
+                    start = self._fitted(command) if self.foreign else command
+                elif command and command.verb == "roster":
+                    self._roster(self._fitted(command) if self.foreign else command, line)
                 elif command:
-                    self._play(command, first=line == self.scene.commands[0][0])
+                    self._play(command, self.foreign, first=line == self.scene.commands[0][0])
             surprised, opportunists = self._marked(start, "surprised"), self._marked(start, "opportunists")
             self._run(start)
             kind = self.history.state.now.surprise
             self._run(Command("undo"))
         except Refused as error:
             raise Refused(error.cause, self.scene.source, line) from None
-        self._play(Command("setting", options=dict(settings)))
+        self._play(Command("setting", options=dict(settings)), self.lenient)
         board = self.history.board
         entrants = tuple(
             self._entrant(board, slot, actions, slot.id in surprised, slot.id in opportunists)
-            for slot in board.slots.values()
+            for slot in sorted(board.slots.values(), key=lambda slot: slot.id)
             if board.stands(slot)
         )
+        if down := [who.name for who in board.combatants.values() if who.down]:
+            self.notes[f"Left out, since they are down: {', '.join(down)}."] = None
         if not entrants:
             raise Refused("there is nobody standing to study; add combatants before start", self.scene.source)
         return Lineup(board.rule, entrants, kind, tuple(self.ignored), tuple(self.notes))
 
-    def _play(self, command: Command, first: bool = False) -> None:
+    def _roster(self, command: Command, line: int) -> None:
+        fill = command.options | (self._missing(command.options) if self.foreign else {})
+        try:
+            read = roster.load(
+                self.scene.rosters[line], command.words[0], self.history.rule, roster.Choices(fill=fill)
+            )
+        except Refused as error:
+            raise Refused(str(error)) from None
+        self.history.add(decide.add_all(self.history, "", [*map(roster.add_line, read.sheets)], ()))
+        self.ignored |= dict.fromkeys(read.unused)
+
+    def _play(self, command: Command, lenient: bool, first: bool = False) -> None:
         if command.verb == "rules" and first:
             command = Command("setting", options=command.options)
-        fitted = self._fitted(command) if self.lenient else command
+        fitted = self._fitted(command) if lenient else command
         if fitted.verb in ("set", "setting") and not fitted.options:
             return
         try:
             self._run(fitted)
         except Refused:
-            if not self.lenient or command.verb in ("add", "set", "setting", "remove", "rename"):
+            if not lenient or command.verb in ("add", "set", "setting", "remove", "rename"):
                 raise
             # Rolls, named actions and declarations may make no sense under another rule.
             self.ignored[" ".join([command.verb, *map(quote, command.words)])] = None
@@ -185,9 +203,17 @@ class _Replay:
         lead = board.lead(slot)
         if own := lead.stats.get("does"):
             words = str(own).split(",")
-        if len(words) > PATTERN_LIMIT:
-            raise Refused(f"a pattern is at most {PATTERN_LIMIT} actions")
-        actions = tuple(self._choice(lead, word.strip()) for word in words)
+        try:
+            if len(words) > PATTERN_LIMIT:
+                raise Refused(f"a pattern is at most {PATTERN_LIMIT} actions")
+            lenient = self.foreign if own else self.lenient
+            actions = tuple(self._choice(lead, word.strip(), lenient) for word in words)
+        except Refused as error:
+            if not own:
+                raise
+            commands = ((line, split(text)) for line, text in self.scene.commands)
+            said = (line for line, c in commands if c and c.options.get("does", "").strip() == own)
+            raise Refused(error.cause, self.scene.source, next(said, None)) from None
         return Entrant(
             board.name(slot.id),
             board.side(slot),
@@ -200,7 +226,7 @@ class _Replay:
             actions or slot.declared or (Choice(board.rule.default_action.name),),
         )
 
-    def _choice(self, who: Combatant, word: str) -> Choice:
+    def _choice(self, who: Combatant, word: str, lenient: bool) -> Choice:
         history = self.history
         try:
             return read_choice(Draft(history.rule, history.state, 0), who, word, {})
@@ -210,7 +236,7 @@ class _Replay:
                 own.name.casefold() for other in history.state.combatants.values() for own in other.learned
             )
             if word.casefold() not in known:
-                if not self.lenient:
+                if not lenient:
                     raise
                 self.ignored[word] = None
             return Choice(history.rule.default_action.name)

@@ -101,8 +101,8 @@ def _stat(name: str, section: StatSection) -> Field:
         raise Refused("plus needs sets too")
     if section.sets and stat.default is not None:
         raise Refused(f"this one takes no default; give the default to {section.sets}")
-    if section.track and stat.kind != "number":
-        raise Refused("only a number can be a track")
+    if (section.track or section.initiative) and stat.kind != "number":
+        raise Refused(f"only a number can be {'a track' if section.track else 'part of initiative'}")
     if stat.default is None and stat.kind == "number" and not section.required and name not in COMMON_STATS:
         raise Refused("give it a default, or say required = true")
     return replace(
@@ -110,6 +110,7 @@ def _stat(name: str, section: StatSection) -> Field:
         also=tuple(section.also),
         required=section.required,
         track=section.track,
+        initiative=section.initiative,
         sets=section.sets,
         plus=section.plus,
     )

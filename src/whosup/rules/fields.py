@@ -32,6 +32,7 @@ class Field:
     also: tuple[str, ...] = ()
     required: bool = False
     track: bool = False
+    initiative: bool = False
     many: bool = False
     sets: str | None = None
     plus: str | None = None

@@ -51,6 +51,7 @@ class StatSection(Entry):
     also: list[str] = []
     required: Flag = False
     track: Flag = False
+    initiative: Flag = False
     many: Flag = False
     sets: str | None = None
     plus: str | None = None

@@ -18,7 +18,7 @@ class Verb:
     usage: str
     about: str
     run: Handler | None = None
-    """None for those that work on the log itself."""
+    """None for those that work on the log itself, or read a file."""
     words: tuple[int, int | None] = (0, 0)
     options: tuple[str, ...] = ()
     takes_stats: bool = False
@@ -41,6 +41,9 @@ class Verb:
 VERBS: dict[str, Verb] = {
     "rules": Verb(
         "rules RULE [setting=value...]", "Begin a fight under a rule", None, (1, 1), takes_stats=True
+    ),
+    "roster": Verb(
+        "roster FILE [stat=value...]", "Add everyone in a roster file", None, (1, 1), takes_stats=True
     ),
     "undo": Verb("undo", "Take back the last command"),
     "redo": Verb("redo", "Do again what was undone"),

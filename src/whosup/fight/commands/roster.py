@@ -39,11 +39,10 @@ def add(clock: Clock, command: Command) -> None:
     count = 1 if copies is None else whole(copies, "copies", low=1)
     if len(draft.combatants) + count > COMBATANT_LIMIT:
         raise Refused(f"that is over the limit of {COMBATANT_LIMIT:,} combatants in a fight")
-    names = Names(draft)
     labels = [base] if copies is None else _numbered(draft, base, count)
-    title = base if base not in names else f"{labels[0]}-{labels[-1].split()[-1]}"
+    title = base if not _is_taken(draft, base) else f"{labels[0]}-{labels[-1].split()[-1]}"
     for label in [*labels, title] if mob else labels:
-        _need_free(names, checked_name(label))
+        _need_free(draft, checked_name(label))
     mob_id = draft.new_id() if mob else None
     members = [_create(draft, label, command, mob_id, numbered=copies is not None) for label in labels]
     for group in [members] if mob else [[member] for member in members]:
@@ -53,6 +52,7 @@ def add(clock: Clock, command: Command) -> None:
         slot = draft.put_slot(
             Slot(group[0].slot, tuple(m.id for m in group), drawn, name, title if mob else None)
         )
+        draft.joined.update(name_key(label) for label in (name, *(member.name for member in group)))
         draft.say(slot.id, " joins", detail=as_typed(group[0].stats), open=False)
         rolls.pools(draft, slot, group[0].stats)
         rolls.enqueue(draft, slot, totals)
@@ -60,8 +60,12 @@ def add(clock: Clock, command: Command) -> None:
             clock.join(draft.slots[slot.id])
 
 
-def _need_free(names: Names, name: str) -> None:
-    if name in names:
+def _is_taken(draft: Draft, name: str) -> bool:
+    return name_key(name) in draft.ids or name_key(name) in draft.joined
+
+
+def _need_free(draft: Draft, name: str) -> None:
+    if _is_taken(draft, name):
         raise Refused(f"{quoted(name)} is already in the fight; copies=1 adds a numbered one")
 
 
@@ -200,7 +204,7 @@ def rename(clock: Clock, command: Command) -> None:
     who, rest = names.leading(command.words, leave=1)
     old, new = draft.name(who.id), checked_name(" ".join(rest))
     if name_key(new) != name_key(old):
-        _need_free(names, new)
+        _need_free(draft, new)
     if who.id in draft.combatants:
         draft.change(who.members[0], name=new)
     else:

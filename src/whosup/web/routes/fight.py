@@ -13,7 +13,8 @@ from whosup.fight.board import Board
 from whosup.fight.commands import VERBS
 from whosup.fight.names import Names
 from whosup.fight.view import view
-from whosup.fight.viewer import GM
+from whosup.fight.viewer import DISPLAY, GM
+from whosup.files import logs
 from whosup.store.groups import Group
 from whosup.table import export_fight
 from whosup.text import checked_name
@@ -177,5 +178,15 @@ async def export(uid: str, site: Here) -> Response:
     def read(room: Room) -> Response:
         name = str(room.fight(uid).name)
         return download(export_fight(room.database, name), f"{name}.json", "application/json")
+
+    return await site.hub.read(read)
+
+
+@router.get("/log.{kind}")
+async def whole_log(uid: str, kind: Literal["md", "csv"], site: Here, players: bool = False) -> Response:
+    def read(room: Room) -> Response:
+        table = room.fight(uid)
+        written = logs.log_file(table.history, DISPLAY if players else GM, kind, table.name)
+        return download(written, f"{'log' if players else table.name}.{kind}", logs.KINDS[kind])
 
     return await site.hub.read(read)

@@ -1,0 +1,98 @@
+"""whosup roster and whosup log"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whosup.cli import output
+from whosup.cli.play import read_source
+from whosup.errors import Refused, quoted
+from whosup.fight import record
+from whosup.fight.viewer import DISPLAY, GM
+from whosup.files import roster as rosters
+from whosup.files.grids import grids
+from whosup.files.logs import log_file
+from whosup.rulebook import Rulebook
+from whosup.store.database import Database
+from whosup.store.fights import Fights
+from whosup.table import Table
+from whosup.text import FILE_LIMIT, printable, write_bytes
+
+
+class Kind(StrEnum):
+    MARKDOWN = "md"
+    CSV = "csv"
+
+
+def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
+    if bad := [words for words in given or () if "=" not in words]:
+        raise Refused(f"{flag} takes two words with = between, not {quoted(bad[0])}")
+    return {key.strip(): value.strip() for key, _, value in (words.partition("=") for words in given or ())}
+
+
+def roster(
+    file: Annotated[
+        str, typer.Argument(help="CSV, TSV, xlsx, ods or another tool's JSON; or - for standard input.")
+    ],
+    rules: Annotated[str, typer.Option(metavar="RULE", help="The rule whose stats to look for.")],
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="HEADING=STAT", help="Say what a column is.")
+    ] = None,
+    fill: Annotated[
+        list[str] | None, typer.Option(metavar="STAT=VALUE", help="For rows that have none.")
+    ] = None,
+    sheet: Annotated[str, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Print the combatants in a spreadsheet or another tool's file as add lines."""
+    with Database() as database:
+        rule = Rulebook(database).find(rules, Path())
+    found = (
+        grids(sys.stdin.buffer.read(FILE_LIMIT + 1), file) if file == "-" else rosters.read_grids(Path(file))
+    )
+    choices = rosters.Choices(_pairs(column, "--column"), _pairs(fill, "--fill"), sheet=sheet)
+    read = rosters.load(found, file, rule, choices)
+    for remark in read.remarks:
+        print(printable(remark), file=sys.stderr)
+    if not as_json:
+        print("\n".join(printable(rosters.add_line(sheet)) for sheet in read.sheets))
+        return
+    board, combatants = read.history.board, {}
+    for who in board.combatants.values():
+        # Dice are for each fight to roll.
+        dice = dict.fromkeys(("hp", "max_hp"), who.rolled_from["hp"]) if "hp" in who.rolled_from else {}
+        combatants[who.name] = record.stats(board, GM, who) | who.rolled_from | dice
+    output.print_json({"combatants": combatants, "unused": read.unused, "notes": read.notes})
+
+
+def log(
+    file: Annotated[str | None, typer.Argument(help="A fight file, or - for standard input.")] = None,
+    fight: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A saved fight, in place of FILE.")
+    ] = None,
+    players: Annotated[bool, typer.Option("--players", help="Only what the players may know.")] = False,
+    kind: Annotated[
+        Kind | None, typer.Option("--format", help="By default, as --out ends, or else md.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it there instead of printing it.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Fix the dice of FILE.")] = None,
+) -> None:
+    """Write a fight's log as Markdown, for a forum or a wiki, or as CSV."""
+    if (file is None) == (fight is None):
+        raise Refused("give either a fight file or --fight NAME")
+    with Database() as database:
+        table = Table(database, fight and Fights(database).require(fight).name, seed)
+        if file is not None:
+            text, folder = read_source(file)
+            table.play(text, file, folder)
+    kind = kind or (Kind.CSV if out and out.suffix.casefold() == ".csv" else Kind.MARKDOWN)
+    written = log_file(table.history, DISPLAY if players else GM, kind, table.name)
+    if out:
+        write_bytes(out, written)
+    else:
+        sys.stdout.buffer.write(written)

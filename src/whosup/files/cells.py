@@ -1,0 +1,96 @@
+"""A cell as a spreadsheet holds it, as the text that `add` takes."""
+
+import re
+import unicodedata
+
+from whosup.errors import Refused, quoted
+from whosup.formula import tree
+from whosup.rules.fields import PARTY, Field, is_whole, whole
+from whosup.rules.rule import Rule
+
+_BLANKS = {"", "-", "–", "—", "n/a", "na", "null", "none"}
+_FLAGS = dict.fromkeys(("x", "✓", "✔", "☑", "✅", "1", "t"), "yes") | dict.fromkeys(("0", "☐", "f"), "no")
+_SIDES = dict.fromkeys(("pc", "pcs", "player", "players", "hero", "heroes"), PARTY)
+_SIDES |= dict.fromkeys(("foe", "enemy", "enemies", "monster", "monsters"), "foes")
+_DICE = r"\d*d\d+(?:[-+]\d+)?"
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,2}[-./][a-z]{3}|[a-z]{3}-\d\d|\d+[/.]\d+[/.]\d+", re.I)
+
+
+def is_blank(text: str) -> bool:
+    return text.casefold() in _BLANKS
+
+
+def _tight(text: str) -> str:
+    """Full-width digits, typographic minus signs, spaces around signs, and the mark that keeps +3 as text."""
+    text = re.sub("[−–]", "-", unicodedata.normalize("NFKC", text).casefold()).removeprefix("'")
+    return re.sub(r" ?([-+/]) ?", r"\1", text)
+
+
+def number(text: str, what: str) -> int:
+    # Three digits after the mark could as well be thousands.
+    tight = re.sub(r"[.,](0{1,2}|0{4,})$| ?\([^\d]*\)$", "", _tight(text))
+    if _DATE.fullmatch(tight):
+        raise Refused(
+            f"{what} is {quoted(text)}, which the spreadsheet has made a date; format the column as text"
+        )
+    return whole(tight if is_whole(tight) else text, what)
+
+
+def health(text: str) -> dict[str, str]:
+    """12, 12/15, 12 of 15, 3d6, or 7 (2d6)."""
+    tight = re.sub(rf" ?\({_DICE}\)$| ?hp$", "", _tight(text))
+    if re.fullmatch(_DICE, tight):
+        return {"hp": tight}
+    if both := re.fullmatch(r"(-?\d+)(?:/| of )(\d+)", tight):
+        return {"hp": str(max(0, whole(both[1], "hp"))), "max_hp": both[2]}
+    return {"hp": str(number(tight if is_whole(tight) else text, "hp"))}
+
+
+def _pools(rule: Rule) -> list[tree.Dice]:
+    return [
+        node
+        for roll in rule.rolls.values()
+        for node, _ in tree.walk(roll.dice.tree)
+        if isinstance(node, tree.Dice)
+    ]
+
+
+def dice_stat(rule: Rule) -> tuple[str, int] | None:
+    """The stat that says how many initiative dice are rolled, and their sides."""
+    for count, sides in (pool.parts for pool in _pools(rule)):
+        if isinstance(count, tree.Name) and not tree.reads(sides) and not tree.has_dice(sides):
+            return count.name, sides.value({})
+    return None
+
+
+def initiative(rule: Rule, text: str) -> tuple[int | None, dict[str, str]]:
+    """7+2D6, 2d6+7, d20-1 or +3: the number, and the stat that its dice stand for."""
+    found = re.fullmatch(r"(?:([-+]?\d{1,9})\+|\+)?(\d{0,4}) ?[dw](\d{1,4})([-+]\d{1,9})?", _tight(text))
+    if found is None:
+        return number(text, "initiative"), {}
+    added = int(found[1] or 0) + int(found[4] or 0) if found[1] or found[4] else None
+    count, sides, stat = int(found[2] or 1), int(found[3]), dice_stat(rule)
+    if stat and stat[1] == sides:
+        return added, {stat[0]: str(count)}
+    if (tree.number(count), tree.number(sides)) not in [pool.parts for pool in _pools(rule)]:
+        raise Refused(f"{quoted(text)} has dice that {rule.name} does not roll for initiative")
+    return added, {}
+
+
+def stat_text(rule: Rule, stat: Field, text: str) -> str:
+    if stat.kind == "flag":
+        return _FLAGS.get(_tight(text).rstrip("\ufe0f"), text)
+    if stat.name == "side":
+        return _SIDES.get(text.casefold(), text)
+    if stat.name == "hit" and re.fullmatch(r"0[.,]\d\d?", text):
+        # A workbook keeps 50% as 0.5.
+        return f"{round(100 * float(text.replace(',', '.')))}%"
+    if stat.kind != "number":
+        return text
+    if (
+        (dice := dice_stat(rule))
+        and dice[0] == stat.name
+        and (pool := re.fullmatch(rf"\+?(\d*) ?[dw](?:{dice[1]})?", _tight(text)))
+    ):
+        return pool[1] or "1"
+    return str(number(text, stat.name))
