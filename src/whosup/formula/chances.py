@@ -1,9 +1,10 @@
 """A formula's exact distribution, as whole-number weights."""
 
 import operator
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from math import comb, gcd, lcm
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice
+from math import comb, gcd, inf, lcm
 from typing import TypeVar
 
 from whosup.errors import Refused
@@ -17,6 +18,7 @@ Weights = Mapping[_K, int]
 
 WORK_LIMIT = 30_000_000
 """In steps of about one multiplication; a few seconds' worth."""
+_OTHERWISE = "ask for less, or sample whole fights with whosup simulate"
 
 
 class TooMuchWork(Refused):
@@ -29,11 +31,12 @@ class Budget:
     def __init__(self, steps: int = WORK_LIMIT) -> None:
         self.left = steps
 
-    def spend(self, steps: float, what: str, bits: float = 0, instead: str = "whosup simulate") -> None:
-        """`bits` is the size of the numbers involved, since long ones cost more."""
+    def spend(self, steps: float, what: str, bits: float = 0, floats: float = inf) -> None:
+        """Long numbers, of so many `bits`, cost more. `floats` is the steps that --floats would take."""
         cost = steps * (1 + bits / 1000)
         if cost > self.left:
-            raise TooMuchWork(f"{what} is past the work budget for exact odds; {instead} can estimate it")
+            instead = "--floats can approximate it" if floats <= self.left else _OTHERWISE
+            raise TooMuchWork(f"{what} is past the work budget for exact odds; {instead}")
         self.left -= int(cost)
 
 
@@ -55,38 +58,53 @@ def mixture(parts: Iterable[tuple[int, Weights[_K]]]) -> Weights[_K]:
     return {outcome: ways // shared for outcome, ways in mixed.items()}
 
 
-def power(ways: Sequence[int], times: int, length: int) -> list[int]:
-    """The first `length` coefficients of a polynomial's power, each from those before it (Miller's rule)."""
-    out, rest = [ways[0] ** times], ways[1:]
-    for place in range(1, min(length, times * len(rest) + 1)):
-        factors = ((step * (times + 1) - place) * weight for step, weight in enumerate(rest, 1))
-        out.append(sum(map(operator.mul, factors, reversed(out))) // (place * ways[0]))
-    return out[:length]
+def coefficients(ways: Sequence[int], times: int, start: int, before: Iterable[int]) -> Iterator[int]:
+    """Those of a polynomial's power from place `start` on, each from those `before` it (Miller's rule)."""
+    lead, *rest = ways
+    recent = deque(reversed(list(before)), len(rest))
+    factors = [(step * (times + 1) - start) * weight for step, weight in enumerate(rest, 1)]
+    for place in count(start):
+        found = sum(map(operator.mul, factors, recent)) // (place * lead)
+        yield found
+        recent.appendleft(found)
+        factors = list(map(operator.sub, factors, rest))
+
+
+def power(ways: Sequence[int], times: int) -> list[int]:
+    """The weights of the sum of so many throws, from its lowest total up."""
+    lowest = ways[0] ** times
+    return [lowest, *islice(coefficients(ways, times, 1, [lowest]), times * (len(ways) - 1))]
 
 
 def distribution(node: Node, env: Env, budget: Budget) -> Weights[int]:
     if not tree.has_dice(node):
         return {node.value(env): 1}
+    if isinstance(node, tree.Named):
+        return distribution(node.parts[0], env, budget)
     if isinstance(node, tree.If):
-        tests = _mapped(distribution(node.parts[0], env, budget), bool)
-        return mixture(
-            (ways, distribution(node.parts[2 - true], env, budget)) for true, ways in tests.items()
-        )
+        tests = _mapped(distribution(node.parts[0], env, budget), bool, budget)
+        branches = [(ways, distribution(node.parts[2 - true], env, budget)) for true, ways in tests.items()]
+        return _paid_mixture(branches, budget)
     if isinstance(node, tree.Logic):
-        # As a choice, so that a part which is never reached cannot fail.
-        first, *rest = node.parts
-        then = node.with_parts(iter(rest)) if rest else tree.number(int(node.word == "and"))
-        branches = (then, tree.number(0)) if node.word == "and" else (tree.number(1), then)
-        return distribution(tree.If((first, *branches)), env, budget)
+        return _logic(node, env, budget)
     result, *others = (distribution(part, env, budget) for part in node.parts)
     if isinstance(node, tree.Dice):
-        budget.spend(10 * len(result) * len(others[0]), "rolling for the number of dice")
-        pools = ((a * b, count, sides) for count, a in result.items() for sides, b in others[0].items())
-        return mixture((ways, _dice(node, count, sides, budget)) for ways, count, sides in pools)
+        return _pools(node, result, others[0], budget)
     if not others:
-        return _mapped(result, lambda value: node.with_parts(iter([tree.number(value)])).value(env))
+        return _mapped(result, lambda value: node.with_parts(iter([tree.number(value)])).value(env), budget)
     for place, other in enumerate(others):
-        result = _paired(result, other, _operation(node, place), budget)
+        result = paired(result, other, _operation(node, place), budget)
+    return result
+
+
+def _logic(node: tree.Logic, env: Env, budget: Budget) -> Weights[int]:
+    """A part at a time, so that one which is never reached cannot fail."""
+    undecided = int(node.word == "and")
+    result: Weights[int] = {undecided: 1}
+    for part in node.parts:
+        if undecided in result:
+            truth = _mapped(distribution(part, env, budget), bool, budget)
+            result = paired(result, truth, min if undecided else max, budget)
     return result
 
 
@@ -95,45 +113,63 @@ def _operation(node: Node, place: int) -> Callable[[int, int], int]:
         return tree.ARITHMETIC[node.signs[place]]
     if isinstance(node, tree.Call):
         return tree.FUNCTIONS[node.name]
-    return lambda left, right: node.with_parts(map(tree.number, (left, right))).value({})
+    assert isinstance(node, tree.Compare)
+    holds = tree.COMPARISONS[node.sign]
+    return lambda left, right: int(holds(left, right))
 
 
-def _mapped(weights: Weights[int], change: Callable[[int], int]) -> Weights[int]:
+def _mapped(weights: Weights[int], change: Callable[[int], int], budget: Budget) -> Weights[int]:
+    budget.spend(50 * len(weights), "combining these dice")
     return summed((int(change(value)), ways) for value, ways in weights.items())
 
 
-def _paired(
+def _paid_mixture(parts: list[tuple[int, Weights[int]]], budget: Budget) -> Weights[int]:
+    bits = lcm(*(sum(part.values()) for _, part in parts)).bit_length()
+    budget.spend(10 * sum(len(part) for _, part in parts), "combining these dice", bits)
+    return mixture(parts)
+
+
+def paired(
     left: Weights[int], right: Weights[int], join: Callable[[int, int], int], budget: Budget
 ) -> Weights[int]:
+    """Of two independent numbers, joined."""
     bits = (sum(left.values()) * sum(right.values())).bit_length()
-    budget.spend(5 * len(left) * len(right), "combining these dice", bits)
+    # Each new outcome takes memory, and there may be one for every pair.
+    budget.spend(15 * len(left) * len(right), "combining these dice", bits)
     return summed((join(a, b), a_ways * b_ways) for a, a_ways in left.items() for b, b_ways in right.items())
 
 
-def _dice(node: tree.Dice, count: int, sides: int, budget: Budget) -> Weights[int]:
-    check_pool(count, sides)
-    keep, what, bits = (
-        min(count, count if node.keep is None else node.keep),
-        f"{count}d{sides}",
-        count * sides.bit_length(),
-    )
-    if keep == 0:
-        return {0: 1}
-    if keep == count:
-        budget.spend(2 * count * sides * sides * (count > 1), what, bits)
-        return dict(enumerate(power([1] * sides, count, count * sides) if count > 1 else [1] * sides, count))
-    budget.spend(sides * keep * (keep * keep * sides + count), what, bits)
-    best = _highest(count, sides, keep)
-    return {keep * (sides + 1) - total: ways for total, ways in best.items()} if node.lowest else best
+def _pools(node: tree.Dice, counts: Weights[int], sizes: Weights[int], budget: Budget) -> Weights[int]:
+    check_pool(min(counts), min(sizes))
+    check_pool(max(counts), max(sizes))
+    what, bits = f"{max(counts)}d{max(sizes)}", max(counts) * max(sizes).bit_length()
+    budget.spend(100 * len(counts) * len(sizes), what)
+    pools = [(a * b, dice, sides) for dice, a in counts.items() for sides, b in sizes.items()]
+    budget.spend(sum(_steps(dice, sides, node.keep) for _, dice, sides in pools), what, bits)
+    parts = [(ways, _dice(node, dice, sides)) for ways, dice, sides in pools]
+    return parts[0][1] if len(parts) == 1 else _paid_mixture(parts, budget)
 
 
-def _highest(count: int, sides: int, keep: int) -> Weights[int]:
+def _steps(dice: int, sides: int, keep: int | None) -> int:
+    if keep is None or keep >= dice:
+        return 2 * dice * sides * (sides + 5) if dice > 1 else sides
+    return sides * keep * (keep * keep * sides + 10 * dice)
+
+
+def _dice(node: tree.Dice, dice: int, sides: int) -> Weights[int]:
+    if node.keep is None or node.keep >= dice:
+        return dict(enumerate([1] * sides if dice == 1 else power([1] * sides, dice), dice))
+    best = _highest(dice, sides, node.keep)
+    return {node.keep * (sides + 1) - total: ways for total, ways in best.items()} if node.lowest else best
+
+
+def _highest(dice: int, sides: int, keep: int) -> Weights[int]:
     """Deal out the faces from the top. Once enough dice are kept, the rest may show anything lower."""
     done: Counter[int] = Counter()
     placed: list[Counter[int]] = [Counter({0: 1}), *(Counter() for _ in range(keep - 1))]
     for face in range(sides, 0, -1):
         for used in reversed(range(keep)):
-            left, needed = count - used, keep - used
+            left, needed = dice - used, keep - used
             fills = sum(comb(left, n) * (face - 1) ** (left - n) for n in range(needed, left + 1))
             for total, ways in placed[used].items():
                 done[total + needed * face] += ways * fills

@@ -1,20 +1,21 @@
 """Every way that one entrant's dice can fall, and what the rule makes of each."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
-from math import prod
+from math import lcm, prod
 
 from whosup.errors import Refused
 from whosup.fight.board import Env
 from whosup.fight.state import Choice, Rank, Stats
+from whosup.formula import tree
 from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, summed
 from whosup.formula.link import Formula, Names
 from whosup.lab.lineup import Entrant
 from whosup.rules.rule import Roll, Rule, Timing
 
-EVALUATION = 200
-"""Steps of the budget for working out one fall's formulas."""
+EVALUATION = 150
+"""Steps of the budget for working out one fall's formulas, under a rule of ordinary size."""
 
 
 def unhurt(rule: Rule, stats: Stats) -> Stats:
@@ -39,15 +40,25 @@ def order_formulas(rule: Rule) -> list[Formula]:
     return [*found, rule.rounds.score, rule.rounds.number, rule.rounds.has_turn]
 
 
+@lru_cache(maxsize=16)
 def order_reads(rule: Rule) -> frozenset[str]:
     return frozenset().union(*(formula.reads for formula in order_formulas(rule)))
 
 
-def combine(dice: Mapping[str, Weights[int]], budget: Budget) -> Iterator[tuple[dict[str, int], int]]:
-    """Each joint outcome of independent named dice, with its weight."""
-    budget.spend(
-        EVALUATION * prod(map(len, dice.values())), f"trying every fall of {', '.join(dice) or 'the dice'}"
-    )
+@lru_cache(maxsize=16)
+def evaluation(rule: Rule) -> int:
+    """`EVALUATION`, or more where the formulas are long or the stats many."""
+    longest = max(sum(1 for _ in tree.walk(formula.tree)) for formula in order_formulas(rule))
+    return max(EVALUATION, 3 * longest * (1 + len(rule.ties) // 4) + len(rule.stats))
+
+
+def combine(
+    dice: Mapping[str, Weights[int]], budget: Budget, steps: int = EVALUATION
+) -> Iterator[tuple[dict[str, int], int]]:
+    """Each joint outcome of independent named dice, with its weight. Each is to cost so many `steps`."""
+    bits = sum(sum(weights.values()).bit_length() for weights in dice.values())
+    what = f"trying every fall of {', '.join(dice) or 'the dice'}"
+    budget.spend(steps * prod(map(len, dice.values())), what, bits / 10)
     for mix in product(*(weights.items() for weights in dice.values())):
         yield dict(zip(dice, (total for total, _ in mix), strict=True)), prod(ways for _, ways in mix)
 
@@ -57,6 +68,8 @@ class Falls:
 
     def __init__(self, rule: Rule, entrant: Entrant, budget: Budget) -> None:
         self.rule, self.entrant, self.budget = rule, entrant, budget
+        self.steps = evaluation(rule)
+        self._fates: dict[frozenset[tuple[str, int]], list[tuple[Env, int]]] = {}
 
     def dice(self, formula: Formula, env: Env) -> Weights[int]:
         try:
@@ -93,10 +106,15 @@ class Falls:
             for n, roll in self.rule.rolls.items()
             if roll.each == each and n in wanted
         }
-        return ((env | fall, ways) for fall, ways in combine(dice, self.budget))
+        return ((env | fall, ways) for fall, ways in combine(dice, self.budget, self.steps))
 
     def fates(self, given: Mapping[str, int] | None = None) -> list[tuple[Env, int]]:
         """Weighted alike, so that they can be mixed. `given` fixes rolls that a side shares."""
+        if (key := frozenset((given or {}).items())) not in self._fates:
+            self._fates[key] = self._every_fate(given or {})
+        return self._fates[key]
+
+    def _every_fate(self, given: Mapping[str, int]) -> list[tuple[Env, int]]:
         rule, reads = self.rule, order_reads(self.rule)
         reads |= {"hp"} if "max_hp" in reads else set()
         rolled_from = self.entrant.members[0].rolled_from
@@ -108,9 +126,9 @@ class Falls:
         found = []
         for stats, ways in combine(dice, self.budget):
             stats |= dict.fromkeys(("hp", "max_hp"), max(1, stats["hp"])) if "hp" in stats else {}
-            env = rule.env(unhurt(rule, self.entrant.stats | stats)) | dict(given or {})
+            env = rule.env(unhurt(rule, self.entrant.stats | stats)) | dict(given)
             found.append((ways, list(self.rolled(env, "fight"))))
-        common = prod({sum(ways for _, ways in falls) for _, falls in found})
+        common = lcm(*{sum(ways for _, ways in falls) for _, falls in found})
         return [
             (env, weight * ways * common // total)
             for weight, falls in found
@@ -152,7 +170,7 @@ class Falls:
         score, spent = int(env["score"]) - rounds.sign * points, 0
         numbers: list[int] = []
         while (number := rounds.turn(env, score, len(numbers), spent)) is not None:
-            self.budget.spend(EVALUATION, "a round with so many turns")
+            self.budget.spend(self.steps, "a round with so many turns")
             choice = pattern[len(numbers) % len(pattern)]
             spent = max(0, spent + self.rule.actions[choice.action].cost(self.with_choice(env, choice)))
             numbers.append(number)

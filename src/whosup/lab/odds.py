@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import Any
 
 from whosup.fight.state import Rank
-from whosup.formula.chances import Budget, TooMuchWork, Weights
-from whosup.lab import openings, pace, race
+from whosup.formula.chances import Budget, Weights
+from whosup.lab import openings, pace, race, within
 from whosup.lab.falls import Falls, order_reads, unhurt
 from whosup.lab.lineup import Entrant, Lineup
-from whosup.lab.within import Chance, within_counts, within_rounds
+from whosup.lab.within import Chance
 
 PAIRS_LIMIT = 30
 """With more entrants than this, places and pairs are left out: nobody could read them."""
@@ -29,7 +29,7 @@ class Own:
     bonus: Fraction | None
     bonus_cost: dict[int | None, Fraction] | None
     surprise: Fraction | None
-    within: dict[int, Chance] | None
+    within: dict[int, Chance] | None = None
     share: Fraction = Fraction(0)
     """Of all actions, with each member of a mob counted."""
     first: Chance = Fraction(0)
@@ -70,34 +70,48 @@ def falls_of(lineup: Lineup, budget: Budget) -> list[Falls]:
 def odds(lineup: Lineup, span: int | None = None, floats: bool = False) -> Odds:
     budget, notes = Budget(), list(lineup.notes)
     everyone = falls_of(lineup, budget)
-    worked = {falls: _own(lineup, falls, span, floats) for falls in dict.fromkeys(everyone)}
-    owns = [worked[falls] for falls in everyone]
+    worked = {falls: _own(lineup, falls) for falls in dict.fromkeys(everyone)}
     worlds = list(openings.worlds(lineup, everyone, budget))
+    if span is not None:
+        spanned = zip(worked.items(), _within(lineup, list(worked), span, budget, floats), strict=True)
+        worked = {falls: replace(own, within=chances) for (falls, own), chances in spanned}
+    owns = [worked[falls] for falls in everyone]
     actions = [own.rate * len(entrant.members) for own, entrant in zip(owns, lineup.entrants, strict=True)]
     total = sum(actions) or 1
     owns = [
         replace(own, share=taken / total, first=chance)
         for own, taken, chance in zip(owns, actions, first(worlds, budget, floats), strict=True)
     ]
-    try:
-        owns = _with_order(lineup, owns, worlds, budget)
-    except TooMuchWork:
+    if len(owns) <= PAIRS_LIMIT and sum(race.order_steps(ranks) for _, ranks in worlds) <= budget.left:
+        owns = _with_order(lineup, owns, worlds)
+    else:
         notes.append(f"Places and pairs are left out past {PAIRS_LIMIT} combatants, or past the work budget.")
     if any(entrant.rolls for entrant in lineup.entrants):
         notes.append("These odds are over every fall of the dice, so the queued rolls are not used.")
+    notes += [
+        f"The members of {entrant.name} differ, and all are taken to be like {entrant.members[0].name}."
+        for entrant in lineup.entrants
+        if len({likeness(lineup, replace(entrant, members=(m,)), False) for m in entrant.members}) > 1
+    ]
     named = {entrant.name: own for entrant, own in zip(lineup.entrants, owns, strict=True)}
     return Odds(lineup, named, span, not floats, notes)
 
 
-def _own(lineup: Lineup, falls: Falls, span: int | None, floats: bool) -> Own:
+def _within(
+    lineup: Lineup, everyone: list[Falls], span: int, budget: Budget, floats: bool
+) -> list[dict[int, Chance]]:
+    if lineup.rule.on_count:
+        sums, unit = [within.on_count(falls, span) for falls in everyone], "counts"
+    else:
+        kind = openings.surprise_round(lineup)
+        sums, unit = [within.in_rounds(falls, span, kind) for falls in everyone], "rounds"
+    return within.within(sums, f"counting the actions in {span:,} {unit}", budget, floats)
+
+
+def _own(lineup: Lineup, falls: Falls) -> Own:
     rule, rate = lineup.rule, pace.rate(falls)
     has_bonus = not rule.on_count and rule.rounds.bonus
     costs = pace.bonus_cost(falls) if has_bonus and rule.bids else None
-    spanned = None
-    if span is not None and rule.on_count:
-        spanned = within_counts(falls, span, floats)
-    elif span is not None:
-        spanned = within_rounds(falls, span, openings.surprise_round(lineup), floats)
     return Own(
         rate,
         rule.seconds / rate if rule.seconds and rate else None,
@@ -105,27 +119,26 @@ def _own(lineup: Lineup, falls: Falls, span: int | None, floats: bool) -> Own:
         pace.bonus(falls) if has_bonus else None,
         {cost: Fraction(ways, sum(costs.values())) for cost, ways in costs.items()} if costs else None,
         pace.surprise(falls, lineup.surprise) if rule.surprise else None,
-        spanned,
     )
 
 
 def _averaged(worlds: Worlds, results: list[Any]) -> list[Any]:
+    if len(worlds) == 1:
+        return list(results[0])
     total = sum(ways for ways, _ in worlds)
     shares = [Fraction(ways, total) for ways, _ in worlds]
     return [sum(a * b for a, b in zip(shares, column, strict=True)) for column in zip(*results, strict=True)]
 
 
 def first(worlds: Worlds, budget: Budget, floats: bool = False) -> list[Chance]:
-    return _averaged(
-        worlds, [race.first_in_floats(r) if floats else race.first(r, budget) for _, r in worlds]
-    )
+    exact, rough = map(sum, zip(*(race.first_steps(ranks) for _, ranks in worlds), strict=True))
+    budget.spend(rough if floats else exact, f"who is first among {len(worlds[0][1]):,}", floats=rough)
+    return _averaged(worlds, [race.first_in_floats(r) if floats else race.first(r) for _, r in worlds])
 
 
-def _with_order(lineup: Lineup, owns: list[Own], worlds: Worlds, budget: Budget) -> list[Own]:
+def _with_order(lineup: Lineup, owns: list[Own], worlds: Worlds) -> list[Own]:
     size, depth = len(owns), openings.number_depth(lineup)
-    pairs = 20 * size * sum(len(weights) + 10 for _, ranks in worlds for weights in ranks)
-    budget.spend(pairs if size <= PAIRS_LIMIT else float("inf"), "each pair")
-    places = [race.places(ranks, budget) for _, ranks in worlds]
+    places = [race.places(ranks) for _, ranks in worlds]
     beats: list[dict[str, tuple[Fraction, ...]]] = [{} for _ in owns]
     for one, other in combinations(range(size), 2):
         result = tuple(_averaged(worlds, [race.duel(ranks[one], ranks[other], depth) for _, ranks in worlds]))

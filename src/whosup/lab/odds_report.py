@@ -58,17 +58,19 @@ def floor_warnings(floors: Mapping[str, Fraction | None]) -> list[str]:
 
 
 def _json(odds: Odds) -> dict[str, Any]:
-    def own_json(own: Own) -> dict[str, Any]:
+    mobs = {e.name: [member.name for member in e.members] for e in odds.lineup.entrants if e.mob}
+
+    def own_json(own: Own, members: list[str] | None) -> dict[str, Any]:
         beats = {
             name: dict(zip(("win", "tie", "loss"), result, strict=True)) for name, result in own.beats.items()
         }
         costs = {written(hp): chance for hp, chance in (own.bonus_cost or {}).items()} or None
-        found = vars(own) | {"beats": beats or None, "bonus_cost": costs}
+        found = vars(own) | {"beats": beats or None, "bonus_cost": costs, "members": members}
         return {key: value for key, value in found.items() if value is not None}
 
     return {
         "exact": odds.exact,
-        "combatants": {name: own_json(own) for name, own in odds.combatants.items()},
+        "combatants": {name: own_json(own, mobs.get(name)) for name, own in odds.combatants.items()},
         "ignored": list(odds.lineup.ignored),
         "warnings": _warnings(odds),
     }

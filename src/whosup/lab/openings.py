@@ -1,5 +1,6 @@
 """When each entrant's first action lands, as a distribution over ranks in the engine's own order."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
@@ -12,7 +13,7 @@ from whosup.lab.falls import EVALUATION, Falls, combine
 from whosup.lab.lineup import Lineup
 from whosup.lab.race import NEVER
 
-_ARRIVED = 10**6
+_ARRIVED = 10**12
 
 Shared = tuple[dict[str, int], dict[str, int]]
 """A side's rolls, for the opening round and for the one after a surprise round."""
@@ -33,9 +34,11 @@ def worlds(
 ) -> Iterator[tuple[int, list[Weights[Rank]]]]:
     """The entrants' ranks for each fall of the rolls that sides share. Given that, they are independent."""
     sides: dict[str, list[tuple[Shared, int]]] = {}
+    sizes = Counter(falls.entrant.side for falls in everyone)
     for falls in everyone:
-        if falls.entrant.side not in sides:
-            sides[falls.entrant.side] = list(_shared(lineup, falls))
+        if (side := falls.entrant.side) not in sides:
+            # Someone alone on a side shares with nobody, so a free-for-all is one world.
+            sides[side] = list(_shared(lineup, falls)) if sizes[side] > 1 else [(({}, {}), 1)]
     budget.spend(EVALUATION * len(everyone) * prod(map(len, sides.values())), "every mix of the sides' rolls")
     known: dict[tuple[int, str], Weights[Rank]] = {}
     for mix in product(*sides.values()):
@@ -45,6 +48,7 @@ def worlds(
             rolls = shared[falls.entrant.side]
             if (key := (id(falls), repr(rolls))) not in known:
                 known[key] = _ranks(lineup, falls, rolls)
+            budget.spend(30 * len(known[key]), f"ranking {len(everyone):,} combatants")
             lot = _lot(lineup, place)
             ranks.append({rank if rank == NEVER else rank + lot: ways for rank, ways in known[key].items()})
         yield prod(ways for _, ways in mix), ranks
@@ -59,8 +63,9 @@ def _shared(lineup: Lineup, falls: Falls) -> Iterator[tuple[Shared, int]]:
     rule = lineup.rule
     env = rule.env(falls.entrant.stats)
     dice = {name: falls.roll(roll, env) for name, roll in rule.rolls.items() if roll.by_side}
-    # Only a surprise test can tie round 0's roll to who is left for round 1.
-    twice = bool(rule.surprise) and surprise_round(lineup) is not None
+    # One roll can stand for both rounds', unless round 0's decides who is left for round 1.
+    twice = bool(dice) and surprise_round(lineup) is not None
+    twice = twice and bool(rule.surprise or rule.rounds.has_turn.reads - {"taken"})
     again = {name: totals for name, totals in dice.items() if twice and rule.rolls[name].each == "round"}
     for opening, ways in combine(dice, falls.budget):
         for later, more in combine(again, falls.budget):
@@ -76,17 +81,18 @@ def _ranks(lineup: Lineup, falls: Falls, shared: Shared) -> Weights[Rank]:
 
 def _on_count(falls: Falls, fate: Env) -> Weights[Rank]:
     starts, timing = falls.first_turn(fate), falls.timing(fate, falls.entrant.actions[0])
-    falls.budget.spend(EVALUATION * len(starts) * len(timing), "every first turn with every action's length")
-
-    def rank(start: int, lands: int, following: int) -> Rank:
-        # Whoever acted sooner has arrived sooner; before a first turn, nobody has.
-        ties = falls.ties(fate | {"arrival": _ARRIVED + start if lands else 0})
-        return (start + lands, LANDING if 0 < lands < following else TURN, *ties)
-
+    landings = summed(
+        ((when.lands, LANDING if 0 < when.lands < when.next else TURN), ways) for when, ways in timing.items()
+    )
+    falls.budget.spend(20 * len(starts) * len(landings), "every first turn with every action's length")
+    # Whoever acted sooner has arrived sooner; before a first turn, nobody has.
+    fresh = falls.ties(fate | {"arrival": 0})
+    arrives = any("arrival" in tie.reads for tie in falls.rule.ties)
+    acted = {start: falls.ties(fate | {"arrival": _ARRIVED + start}) for start in starts if arrives}
     return summed(
-        (rank(start, when.lands, when.next), a * b)
+        ((start + lands, kind, *(acted.get(start, fresh) if lands else fresh)), a * b)
         for start, a in starts.items()
-        for when, b in timing.items()
+        for (lands, kind), b in landings.items()
     )
 
 

@@ -9,6 +9,7 @@ from whosup.formula import tree
 from whosup.formula.chances import Weights, mixture, summed
 from whosup.formula.link import Formula
 from whosup.lab.falls import Falls
+from whosup.rules.rule import Action
 
 FLOOR_WARNING = Fraction(1, 10)
 _POINTS_TRIED = 100
@@ -46,32 +47,34 @@ def rate(falls: Falls) -> Fraction:
     return mean((given(fate), ways) for fate, ways in falls.fates())
 
 
-def _lowest(formula: Formula) -> int | None:
-    """The floor of a length of time: that of an outermost max, or else 0. None if the length never varies."""
+def _at_floor(formula: Formula, env: Env, length: int) -> bool:
+    """The floor of a length of time is that of its outermost max, or else 0. A fixed length has none."""
     node = formula.tree
-    while isinstance(node, tree.Named):
-        node = node.parts[0]
-    floors = (
-        [part for part in node.parts if not tree.reads(part)]
-        if isinstance(node, tree.Call) and node.name == "max"
-        else []
-    )
-    return max([0, *(part.value({}) for part in floors)]) if formula.reads else None
+    while isinstance(node, tree.Named | tree.If):
+        node = node.branch(env) if isinstance(node, tree.If) else node.parts[0]
+    is_max = isinstance(node, tree.Call) and node.name == "max"
+    floors = (part.value({}) for part in node.parts if is_max and _is_fixed(part))
+    return length == max([0, *floors]) and not _is_fixed(node)
+
+
+def _is_fixed(node: tree.Node) -> bool:
+    return not isinstance(node, tree.Name | tree.IsWord) and all(map(_is_fixed, node.parts))
 
 
 def floor(falls: Falls) -> Fraction:
     """On the count, the share of their actions whose length or wait is as short as the rule allows."""
-    shares = []
-    for choice in falls.entrant.actions:
-        action = falls.rule.actions[choice.action]
-        least_lasts, least_wait = _lowest(action.lasts), _lowest(action.wait)
-        for fate, ways in falls.fates():
-            tried = ((env | {"lasts": max(0, action.lasts(env))}, w) for env, w in falls.acting(fate, choice))
-            at_floor = (
-                (env["lasts"] == least_lasts or max(0, action.wait(env)) == least_wait, w) for env, w in tried
-            )
-            shares.append((mean(at_floor), ways))
-    return mean(shares)
+
+    def floored(action: Action, env: Env) -> bool:
+        lasts = max(0, action.lasts(env))
+        env = env | {"lasts": lasts}
+        return _at_floor(action.lasts, env, lasts) or _at_floor(action.wait, env, max(0, action.wait(env)))
+
+    actions = falls.rule.actions
+    return mean(
+        (mean((floored(actions[choice.action], env), w) for env, w in falls.acting(fate, choice)), ways)
+        for choice in falls.entrant.actions
+        for fate, ways in falls.fates()
+    )
 
 
 def bonus(falls: Falls) -> Fraction:

@@ -9,10 +9,10 @@ from math import lcm, prod
 from typing import NamedTuple
 
 from whosup.fight.state import Rank
-from whosup.formula.chances import Budget, Weights, summed
+from whosup.formula.chances import Weights, summed
 from whosup.lab import need
 
-NEVER: Rank = (10**30,)
+NEVER: Rank = (10**40,)
 """No action lands at all."""
 
 
@@ -53,10 +53,19 @@ def _ways(ranks: Sequence[Weights[Rank]]) -> int:
     return prod(sum(weights.values()) for weights in ranks)
 
 
-def first(ranks: Sequence[Weights[Rank]], budget: Budget) -> list[Fraction]:
+def first_steps(ranks: Sequence[Weights[Rank]]) -> tuple[float, float]:
+    """What `first` takes of the work budget, and what `first_in_floats` does."""
+    size, long = len(ranks), 1 + _ways(ranks).bit_length() / 2000
+    exact = floats = 0.0
+    for tied, standings in _contested(ranks):
+        kinds = len({standings[who] for who in tied})
+        exact += (len(tied) * (len(tied) + 5 * kinds + 10) + 2 * size) * long
+        floats += 500 + 3 * size + len(tied) * (10 + size / 20)
+    return exact + 50 * size * long**2, floats + size**2
+
+
+def first(ranks: Sequence[Weights[Rank]]) -> list[Fraction]:
     total = _ways(ranks)
-    work = sum(3 * len(tied) ** 2 + len(ranks) for tied, _ in _contested(ranks))
-    budget.spend(work, f"who is first among {len(ranks):,}", total.bit_length(), "--floats")
     scale, wins = lcm(*range(1, len(ranks) + 1)), [0] * len(ranks)
     for tied, standings in _contested(ranks):
         others = prod(standing.after for standing in standings if not standing.on)
@@ -94,16 +103,22 @@ def first_in_floats(ranks: Sequence[Weights[Rank]]) -> list[float]:
         on, after = np.array(
             [(standings[who].on / totals[who], standings[who].after / totals[who]) for who in tied]
         ).T
-        later = after[:, None] + on[:, None] * (nodes + 1) / 2
+        # A chance too small for a float must not be divided by.
+        later = np.maximum(after[:, None] + on[:, None] * (nodes + 1) / 2, 1e-300)
         wins[tied] += others * on * ((later.prod(axis=0) / later) @ widths) / 2
     return [float(won) for won in wins]
 
 
-def places(ranks: Sequence[Weights[Rank]], budget: Budget) -> list[list[Fraction]]:
+def order_steps(ranks: Sequence[Weights[Rank]]) -> float:
+    """What `places`, and a `duel` for each pair, take of the work budget."""
+    size, long = len(ranks), 1 + _ways(ranks).bit_length() / 1000
+    placing = sum(8 * size * len(tied) ** 2 + 3 * size * size for tied, _ in _sweep(ranks))
+    return long * (placing + 40 * size * sum(len(weights) + 5 for weights in ranks))
+
+
+def places(ranks: Sequence[Weights[Rank]]) -> list[list[Fraction]]:
     """Each entrant's chance of each place."""
     size, total = len(ranks), _ways(ranks)
-    work = sum(8 * size * len(tied) ** 2 + 2 * size * size for tied, _ in _sweep(ranks))
-    budget.spend(work, f"each place among {size:,}", total.bit_length())
     scale, found = lcm(*range(1, size + 1)), [[0] * size for _ in ranks]
     for tied, standings in _sweep(ranks):
         # ways[t][a]: exactly t on this rank, and a ahead of it.

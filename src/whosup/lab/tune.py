@@ -10,7 +10,7 @@ from math import inf, log, prod, sqrt
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.chances import WORK_LIMIT, Budget, TooMuchWork
 from whosup.lab import pace
-from whosup.lab.falls import Falls
+from whosup.lab.falls import Falls, evaluation
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds import likeness
 from whosup.rules.fields import Value, whole
@@ -71,6 +71,12 @@ class Tuning:
         )
 
 
+def _too_many(trials: int) -> Refused:
+    return Refused(
+        f"that is {trials:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
+    )
+
+
 def read_range(text: str) -> tuple[str, list[str]]:
     """base=10..60, base=10..60..5 or lands=start,end, as the name and each value."""
     name, equals, values = text.partition("=")
@@ -78,10 +84,11 @@ def read_range(text: str) -> tuple[str, list[str]]:
         raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
     if ".." not in values:
         return name.strip(), [value.strip() for value in values.split(",")]
-    low, high, *steps = (whole(part.strip(), name) for part in values.split("..", 2))
-    run = range(low, high + 1, steps[0]) if steps and steps[0] > 0 else range(low, high + 1)
-    if not 0 < len(run) <= TRIAL_LIMIT or (steps and steps[0] <= 0):
-        raise Refused(f"{quoted(text)} must rise, and have at most {TRIAL_LIMIT:,} values")
+    low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
+    if low > high or step < 1:
+        raise Refused(f"{quoted(text)} must rise")
+    if len(run := range(low, high + 1, step)) > TRIAL_LIMIT:
+        raise _too_many(len(run))
     return name.strip(), list(map(str, run))
 
 
@@ -111,32 +118,30 @@ def read_target(lineup: Lineup, text: str) -> Target:
 
 def like(lineup: Lineup, other: Lineup) -> list[Target]:
     """Each one's rate under the other rule. Those who act alike under both count once."""
-    theirs, targets = {entrant.name: entrant for entrant in other.entrants}, {}
+    theirs, budget = {entrant.name: entrant for entrant in other.entrants}, Budget()
+    targets: dict[tuple[str, str], Target] = {}
     for place, entrant in enumerate(lineup.entrants):
         if match := theirs.get(entrant.name):
-            key = _build(lineup, place), _build(other, other.entrants.index(match))
-            if key not in targets and (wanted := pace.rate(Falls(other.rule, match, Budget()))):
-                targets[key] = Target(entrant.name, place, wanted)
-    return list(targets.values())
-
-
-def _build(lineup: Lineup, place: int) -> str:
-    return likeness(lineup, lineup.entrants[place], health=False)
+            key = likeness(lineup, entrant, health=False), likeness(other, match, health=False)
+            if key not in targets:
+                targets[key] = Target(entrant.name, place, pace.rate(Falls(other.rule, match, budget)))
+    # No ratio can say how near someone is to never acting.
+    return [target for target in targets.values() if target.wanted]
 
 
 def tune(lineup: Lineup, vary: Sequence[tuple[str, list[str]]], targets: list[Target]) -> Tuning:
     ranges = {require("setting", lineup.rule.settings, name).name: values for name, values in vary}
+    if len(ranges) < len(vary):
+        raise Refused("a setting is varied twice; give its values once, as in base=10..60 or base=10,22,36")
     if not targets:
         raise Refused("there is nothing to aim at: nobody has a turn under the other rule")
     if (count := prod(map(len, ranges.values()))) > TRIAL_LIMIT:
-        raise Refused(
-            f"that is {count:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
-        )
+        raise _too_many(count)
     trials = []
     for mix in product(*ranges.values()):
         try:
             # Each has an equal part of the budget, so a search that cannot finish stops at its first trial.
-            budget = Budget(min(WORK_LIMIT, 10 * WORK_LIMIT // count))
+            budget = Budget(min(WORK_LIMIT, 5 * WORK_LIMIT // count))
             trials.append(_trial(lineup, dict(zip(ranges, mix, strict=True)), targets, budget))
         except TooMuchWork as error:
             raise TooMuchWork(f"with {count:,} trials, {error.cause}") from None
@@ -147,7 +152,9 @@ def tune(lineup: Lineup, vary: Sequence[tuple[str, list[str]]], targets: list[Ta
 
 
 def _trial(lineup: Lineup, typed: Mapping[str, str], targets: list[Target], budget: Budget) -> Trial:
-    rule = lineup.with_settings(typed).rule
+    lineup = lineup.with_settings(typed)
+    rule = lineup.rule
+    budget.spend(evaluation(rule) * (len(lineup.entrants) + 100), f"a rate for {len(lineup.entrants):,}")
     settings = {name: rule.chosen[name] for name in typed}
     keys = [likeness(lineup, entrant) for entrant in lineup.entrants]
     alike = {key: Falls(rule, entrant, budget) for key, entrant in zip(keys, lineup.entrants, strict=True)}

@@ -1,11 +1,12 @@
 """What is odd about a rule over the ranges of stats that it calls usual."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import islice, product
+from itertools import product
+from math import prod
 
 from whosup.errors import Refused
 from whosup.fight.state import Choice, Combatant, Stats
@@ -14,7 +15,7 @@ from whosup.formula.chances import Budget, TooMuchWork
 from whosup.formula.dice import pool
 from whosup.formula.link import Formula
 from whosup.lab import pace
-from whosup.lab.falls import Falls, order_formulas, order_reads
+from whosup.lab.falls import Falls, evaluation, order_formulas, order_reads
 from whosup.lab.lineup import Entrant
 from whosup.lab.report import percent
 from whosup.rules.declared import INPUTS
@@ -26,7 +27,11 @@ _SAMPLES = 200
 
 
 def warnings(rule: Rule) -> list[str]:
-    found = list(_idle_stats(rule))
+    found: list[str] = []
+    try:
+        found += _idle_stats(rule, Budget())
+    except TooMuchWork:
+        found.append("Not every stat was checked: this rule is past the work budget.")
     try:
         if rule.on_count or rule.rounds.bonus:
             found += (_floors if rule.on_count else _bonuses)(rule, Budget())
@@ -60,7 +65,12 @@ def _corners(rule: Rule) -> Iterator[Stats]:
     stats = [stat for name, stat in rule.stats.items() if name in reads and name not in COMMON_STATS]
     # Situations and wounds come and go; a warning is about the character.
     ends = {s.name: dict.fromkeys((_values(s)[0], _values(s)[-1])) for s in stats if not (s.many or s.track)}
-    for mix in islice(product(*ends.values()), _CORNER_LIMIT):
+    mixes: Iterable[Sequence[Value]] = product(*ends.values())
+    if prod(map(len, ends.values())) > _CORNER_LIMIT:
+        rng, pairs = random.Random(0), [list(end) for end in ends.values()]
+        mixes = [[pair[0] for pair in pairs], [pair[-1] for pair in pairs]]
+        mixes += [list(map(rng.choice, pairs)) for _ in range(_CORNER_LIMIT - 2)]
+    for mix in mixes:
         yield {"hp": 10, "max_hp": 10, **dict(zip(ends, mix, strict=True))}
 
 
@@ -114,7 +124,7 @@ def _every_formula(rule: Rule) -> list[Formula]:
     return [*order_formulas(rule), *filter(None, others)]
 
 
-def _idle_stats(rule: Rule) -> Iterator[str]:
+def _idle_stats(rule: Rule, budget: Budget) -> Iterator[str]:
     formulas = _every_formula(rule)
     for name, stat in rule.stats.items():
         if name in COMMON_STATS or stat.sets:
@@ -122,14 +132,15 @@ def _idle_stats(rule: Rule) -> Iterator[str]:
         readers = [formula for formula in formulas if name in formula.reads]
         if not readers:
             yield f"The stat {name} changes nothing: no formula uses it."
-        elif len(_values(stat)) > 1 and not _matters(rule, stat, readers):
+        elif len(_values(stat)) > 1 and not _matters(rule, stat, readers, budget):
             yield f"The stat {name} changed nothing in {_SAMPLES} trials over the usual stats."
 
 
-def _matters(rule: Rule, stat: Field, readers: list[Formula]) -> bool:
-    rng = random.Random(0)
+def _matters(rule: Rule, stat: Field, readers: list[Formula], budget: Budget) -> bool:
+    rng, usual = random.Random(0), {name: _values(other) for name, other in rule.stats.items()}
     for _ in range(_SAMPLES):
-        others = {name: rng.choice(_values(other)) for name, other in rule.stats.items()}
+        budget.spend(evaluation(rule) * len(usual[stat.name]) * (len(readers) + 1), "trying every stat")
+        others = {name: rng.choice(values) for name, values in usual.items()}
         moment = {name: rng.randint(0, rng.choice((2, 20))) for name in (*sorted(INPUTS), *rule.rolls)}
         envs = [rule.env(others | {stat.name: value}) | moment for value in _values(stat)]
         for formula in readers:

@@ -1,194 +1,277 @@
-"""How many actions land within a span: running sums, by integer or float convolution."""
+"""How many actions land within a span, from running sums. All of it is costed before any is done."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
-from math import log2
-from operator import add
-from typing import Any, NamedTuple, Protocol
+from math import inf, log2, sqrt
+from operator import add, mul
+from typing import Any, Protocol
 
 from whosup.errors import Refused
 from whosup.fight.board import Env
-from whosup.formula.chances import Budget, Weights, mixture, power, summed
+from whosup.formula.chances import Budget, Weights, coefficients, mixture, paired, power, summed
 from whosup.lab import need
 from whosup.lab.falls import Falls
-from whosup.rules.rule import Timing
 
 Chance = Fraction | float
 
 _BITS_LIMIT = 13_000
-"""Python will not print a longer integer."""
-_FLOAT_SPEED = 100
+"""Python will not read a longer integer from text, so no script could use the answer."""
+_FLOAT_SPEED = 200
+_NEGLIGIBLE = 1e-18
+_SMALLEST_FLOAT = 1e-12
 
 
-class Spread(NamedTuple):
-    """Weights for `low` and each number after it, out of `total`. The far end may be cut off."""
+class Sum(Protocol):
+    """One way that a fight can go for one entrant, and the steps of the budget that it takes."""
 
-    low: int
-    ways: Any
-    total: int
+    def exact_steps(self) -> float: ...
+    def float_steps(self) -> float: ...
+    def exact(self) -> dict[int, Fraction]: ...
+    def floats(self) -> dict[int, float]: ...
 
 
-class Arithmetic(Protocol):
-    def spend(self, budget: Budget, steps: float, bits: float, what: str) -> None: ...
-    def of(self, weights: Weights[int]) -> Spread: ...
-    def add(self, a: Spread, b: Spread, top: int) -> Spread: ...
-    def times(self, a: Spread, times: int, top: int) -> Spread: ...
-    def chance(self, ways: Any, total: int) -> Chance: ...
-    def at_most(self, a: Spread, tops: Weights[int]) -> Chance: ...
+Sums = list[tuple[int, Sum]]
+"""Each with its weight."""
+
+
+def within(everyone: Sequence[Sums], what: str, budget: Budget, floats: bool) -> list[dict[int, Chance]]:
+    """For each entrant, each number of actions and its chance."""
+    parts = [part for sums in everyone for _, part in sums]
+    in_floats = sum(part.float_steps() for part in parts)
+    if floats:
+        need("numpy", "--floats")
+    steps = in_floats if floats else sum(part.exact_steps() for part in parts)
+    budget.spend(steps, what, floats=in_floats)
+    return [_mixed(sums, floats) for sums in everyone]
+
+
+def _mixed(sums: Sums, floats: bool) -> dict[int, Chance]:
+    total, chances = sum(ways for ways, _ in sums), dict[int, Chance]()
+    for ways, part in sums:
+        share = ways / total if floats else Fraction(ways, total)
+        for number, chance in (part.floats() if floats else part.exact()).items():
+            chances[number] = chances.get(number, 0) + chance * share
+    return {n: chances[n] for n in sorted(chances) if chances[n] > (_SMALLEST_FLOAT if floats else 0)}
 
 
 def _dense(weights: Weights[int]) -> list[int]:
     return [weights.get(value, 0) for value in range(min(weights), max(weights) + 1)]
 
 
-class Exact:
-    def spend(self, budget: Budget, steps: float, bits: float, what: str) -> None:
-        budget.spend(steps if bits < _BITS_LIMIT else float("inf"), what, min(bits, _BITS_LIMIT), "--floats")
-
-    def of(self, weights: Weights[int]) -> Spread:
-        return Spread(min(weights), _dense(weights), sum(weights.values()))
-
-    def add(self, a: Spread, b: Spread, top: int) -> Spread:
-        length = max(0, min(len(a.ways) + len(b.ways) - 1, top - a.low - b.low + 1))
-        short, long = sorted((a.ways, b.ways), key=len)
-        out = [0] * length
-        for shift, weight in enumerate(short[:length]):
-            end = shift + len(long)
-            out[shift:end] = map(add, out[shift:end], map(weight.__mul__, long))
-        return Spread(a.low + b.low, out, a.total * b.total)
-
-    def times(self, a: Spread, times: int, top: int) -> Spread:
-        return Spread(a.low * times, power(a.ways, times, max(0, top - a.low * times + 1)), a.total**times)
-
-    def chance(self, ways: Any, total: int) -> Chance:
-        return Fraction(ways, total)
-
-    def at_most(self, a: Spread, tops: Weights[int]) -> Chance:
-        below = [0, *accumulate(a.ways)]
-        ways = sum(weight * below[max(0, min(len(a.ways), top - a.low + 1))] for top, weight in tops.items())
-        return Fraction(ways, a.total * sum(tops.values()))
+def _width(weights: Weights[int]) -> int:
+    return max(weights) - min(weights)
 
 
-class Floats:
-    def __init__(self) -> None:
-        need("numpy", "--floats")
+def _exact_steps(products: float, fractions: float, bits: float) -> float:
+    size = 1 + bits / 2000
+    return (products + 100 * fractions * size) * size if bits < _BITS_LIMIT else inf
+
+
+def _reach(step: Weights[int], times: int) -> float:
+    """How far a sum can stray from its mean with more than a negligible chance, by Hoeffding's bound."""
+    return _width(step) * min(times, 4.6 * sqrt(times))
+
+
+def _shares(weights: Weights[int]) -> Any:
+    import numpy
+
+    total = sum(weights.values())
+    return numpy.array([ways / total for ways in _dense(weights)])
+
+
+def _float_sum(step: Weights[int], times: int) -> tuple[int, Any]:
+    """The lowest total of so many steps, and the chances from there up, without the negligible ends."""
+    import numpy
+
+    low, one, chances = 0, _shares(step), numpy.ones(1)
+    for bit in f"{times:b}":
+        low, chances = 2 * low, numpy.convolve(chances, chances)
+        if bit == "1":
+            low, chances = low + min(step), numpy.convolve(chances, one)
+        kept = (chances > _NEGLIGIBLE).nonzero()[0]
+        low, chances = low + int(kept[0]), chances[kept[0] : kept[-1] + 1]
+    # Squaring doubles any rounding error in the total.
+    return low, chances / chances.sum()
+
+
+@dataclass(frozen=True)
+class _OnCount:
+    """An action of the pattern lands in time if the whole cycles before it fit into its room."""
+
+    cycle: Weights[int]
+    rooms: Sequence[Weights[int]]
+
+    def _cycles(self) -> range:
+        """Fewer always fit, and more never do."""
+        least, most = min(map(min, self.rooms)), max(map(max, self.rooms))
+        return range(max(0, least // max(self.cycle)), most // min(self.cycle) + 1)
+
+    def _likely_cycles(self) -> range:
+        cycles, total = self._cycles(), sum(self.cycle.values())
+        mean = sum(length * ways for length, ways in self.cycle.items()) / total
+        least, most = min(map(min, self.rooms)), max(map(max, self.rooms))
+        first = max(cycles.start, int((least - _reach(self.cycle, max(0, int(least / mean)))) / mean))
+        last = cycles.stop
+        for _ in range(3):
+            last = min(last, int((most + _reach(self.cycle, max(0, last))) / mean) + 2)
+        return range(first, last)
+
+    def exact_steps(self) -> float:
+        cycles, width = self._cycles(), _width(self.cycle)
+        spread = max(map(max, self.rooms)) - min(map(min, self.rooms))
+        window = min(max(self.cycle) + spread, width * max(0, cycles.stop)) + width + 1
+        products = window * (2 * width + 15) + 10 * sum(map(len, self.rooms))
+        bits = cycles.stop * log2(sum(self.cycle.values())) + log2(sum(self.rooms[-1].values()))
+        times = max(1, cycles.stop - cycles.start)
+        return _exact_steps(times * products, times * len(self.rooms), bits)
+
+    def float_steps(self) -> float:
+        cycles, width = self._likely_cycles(), _width(self.cycle) + 1
+        length = 2 * _reach(self.cycle, cycles.start) + 1
+        times = max(1, cycles.stop - cycles.start)
+        each = (length + times * width) * (width + 10) / _FLOAT_SPEED + 200 * len(self.rooms)
+        return length**2 / 4 / _FLOAT_SPEED + 5 * width + times * (each + sum(map(len, self.rooms)))
+
+    def _numbers(self, first: int, reached: list[Any]) -> dict[int, Any]:
+        """From the chance that each action lands in time, to the chance that it is the last to."""
+        steps = (now - later for now, later in pairwise([1, *reached, 0]))
+        return dict(enumerate(steps, first * len(self.rooms)))
+
+    def exact(self) -> dict[int, Fraction]:
+        cycles, longest, reached = self._cycles(), max(self.cycle), []
+        saved = _Savings(_dense(self.cycle)[::-1], cycles.start)
+        most = max(map(max, self.rooms))
+        for times in cycles:
+            if times > cycles.start:
+                saved.add_one(times * longest - most - 1)
+            for room in self.rooms:
+                late = sum(ways * saved.at_most(times * longest - left - 1) for left, ways in room.items())
+                total = saved.total * sum(room.values())
+                reached.append(Fraction(total - late, total))
+        return self._numbers(cycles.start, reached)
+
+    def floats(self) -> dict[int, float]:
         import numpy
 
-        self._np = numpy
+        cycles, one, shortest = self._likely_cycles(), _shares(self.cycle), min(self.cycle)
+        low, chances = _float_sum(self.cycle, cycles.start)
+        rooms = [
+            (numpy.array(list(room)), numpy.array([ways / total for ways in room.values()]))
+            for room in self.rooms
+            for total in [sum(room.values())]
+        ]
+        # The 0 in front is for a room that nothing fits into.
+        low, chances, reached = low - 1, numpy.concatenate(([0.0], chances)), []
+        for _ in cycles:
+            below = chances.cumsum()
+            reached += [float(below.take(left - low, mode="clip") @ shares) for left, shares in rooms]
+            if reached[-1] < _NEGLIGIBLE:
+                break
+            low, chances = low + shortest, numpy.convolve(chances, one)
+        return self._numbers(cycles.start, reached)
 
-    def spend(self, budget: Budget, steps: float, bits: float, what: str) -> None:
-        budget.spend(steps / _FLOAT_SPEED, what)
 
-    def of(self, weights: Weights[int]) -> Spread:
-        total = sum(weights.values())
-        return Spread(min(weights), self._np.array([ways / total for ways in _dense(weights)]), 1)
+class _Savings:
+    """The ways for so many cycles to fall short of their longest total, by at most so much.
 
-    def add(self, a: Spread, b: Spread, top: int) -> Spread:
-        length = max(1, top - a.low - b.low + 1)
-        return Spread(a.low + b.low, self._np.convolve(a.ways[:length], b.ways[:length])[:length], 1)
+    Only the sums near the span's end are wanted, and Miller's rule gives each from the few before it.
+    So a short window slides along, and one more cycle costs the same however long the span.
+    """
 
-    def times(self, a: Spread, times: int, top: int) -> Spread:
-        # By the spectrum, since squaring a long array is quadratic. Its noise is near 1e-16.
-        length = (len(a.ways) - 1) * times + 1
-        size = 1 << length.bit_length()
-        ways = self._np.fft.irfft(self._np.fft.rfft(a.ways, size) ** times, size)
-        return Spread(a.low * times, ways[: max(1, min(length, top - a.low * times + 1))], 1)
+    def __init__(self, ways: list[int], times: int) -> None:
+        self._ways, self._width, self._times = ways, len(ways) - 1, times
+        self.total: int = sum(ways) ** times
+        self._restart(0, [0] * self._width + [ways[0] ** times])
 
-    def chance(self, ways: Any, total: int) -> Chance:
-        return float(ways)
+    def _restart(self, place: int, sums: list[int]) -> None:
+        self._start, self._sums = place - self._width, sums
+        last = [b - a for a, b in pairwise(sums)]
+        self._more: Iterator[int] = accumulate(
+            coefficients(self._ways, self._times, place + 1, last), initial=sums.pop()
+        )
 
-    def at_most(self, a: Spread, tops: Weights[int]) -> Chance:
-        total = sum(tops.values())
-        if len(tops) == 1:
-            return float(a.ways[: max(0, min(tops) - a.low + 1)].sum())
-        below = a.ways.cumsum()
-        return float(
-            sum(
-                w / total * below[min(len(below) - 1, top - a.low)] for top, w in tops.items() if top >= a.low
-            )
+    def at_most(self, saved: int) -> int:
+        if saved < 0:
+            return 0
+        if saved >= self._times * self._width:
+            return self.total
+        while self._start + len(self._sums) <= saved:
+            self._sums.append(next(self._more))
+        return self._sums[saved - self._start]
+
+    def add_one(self, least_asked: int) -> None:
+        place, width = max(0, least_asked), self._width
+        old = [self.at_most(place - back) for back in range(2 * width + 1)]
+        self._times, self.total = self._times + 1, self.total * sum(self._ways)
+        self._restart(place, [sum(map(mul, self._ways, old[back:])) for back in range(width, -1, -1)])
+
+
+def on_count(falls: Falls, span: int) -> Sums:
+    """For the actions landed by count `span`."""
+    return [(ways, _on_count(falls, fate, span)) for fate, ways in falls.fates()]
+
+
+def _on_count(falls: Falls, fate: Env, span: int) -> Sum:
+    first, budget = falls.first_turn(fate), falls.budget
+    # One count too long is as late as any other, and keeps the sums short.
+    too_long = max(0, span - min(first)) + 1
+    start = summed((max(-1, span - count), ways) for count, ways in first.items())
+    cycle: Weights[int] = {0: 1}
+    rooms = []
+    for choice in falls.entrant.actions:
+        timing = falls.timing(fate, choice).items()
+        lands = paired(cycle, summed((when.lands, ways) for when, ways in timing), add, budget)
+        rooms.append(paired(start, lands, lambda left, used: max(-1, left - used), budget))
+        step = summed((when.next, ways) for when, ways in timing)
+        cycle = paired(cycle, step, lambda so_far, more: min(too_long, so_far + more), budget)
+    if min(cycle) == 0:
+        raise Refused(f"{falls.entrant.name}'s turns can take no time, so any number of them could fit")
+    return _OnCount(mixture([(1, cycle)]), rooms)
+
+
+@dataclass(frozen=True)
+class _InRounds:
+    opening: Weights[int]
+    """Turns in the surprise round."""
+    each: Weights[int]
+    rounds: int
+
+    def exact_steps(self) -> float:
+        length = self.rounds * _width(self.each) + 2
+        bits = self.rounds * log2(sum(self.each.values())) + log2(sum(self.opening.values()))
+        return _exact_steps(length * (2 * _width(self.each) + 15), length, bits)
+
+    def float_steps(self) -> float:
+        length = 2 * _reach(self.each, self.rounds) + 2
+        return length**2 / 4 / _FLOAT_SPEED + 20 * length
+
+    def exact(self) -> dict[int, Fraction]:
+        totals = dict(enumerate(power(_dense(self.each), self.rounds), min(self.each) * self.rounds))
+        turns = summed((a + b, x * y) for a, x in self.opening.items() for b, y in totals.items())
+        total = sum(turns.values())
+        return {number: Fraction(ways, total) for number, ways in turns.items()}
+
+    def floats(self) -> dict[int, float]:
+        import numpy
+
+        low, chances = _float_sum(self.each, self.rounds)
+        return dict(
+            enumerate(numpy.convolve(chances, _shares(self.opening)).tolist(), low + min(self.opening))
         )
 
 
-def within_counts(falls: Falls, span: int, floats: bool = False) -> dict[int, Chance]:
-    """Each number of actions landed by count `span`, and its chance."""
-    maths = Floats() if floats else Exact()
-    fates = falls.fates()
-    total = sum(ways for _, ways in fates)
-    chances: dict[int, Chance] = {}
-    for fate, ways in fates:
-        share = ways / total if floats else Fraction(ways, total)
-        for number, chance in _on_count(falls, fate, span, maths).items():
-            chances[number] = chances.get(number, 0) + chance * share
-    return _tidy(chances, floats)
+def in_rounds(falls: Falls, span: int, kind: str | None) -> Sums:
+    """For the turns by the end of round `span`. `kind` is None unless there is a surprise round."""
 
-
-def _tidy(chances: dict[int, Chance], floats: bool) -> dict[int, Chance]:
-    return {
-        number: chances[number] for number in sorted(chances) if chances[number] > (1e-12 if floats else 0)
-    }
-
-
-def _on_count(falls: Falls, fate: Env, span: int, maths: Arithmetic) -> dict[int, Chance]:
-    first, timings = falls.first_turn(fate), [falls.timing(fate, choice) for choice in falls.entrant.actions]
-    steps = [summed((when.next, ways) for when, ways in timing.items()) for timing in timings]
-    shortest, longest = sum(map(min, steps)), sum(map(max, steps))
-    if shortest == 0:
-        raise Refused(f"{falls.entrant.name}'s turns can take no time, so any number of them could fit")
-    # These cycles of the pattern are over by then however the dice fall; later ones might be.
-    sure, most = max(0, (span - max(first)) // longest), max(0, (span - min(first)) // shortest + 1)
-    width = sum(max(step) - min(step) + 1 for step in (first, *steps))
-    work = (most - sure + 2) * (min(max(span, 0), most * width) + width + 2000) * width
-    bits = (most + 1) * sum(log2(sum(step.values())) for step in steps)
-    maths.spend(falls.budget, work, bits, f"counting {falls.entrant.name}'s actions in {span:,} counts")
-    reached = _landed(first, timings, [maths.of(step) for step in steps], sure, span, maths)
-    ends = [1, *reached, 0]
-    return {sure * len(steps) + more: now - later for more, (now, later) in enumerate(pairwise(ends))}
-
-
-def _landed(
-    first: Weights[int],
-    timings: list[Weights[Timing]],
-    steps: Sequence[Spread],
-    sure: int,
-    span: int,
-    maths: Arithmetic,
-) -> list[Chance]:
-    """The chance that each action after the `sure` cycles lands in time."""
-    start, cycle = maths.of(first), steps[0]
-    if sure:
-        for step in steps[1:]:
-            cycle = maths.add(cycle, step, span - start.low)
-        start = maths.add(start, maths.times(cycle, sure, span - start.low), span)
-    latest = [summed((span - when.lands, ways) for when, ways in timing.items()) for timing in timings]
-    reached: list[Chance] = []
-    while start.low <= span:
-        place = len(reached) % len(steps)
-        reached.append(maths.at_most(start, latest[place]))
-        start = maths.add(start, steps[place], span)
-    return reached
-
-
-def within_rounds(falls: Falls, span: int, kind: str | None, floats: bool = False) -> dict[int, Chance]:
-    """Turns by the end of round `span`. `kind` is None unless the fight opens with a surprise round."""
-    maths = Floats() if floats else Exact()
-
-    def shape(fate: Env) -> tuple[tuple[tuple[int, int], ...], ...]:
+    def shape(fate: Env) -> tuple[frozenset[tuple[int, int]], ...]:
         scored = list(falls.scored(fate))
         opening = (
             (int(kind is not None and falls.acts_in_surprise_round(env, kind)), w) for env, w in scored
         )
         each = ((len(falls.turns(env)), ways) for env, ways in scored)
-        return tuple(tuple(sorted(summed(part).items())) for part in (opening, each))
+        return tuple(frozenset(mixture([(1, summed(part))]).items()) for part in (opening, each))
 
-    shapes = mixture((ways, {shape(fate): 1}) for fate, ways in falls.fates())
-    total, chances = sum(shapes.values()), dict[int, Chance]()
-    for (opening, each), ways in shapes.items():
-        turns = mixture([(1, dict(each))])
-        width, top = max(turns) - min(turns) + 1, max(turns) * span + 1
-        what = f"counting {falls.entrant.name}'s turns in {span:,} rounds"
-        maths.spend(falls.budget, 200 * span * (width - 1), span * log2(sum(turns.values())), what)
-        spread = maths.add(maths.of(dict(opening)), maths.times(maths.of(turns), span, top), top)
-        for number, weight in enumerate(spread.ways, spread.low):
-            chances[number] = chances.get(number, 0) + maths.chance(weight, spread.total) * ways / total
-    return _tidy(chances, floats)
+    shapes = summed((shape(fate), ways) for fate, ways in falls.fates())
+    return [(ways, _InRounds(dict(opening), dict(each), span)) for (opening, each), ways in shapes.items()]
