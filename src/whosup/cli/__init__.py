@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fights, files, odds, play, rules, serve, simulate
+from whosup.cli import fairness, fights, files, odds, play, rules, serve, simulate
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -22,9 +22,11 @@ app.command()(play.play)
 app.command()(odds.odds)
 app.command()(odds.compare)
 app.command()(odds.tune)
+app.command()(fairness.fairness)
 app.command()(simulate.simulate)
 app.command()(files.roster)
 app.command()(files.log)
+app.command()(duel.duel)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 

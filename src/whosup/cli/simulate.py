@@ -61,6 +61,7 @@ def simulate(
     """Play whole fights, to see who wins and at what cost."""
     need("numba", "simulate")
     from whosup.cli.progress import progress_bar
+    from whosup.lab.axes import read_axis
     from whosup.lab.simulate import reports, run, sweep
     from whosup.lab.simulate.fighters import Cast
 
@@ -78,7 +79,7 @@ def simulate(
         with progress_bar() as (progress, say):
             outcome = run.simulate(Cast(lineup, cap), fights, seed, threads, progress, say)
         return showing.show(reports.simulation_report(outcome, seed))
-    axes = [sweep.read_axis(lineup, words) for words in vary] if vary else sweep.tournament(lineup)
+    axes = [read_axis(lineup, words) for words in vary] if vary else sweep.tournament(lineup)
     cells = []
     with suppress(KeyboardInterrupt), progress_bar() as (progress, say):
         for cell in sweep.sweep(lineup, axes, fights, seed, cap, threads, progress, say):

@@ -49,12 +49,12 @@ def worlds(
             if (key := (id(falls), repr(rolls))) not in known:
                 known[key] = _ranks(lineup, falls, rolls)
             budget.spend(30 * len(known[key]), f"ranking {len(everyone):,} combatants")
-            lot = _lot(lineup, place)
+            lot = lot_rank(lineup, place)
             ranks.append({rank if rank == NEVER else rank + lot: ways for rank, ways in known[key].items()})
         yield prod(ways for _, ways in mix), ranks
 
 
-def _lot(lineup: Lineup, place: int) -> Rank:
+def lot_rank(lineup: Lineup, place: int) -> Rank:
     lot = lineup.entrants[place].lot
     return (place,) if lineup.rule.chosen["ties"] != "lot" else (1,) if lot is None else (0, lot, place)
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from whosup.errors import unknown
 from whosup.lab import charts
+from whosup.lab.axes import Axis
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds_report import WHO, ignored_notes, title
 from whosup.lab.report import Column, Report, Spec, Table, percent
 from whosup.lab.simulate.run import Outcome
-from whosup.lab.simulate.sweep import Axis, cell_count
+from whosup.lab.simulate.sweep import cell_count
 from whosup.rules.fields import is_whole
 from whosup.text import name_key
 

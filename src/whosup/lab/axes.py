@@ -1,0 +1,65 @@
+"""A setting or a stat, and the values to try for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from whosup.errors import Refused, unknown
+from whosup.fight.draft import Draft
+from whosup.fight.state import Combatant, State, Stats
+from whosup.fight.typed import read_stats
+from whosup.lab.lineup import Lineup
+from whosup.lab.tune import read_range
+from whosup.rules.rule import require
+from whosup.text import name_key
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    who: frozenset[int] | None
+    """The ids of the combatants whose stat it is. None for a setting."""
+    key: str
+    values: Sequence[str]
+
+    def applied(self, lineup: Lineup, value: str) -> Lineup:
+        if self.who is None:
+            return lineup.with_settings({self.key: value})
+        stats, rolled_from = read_stats(Draft(lineup.rule, State(), 0), {self.key: value}, self.label)
+        stats |= {"max_hp": stats["hp"]} if "hp" in stats else {}
+
+        def changed(member: Combatant) -> Combatant:
+            dice = {
+                name: text for name, text in member.rolled_from.items() if name not in stats
+            } | rolled_from
+            now: Stats = {name: given for name, given in (member.stats | stats).items() if given is not None}
+            if lineup.rule.is_down(now):
+                raise Refused(f"with {self.label}={value}, {member.name} is down before the fight starts")
+            return replace(member, stats=now, rolled_from=dice)
+
+        who = self.who
+        entrants = (
+            replace(e, members=tuple(changed(m) if m.id in who else m for m in e.members))
+            for e in lineup.entrants
+        )
+        return replace(lineup, entrants=tuple(entrants))
+
+
+def _ids(lineup: Lineup, name: str) -> frozenset[int]:
+    called = [
+        (word, m.id) for e in lineup.entrants for m in e.members for word in (m.name, e.name, e.side, "all")
+    ]
+    if found := frozenset(id for word, id in called if name_key(word) == name_key(name)):
+        return found
+    raise unknown("combatant or side", name, (word for word, _ in called))
+
+
+def read_axis(lineup: Lineup, text: str) -> Axis:
+    """price=1..5 for a setting; Dwarf.hp=1d8,2d8 or party.tactic=never,bonus for a stat."""
+    label, values = read_range(text)
+    name, dot, key = label.rpartition(".")
+    if not dot:
+        return Axis(label, None, require("setting", lineup.rule.settings, key).name, values)
+    key = require("stat", lineup.rule.stats, key).name
+    if key in ("side", "does"):
+        raise Refused(f"{key} cannot be swept; run it once for each")
+    return Axis(label, _ids(lineup, name), key, values)

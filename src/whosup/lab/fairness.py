@@ -1,0 +1,158 @@
+"""What one character's HP can buy while nobody else bids: exactly, over every roll and every Hit Die."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from whosup.errors import Refused, unknown
+from whosup.fight.board import Env
+from whosup.fight.state import Rank
+from whosup.formula.chances import Budget, Weights, distribution, mixture, summed
+from whosup.formula.link import Names
+from whosup.lab import pace, race
+from whosup.lab.falls import Falls, order_reads, unhurt
+from whosup.lab.lineup import Entrant, Lineup
+from whosup.lab.openings import lot_rank
+from whosup.text import name_key
+
+_POINTS_TRIED = 100
+
+Purse = tuple[int, int, int]
+"""HP, most HP, and the points of a bid that lasts the fight. The last is -1 until such a bid is made."""
+
+
+@dataclass(frozen=True)
+class Sway:
+    before: Fraction
+    """The chance that they can afford to act before the other in the first round."""
+    share: Fraction
+    """Of their side's turns, buying an extra turn whenever they can."""
+    bonus_rounds: Fraction
+    """The mean number of rounds in which they then have one."""
+
+
+def place_of(lineup: Lineup, name: str) -> int:
+    names = [entrant.name for entrant in lineup.entrants]
+    if name_key(name) not in (keys := [*map(name_key, names)]):
+        raise unknown("combatant", name, names)
+    return keys.index(name_key(name))
+
+
+class _Bidder:
+    def __init__(self, lineup: Lineup, entrant: Entrant, budget: Budget) -> None:
+        rule = self.rule = lineup.rule
+        if rule.bids is None or entrant.stats.get("hp") is None:
+            raise Refused(
+                f"{rule.name} has no bids" if rule.bids is None else f"{entrant.name} has no HP to bid"
+            )
+        if any(roll.by_side for roll in rule.rolls.values()):
+            raise Refused("sides share a roll under this rule; whosup simulate can estimate what bids buy")
+        self.bids, self.falls, self.stats = (
+            rule.bids,
+            Falls(rule, entrant, budget),
+            unhurt(rule, entrant.stats),
+        )
+        dice = entrant.members[0].rolled_from.get("hp")
+        hp = distribution(Names().link(dice), {}, budget) if dice else {int(self.stats["hp"] or 0): 1}
+        self.starts = summed((max(1, value), ways) for value, ways in hp.items())
+        limits = (self.bids.who, self.bids.price, self.bids.keep, self.bids.most)
+        self.reads_most = "max_hp" in order_reads(rule).union(*(limit.reads for limit in limits if limit))
+        self._turns: dict[tuple[object, ...], list[int]] = {}
+        self._reads = sorted(order_reads(rule) | {"score"})
+
+    def fates(self) -> Iterator[tuple[Env, int]]:
+        return self.falls.rolled(self.rule.env(self.stats), "fight")
+
+    def purses(self) -> Weights[Purse]:
+        return summed(((hp, hp * self.reads_most, -1), ways) for hp, ways in self.starts.items())
+
+    def rounds(self, fate: Env, purse: Purse) -> Iterator[tuple[Env, int]]:
+        return self.falls.scored(fate | {"hp": purse[0], "max_hp": purse[1] or purse[0]})
+
+    def offers(self, env: Env) -> range:
+        """Nobody bids themselves down."""
+        price = self.bids.cost(env, 1)
+        alive = (int(env["hp"]) - 1) // price if price else _POINTS_TRIED
+        return range(min(_POINTS_TRIED, self.bids.limit(env), alive) + 1)
+
+    def paid(self, env: Env, points: int) -> Env:
+        after = env | {"hp": int(env["hp"]) - self.bids.cost(env, points)}
+        return (
+            after | {"score": self.rule.rounds.score(after)}
+            if self.rule.rounds.live and "hp" in self._reads
+            else after
+        )
+
+    def turns(self, env: Env, points: int) -> list[int]:
+        self.falls.budget.spend(20, "every bid with every amount of HP")
+        if (key := (points, *map(env.get, self._reads))) not in self._turns:
+            self._turns[key] = self.falls.turns(env, points)
+        return self._turns[key]
+
+    def best_rank(self, env: Env) -> Rank:
+        paid = ((self.paid(env, points), points) for points in self.offers(env))
+        return min(_rank(self.falls, after, self.turns(after, points), points) for after, points in paid)
+
+    def buying(self, env: Env, purse: Purse) -> tuple[int, Purse]:
+        """A round's turns with the cheapest bid for an extra one, if any will do, and what is left."""
+        if purse[2] >= 0:
+            return len(self.turns(env, purse[2])), purse
+        points = next((n for n in self.offers(env) if len(self.turns(self.paid(env, n), n)) > 1), 0)
+        after = self.paid(env, points)
+        return len(self.turns(after, points)), (int(after["hp"]), purse[1], points if self.bids.once else -1)
+
+    def over(self, fate: Env, rounds: int) -> tuple[Fraction, Fraction]:
+        """The mean turns, and rounds with an extra one."""
+        known: dict[Purse, Weights[tuple[int, Purse]]] = {}
+        purses, turns, extra = self.purses(), Fraction(0), Fraction(0)
+        for _ in range(rounds):
+            self.falls.budget.spend(
+                50 * len(purses), f"{rounds} rounds of bids", sum(purses.values()).bit_length()
+            )
+            for purse in purses.keys() - known.keys():
+                known[purse] = summed(
+                    (self.buying(env, purse), ways) for env, ways in self.rounds(fate, purse)
+                )
+            played = mixture((ways, known[purse]) for purse, ways in purses.items())
+            turns += pace.mean((taken, ways) for (taken, _), ways in played.items())
+            extra += pace.mean((taken > 1, ways) for (taken, _), ways in played.items())
+            purses = summed((purse, ways) for (_, purse), ways in played.items())
+        return turns, extra
+
+
+def _rank(falls: Falls, env: Env, turns: list[int], points: int = 0) -> Rank:
+    sign = falls.rule.rounds.sign
+    return (
+        (sign * turns[0], *falls.ties(env | {"score": int(env["score"]) - sign * points}))
+        if turns
+        else race.NEVER
+    )
+
+
+def sway(lineup: Lineup, who: int, other: int, rounds: int) -> Sway:
+    budget, entrant = Budget(), lineup.entrants[who]
+    if who == other:
+        raise Refused("name two different combatants")
+    bidder, rival = _Bidder(lineup, entrant, budget), Falls(lineup.rule, lineup.entrants[other], budget)
+    own = mixture(
+        (a * b, summed((bidder.best_rank(env), ways) for env, ways in bidder.rounds(fate, purse)))
+        for fate, a in bidder.fates()
+        for purse, b in bidder.purses().items()
+    )
+    theirs = mixture(
+        (a, summed((_rank(rival, env, rival.turns(env)), ways) for env, ways in rival.scored(fate)))
+        for fate, a in rival.fates()
+    )
+    ranks: list[Weights[Rank]] = [
+        {
+            rank if rank == race.NEVER else rank + lot_rank(lineup, place): ways
+            for rank, ways in weights.items()
+        }
+        for place, weights in ((who, own), (other, theirs))
+    ]
+    played = [(bidder.over(fate, rounds), ways) for fate, ways in bidder.fates()]
+    turns, extra = (pace.mean((result[part], ways) for result, ways in played) for part in (0, 1))
+    allies = [e for e in lineup.entrants if e.side == entrant.side and e is not entrant]
+    turns *= len(entrant.members)
+    whole = turns + rounds * sum(len(e.members) * pace.rate(Falls(lineup.rule, e, budget)) for e in allies)
+    return Sway(race.first(ranks)[0], turns / whole if whole else Fraction(0), extra)
