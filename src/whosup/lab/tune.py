@@ -1,7 +1,7 @@
 """Searching settings for the nearest match to another rule, or to stated targets."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise, product
@@ -129,7 +129,12 @@ def like(lineup: Lineup, other: Lineup) -> list[Target]:
     return [target for target in targets.values() if target.wanted]
 
 
-def tune(lineup: Lineup, vary: Sequence[tuple[str, list[str]]], targets: list[Target]) -> Tuning:
+def tune(
+    lineup: Lineup,
+    vary: Sequence[tuple[str, list[str]]],
+    targets: list[Target],
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Tuning:
     ranges = {require("setting", lineup.rule.settings, name).name: values for name, values in vary}
     if len(ranges) < len(vary):
         raise Refused("a setting is varied twice; give its values once, as in base=10..60 or base=10,22,36")
@@ -145,6 +150,7 @@ def tune(lineup: Lineup, vary: Sequence[tuple[str, list[str]]], targets: list[Ta
             trials.append(_trial(lineup, dict(zip(ranges, mix, strict=True)), targets, budget))
         except TooMuchWork as error:
             raise TooMuchWork(f"with {count:,} trials, {error.cause}") from None
+        progress(len(trials), count)
     tuning = Tuning(lineup, targets, trials)
     if tuning.best.misfit == inf:
         raise Refused("under every one of these settings, someone never acts or never stops")

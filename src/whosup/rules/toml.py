@@ -38,6 +38,16 @@ def read(text: str) -> dict[str, Any]:
             raise max(straightened, as_typed, key=lambda mistake: mistake.line or 0) from None
 
 
+def mended(text: str) -> str:
+    """The text that `read` took a file for, which any other TOML library will take too."""
+    rows = lines(text.removeprefix("\ufeff"))
+    try:
+        _loads(rows)
+    except Mistake:
+        rows = [_straightened(row) for row in rows]
+    return "\n".join(rows)
+
+
 def _straightened(row: str) -> str:
     if row.isascii() or len(row) > LINE_LIMIT or _is_valid(row):
         return row

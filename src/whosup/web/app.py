@@ -16,10 +16,13 @@ from whosup.store.database import StoreFailed
 from whosup.web.guard import Guard
 from whosup.web.roles import Site
 from whosup.web.room import status_of
-from whosup.web.routes import api, doors, fight, home, library, players, rosters, seating
+from whosup.web.routes import api, doors, fight, home, library, players, rosters, seating, workshop
 from whosup.web.templating import page
+from whosup.web.workshop.runner import Runner
 
-ROUTERS = [module.router for module in (doors, api, home, fight, library, rosters, seating, players)]
+ROUTERS = [
+    module.router for module in (doors, api, home, fight, library, rosters, seating, players, workshop)
+]
 
 
 def _refusal(connection: HTTPConnection, error: Exception) -> Response:
@@ -48,11 +51,13 @@ def create_app(site: Site) -> FastAPI:
         watching = asyncio.create_task(site.hub.watch_other_processes())
         yield
         watching.cancel()
+        await app.state.lab.close()
         site.hub.close()
 
     # A redirect to the path without its slash would name the wrong host from behind a tunnel.
     app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site, app.state.previews = site, {}
+    app.state.lab = Runner()
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
     for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):

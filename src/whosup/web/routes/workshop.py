@@ -1,0 +1,206 @@
+"""The workshop's page, its previews, long jobs and downloads, and saving what was made there."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.lab.scene import Scene
+from whosup.rules.rule import Rule
+from whosup.store.database import StoreFailed
+from whosup.text import checked_name, name_key
+from whosup.web.roles import Here, Site, gm
+from whosup.web.room import Missing, Room
+from whosup.web.routes.home import left_out
+from whosup.web.templating import macros, page
+from whosup.web.workshop import keeping, parties, tasks
+from whosup.web.workshop.draft import Bench, Draft, Text, at
+from whosup.web.workshop.runner import Runner
+from whosup.web.workshop.studies import STUDIES, slider_range
+from whosup.web.workshop.tasks import Outline, Shown
+
+router = APIRouter(prefix="/workshop", dependencies=[Depends(gm)])
+
+Answer = dict[str, Any]
+Kind = Literal["html", "png", "csv"]
+_TYPES = {"html": "text/html", "png": "image/png", "csv": "text/csv"}
+
+
+async def _runner(request: Request) -> Runner:
+    runner: Runner = request.app.state.lab
+    return runner
+
+
+Lab = Annotated[Runner, Depends(_runner)]
+
+
+class NewJob(Draft):
+    kind: Text
+    options: dict[Text, Text]
+
+
+class Saving(Draft):
+    name: Text
+    play: bool = False
+    replace: bool = False
+
+
+def _error(error: Refused) -> Answer:
+    """A mistake in a draft is an answer like any other: half-typed text is nearly always wrong."""
+    return {"error": {"field": error.source, "line": error.line, "cause": error.cause}}
+
+
+def _regions(outline: Outline) -> dict[str, str]:
+    parts = macros("workshop_parts.html")
+    return {
+        "settings": parts.settings(outline, slider_range),
+        "doing": parts.doing(outline),
+        "studies": parts.studies(outline),
+    }
+
+
+def _found(shown: Shown) -> Answer:
+    return {"title": shown.title, "html": shown.html, "warnings": shown.warnings, "best": shown.best}
+
+
+async def _bench(site: Site, body: Draft) -> Bench:
+    # As a plain Draft, so that a worker need not import the routes to read it.
+    draft = Draft(**body.model_dump())
+    with at("compare"):
+        text = (
+            await site.hub.read(lambda room: room.rules.find(draft.compare).text) if draft.compare else None
+        )
+    return Bench(draft, text)
+
+
+def _file(data: bytes, kind: Kind) -> Response:
+    headers = {"content-disposition": f'attachment; filename="report.{kind}"'}
+    return Response(data, media_type=_TYPES[kind], headers=headers)
+
+
+@router.get("")
+async def workshop_page(site: Here, rule: str = "") -> Response:
+    def read(room: Room) -> Response:
+        rules = [room.rules.find(name) for name in room.rules.names()]
+        # Without a choice, the rule with the most to move.
+        chosen = room.rules.find(rule) if rule else max(rules, key=lambda each: len(each.settings))
+        return page(
+            "workshop.html",
+            rule=chosen,
+            asked=bool(rule),
+            rules=rules,
+            saved=room.rules.saved(),
+            fights=room.fights.listed(),
+            groups=room.groups.all(),
+            party="\n".join(parties.of_example(chosen)),
+            regions=_regions(Outline.of(chosen)),
+        )
+
+    return await site.hub.read(read)
+
+
+@router.get("/party")
+async def party_lines(
+    site: Here, rule: str, kind: Literal["example", "fight", "group"], name: str = "", compare: str = ""
+) -> Answer:
+    def read(room: Room) -> Answer:
+        rules = [room.rules.find(word) for word in (rule, compare or rule)]
+        if kind == "example":
+            rows = parties.of_example(rules[0])
+        elif kind == "fight":
+            rows = parties.of_fight(room.named(name).history)
+        else:
+            rows = list(parties.of_group(room.groups.require(name)))
+        fitted = [
+            parties.without(row, lambda key: not any(parties.knows(r, key) for r in rules)) for row in rows
+        ]
+        unused = sorted({key for _, dropped in fitted for key in dropped})
+        return {"party": "\n".join(row for row, _ in fitted), **left_out(unused)}
+
+    return await site.hub.read(read)
+
+
+@router.post("/preview")
+async def preview(draft: Draft, site: Here, lab: Lab, tab: str = "") -> Answer:
+    try:
+        found = await lab.latest(tab, tasks.preview, await _bench(site, draft))
+    except Refused as error:
+        return _error(error)
+    if found is None:
+        return {"overtaken": True}
+    outline, shown = found
+    regions = _regions(outline) if outline else {}
+    return {"regions": regions} | (_error(shown) if isinstance(shown, Refused) else _found(shown))
+
+
+@router.post("/report.{kind}")
+async def download(kind: Kind, draft: Draft, site: Here, lab: Lab) -> Response:
+    return _file(await lab.soon(tasks.download, await _bench(site, draft), f".{kind}"), kind)
+
+
+@router.post("/jobs")
+async def start_job(body: NewJob, site: Here, lab: Lab) -> Answer:
+    if body.kind not in STUDIES:
+        raise unknown("kind of job", body.kind, STUDIES)
+    return {"id": lab.start(tasks.study, STUDIES[body.kind], await _bench(site, body), body.options)}
+
+
+@router.get("/jobs/{id}")
+async def job_state(id: str, lab: Lab) -> Answer:
+    job = lab.job(id)
+    if not job.task.done():
+        return {"state": "running", "done": job.done, "total": job.total}
+    if job.task.cancelled():
+        return {"state": "cancelled"}
+    if isinstance(result := job.task.result(), Shown):
+        return {"state": "done"} | _found(result)
+    assert isinstance(result, Refused)
+    return {"state": "refused"} | _error(result)
+
+
+@router.post("/jobs/{id}/cancel")
+async def cancel_job(id: str, lab: Lab) -> Answer:
+    await lab.cancel(id)
+    return await job_state(id, lab)
+
+
+@router.get("/jobs/{id}/report.{kind}")
+async def download_job(id: str, kind: Kind, lab: Lab) -> Response:
+    task = lab.job(id).task
+    if not task.done() or task.cancelled() or not isinstance(shown := task.result(), Shown):
+        raise Missing("that job has no report")
+    return _file(await lab.soon(tasks.download, shown.pickled, f".{kind}"), kind)
+
+
+def _saved(room: Room, name: str) -> Rule | None:
+    return room.rules.find(name) if name_key(name) in map(name_key, room.rules.saved()) else None
+
+
+@router.post("/save")
+async def save(body: Saving, site: Here) -> Answer:
+    def write(titles: set[str]) -> tuple[str, Scene | None]:
+        # A copy that kept its title could not be told from the original on the start page.
+        text = keeping.with_defaults(bench.rule, name if bench.rule.file.title in titles else None)
+        return text, bench.scene if body.play else None
+
+    def other_titles(room: Room) -> set[str]:
+        return {room.rules.find(n).file.title for n in room.rules.names() if name_key(n) != name_key(name)}
+
+    def keep(room: Room) -> Answer:
+        if (old := _saved(room, name)) and old.text != text and not body.replace:
+            return {"ask": f"You already have a rule called {quoted(old.name)}. Replace it?"}
+        if scene is None:
+            return {"saved": room.rules.save(name, text).name}
+        return {"saved": name, "go": f"/fight/{keeping.keep_and_set_up(room, name, text, scene).uid}"}
+
+    try:
+        with at("name"):
+            name = checked_name(body.name)
+        bench = await _bench(site, body)
+        text, scene = await asyncio.to_thread(write, await site.hub.read(other_titles))
+        return await site.hub.change(keep)
+    except StoreFailed:
+        raise
+    except Refused as error:
+        return _error(Refused(error.cause, error.source or "name", error.line))

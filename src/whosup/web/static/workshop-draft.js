@@ -1,0 +1,89 @@
+// The workshop's draft: the fields that differ from the page's defaults, kept for each rule over a reload.
+
+export const rule = document.querySelector("#rule [selected]").value;
+export const field = (name) => document.querySelector(`main [name="${CSS.escape(name)}"]`);
+
+const key = (name) => `workshop ${name}`;
+let changes = JSON.parse(localStorage.getItem(key(rule)) ?? "{}");
+
+const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "no") : input.value);
+
+function defaultOf(input) {
+  if (input.type === "checkbox") return input.defaultChecked ? "yes" : "no";
+  return input.matches("select") ? (input.querySelector("[selected]") ?? input.options[0]).value : input.defaultValue;
+}
+
+export function store(name, values) {
+  try {
+    localStorage.setItem(key(name), JSON.stringify(values));
+    localStorage.setItem("workshop", name);
+  } catch {
+    // With storage full, the draft lasts as long as the page.
+  }
+}
+
+// A setting's slider and its way back follow its field.
+function follow(input) {
+  const setting = input.closest(".setting");
+  setting?.classList.toggle("moved", input.name in changes);
+  const slider = setting?.querySelector("[type=range]");
+  if (slider) slider.value = input.value || slider.defaultValue;
+}
+
+export function note(input) {
+  const value = valueOf(input);
+  if (value === defaultOf(input) || (value === "" && input.closest(".setting"))) delete changes[input.name];
+  else changes[input.name] = value;
+  follow(input);
+  store(rule, changes);
+}
+
+function put(input, value) {
+  if (input.type === "checkbox") input.checked = value === "yes";
+  else if (input.value !== value) input.value = value;
+  if (input.selectedIndex === -1) input.value = defaultOf(input);
+}
+
+// As if the user had typed it. Without a value, the default.
+export function set(input, value = defaultOf(input)) {
+  put(input, value);
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+export function restore(within) {
+  for (const input of within.querySelectorAll("[name]")) {
+    if (input.name in changes) put(input, changes[input.name]);
+    note(input);
+  }
+}
+
+export function forget() {
+  changes = {};
+  for (const input of document.querySelectorAll("main [name]")) set(input);
+}
+
+// What goes with a rule that has just been saved: all but what is now in its text.
+export const carried = () =>
+  Object.fromEntries(["party", "compare", "action", "span"].map((name) => [name, field(name).value]));
+
+const named = (prefix, pairs) =>
+  Object.fromEntries(pairs.filter(([name]) => name.startsWith(prefix)).map(([name, value]) => [name.slice(prefix.length), value]));
+
+export const options = (form) =>
+  named(`${form.dataset.job}.`, [...form.querySelectorAll("[name]")].map((input) => [input.name, valueOf(input)]));
+
+// The width at which charts fill their grid's columns, so that their text is never scaled.
+export function chartWidth() {
+  const [gap, padding, least] = [12, 26, 400];
+  const room = document.getElementById("odds").clientWidth;
+  const columns = Math.max(1, Math.floor((room + gap) / (least + gap)));
+  return Math.max(240, Math.min(900, Math.floor((room + gap) / columns) - gap - padding));
+}
+
+export const draft = () => ({
+  rule,
+  text: field("text").value,
+  ...carried(),
+  settings: named("settings.", Object.entries(changes)),
+  width: chartWidth(),
+});

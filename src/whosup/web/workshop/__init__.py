@@ -1,0 +1,1 @@
+"""The lab in the browser. The server only passes work on: worker processes do it."""

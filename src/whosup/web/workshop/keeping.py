@@ -1,0 +1,52 @@
+"""Keeping a draft as a rule of the GM's own, and setting up a fight under it."""
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from whosup.errors import Refused
+from whosup.fight.words import quote, split
+from whosup.lab.scene import Scene
+from whosup.rules import toml
+from whosup.rules.load import load
+from whosup.rules.rule import Rule
+from whosup.table import Table
+from whosup.web.room import Room
+
+
+def with_defaults(rule: Rule, title: str | None = None) -> str:
+    """The rule's text, comments and all, with its chosen settings as the defaults."""
+    try:
+        document = tomlkit.parse(toml.mended(rule.text))
+    except TOMLKitError as error:
+        raise Refused(f"the settings cannot be written into this text: {error}", "text") from None
+    if title is not None:
+        document["title"] = title
+    added = {}
+    for name, value in rule.chosen.items():
+        setting = rule.settings[name]
+        if value == setting.default:
+            continue
+        if name in rule.file.settings:
+            document["settings"][name]["formula" if setting.kind == "formula" else "default"] = value
+        else:
+            added[name] = {"default": value}
+    # Every rule has some settings that its file need not mention.
+    text = document.as_string()
+    text += f"\n{tomlkit.dumps({'settings': added})}" if added else ""
+    if load(text, rule.name, "text").chosen != rule.chosen:
+        raise Refused("these settings cannot be written as defaults; change them in the text", "text")
+    return text
+
+
+def keep_and_set_up(room: Room, name: str, text: str, scene: Scene) -> Table:
+    """Both are stored, or neither. The GM starts the fight, so one in play keeps the table until then."""
+    table = Table(room.database, room.fights.free_name(name))
+    with room.changing(table):
+        table.apply(f"rules {quote(room.rules.save(name, text).name)}")
+        for number, row in scene.commands:
+            try:
+                if (command := split(row)) and command.verb != "start":
+                    table.apply(row)
+            except Refused as error:
+                raise type(error)(error.cause, scene.source, number) from None
+    return table

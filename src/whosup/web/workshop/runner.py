@@ -1,0 +1,166 @@
+"""Two low-priority processes: one for what follows a slider, and one for long jobs."""
+
+import asyncio
+import os
+import pickle
+import secrets
+import subprocess
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from whosup.errors import Refused
+from whosup.web.room import Missing
+from whosup.web.workshop import worker
+from whosup.web.workshop.worker import Progress
+
+_T = TypeVar("_T")
+_QUICK_SECONDS = 120
+_IDLE_SECONDS = 15 * 60
+_JOBS_KEPT = 8
+
+
+async def _spawn() -> Process:
+    command = [sys.executable, "-P", "-m", worker.__name__]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    # In a group of its own, Ctrl-C reaches only the server, which then stops it.
+    if sys.platform == "win32":
+        flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, env=env, creationflags=flags
+        )
+    else:
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, env=env, process_group=0
+        )
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+    return process
+
+
+class Worker:
+    """Does one call at a time, in a process that starts when it is needed."""
+
+    def __init__(self) -> None:
+        self.process: Process | None = None
+        self._turn = asyncio.Lock()
+        self._idle: asyncio.TimerHandle | None = None
+
+    async def call(
+        self, task: Callable[..., _T], *arguments: object, progress: Progress = lambda done, total: None
+    ) -> _T:
+        """`task(*arguments, progress)`, there. Cancelling this kills the process, if it has begun."""
+        async with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            try:
+                kind, value = await self._exchange(worker.framed((task, arguments)), progress)
+            except (OSError, asyncio.IncompleteReadError):
+                await self.stop()
+                raise Refused("the lab's process stopped, perhaps for want of memory; try again") from None
+            except asyncio.CancelledError:
+                await self.stop()
+                raise
+            # A table that has gone back to playing gets the memory back.
+            self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._kill)
+        if kind == "refused":
+            raise Refused(*value)
+        result: _T = value
+        return result
+
+    async def _exchange(self, call: bytes, progress: Progress) -> tuple[str, Any]:
+        if self.process is None or self.process.returncode is not None:
+            self.process = await _spawn()
+        into, out = self.process.stdin, self.process.stdout
+        assert into and out
+        into.write(call)
+        await into.drain()
+        while True:
+            [length] = worker.LENGTH.unpack(await out.readexactly(worker.LENGTH.size))
+            kind, value = pickle.loads(await out.readexactly(length))
+            if kind != "progress":
+                return kind, value
+            progress(*value)
+
+    def _kill(self) -> Process | None:
+        process, self.process = self.process, None
+        if process and process.returncode is None:
+            with suppress(ProcessLookupError):
+                process.kill()
+        return process
+
+    async def stop(self) -> None:
+        if process := self._kill():
+            await process.communicate()
+
+
+@dataclass
+class Job:
+    task: asyncio.Task[object] = field(init=False)
+    """Gives the result, or the refusal."""
+    done: int = 0
+    total: int = 0
+
+    def note(self, done: int, total: int) -> None:
+        self.done, self.total = done, total
+
+
+class Runner:
+    def __init__(self) -> None:
+        self.quick, self.long = Worker(), Worker()
+        self._turn = asyncio.Lock()
+        self._waiting: dict[str, asyncio.Task[bool]] = {}
+        self._jobs: dict[str, Job] = {}
+
+    async def soon(self, task: Callable[..., _T], *arguments: object) -> _T:
+        try:
+            async with asyncio.timeout(_QUICK_SECONDS):
+                return await self.quick.call(task, *arguments)
+        except TimeoutError:
+            raise Refused("that took too long; try fewer combatants or a shorter span") from None
+
+    async def latest(self, sender: str, task: Callable[..., _T], *arguments: object) -> _T | None:
+        """As `soon`, but None if the same sender asks again before this has begun."""
+        if earlier := self._waiting.get(sender):
+            earlier.cancel()
+        mine = self._waiting[sender] = asyncio.create_task(self._turn.acquire())
+        try:
+            await asyncio.wait([mine])
+            return None if mine.cancelled() else await self.soon(task, *arguments)
+        finally:
+            if self._waiting.get(sender) is mine:
+                del self._waiting[sender]
+            if not mine.cancel() and not mine.cancelled():
+                self._turn.release()
+
+    def start(self, task: Callable[..., object], *arguments: object) -> str:
+        """Queue a long job, and give its id."""
+
+        async def run() -> object:
+            try:
+                return await self.long.call(task, *arguments, progress=job.note)
+            except Refused as error:
+                return error
+
+        id, job = secrets.token_hex(8), Job()
+        job.task, self._jobs[id] = asyncio.create_task(run()), job
+        if len(self._jobs) > _JOBS_KEPT:
+            self._jobs.pop(next(iter(self._jobs))).task.cancel()
+        return id
+
+    def job(self, id: str) -> Job:
+        if id not in self._jobs:
+            raise Missing("the lab no longer has that job; run it again")
+        return self._jobs[id]
+
+    async def cancel(self, id: str) -> None:
+        task = self.job(id).task
+        task.cancel()
+        await asyncio.wait([task])
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.cancel, self._jobs))
+        await asyncio.gather(self.quick.stop(), self.long.stop())

@@ -1,0 +1,106 @@
+"""What the server asks of a worker. Each task takes `progress` last, and gives back plain values."""
+
+import pickle
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from whosup.errors import Refused
+from whosup.formula.chances import TooMuchWork
+from whosup.lab import need, publish
+from whosup.lab.lineup import Lineup
+from whosup.lab.odds import Odds, odds
+from whosup.lab.odds_report import compare_report, odds_report, title
+from whosup.lab.report import Report
+from whosup.lab.warnings import warnings
+from whosup.rules.fields import Field, written
+from whosup.rules.rule import Rule
+from whosup.web.workshop.draft import Bench
+from whosup.web.workshop.worker import Progress
+
+Study = Callable[[Bench, Mapping[str, str], Progress], Report]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the page's controls are made from."""
+
+    settings: list[Field]
+    actions: list[str]
+    default_action: str
+    on_count: bool
+    bids: bool
+
+    @classmethod
+    def of(cls, rule: Rule) -> "Outline":
+        settings = list(rule.settings.values())
+        return cls(settings, list(rule.actions), rule.default_action.name, rule.on_count, bool(rule.bids))
+
+
+@dataclass(frozen=True)
+class Shown:
+    title: str
+    html: str
+    warnings: int
+    best: dict[str, str] = field(default_factory=dict)
+    """Settings that the page offers to take up."""
+    pickled: bytes = b""
+    """The report, for a download. Only a worker opens it."""
+
+
+def _odds(bench: Bench, lineup: Lineup) -> Odds:
+    span = bench.span_under(lineup.rule)
+    try:
+        return odds(lineup, span)
+    except TooMuchWork:
+        # The report says which figures are then approximate.
+        return odds(lineup, span, floats=True)
+
+
+def _report(bench: Bench) -> Report:
+    mine = _odds(bench, bench.lineup)
+    report = odds_report(mine)
+    if other := bench.other:
+        name = bench.rule.name if bench.rule.name != other.rule.name else "your version"
+        own, report = report, compare_report({name: mine, other.rule.name: _odds(bench, other)})
+        report.title = f"{title(bench.lineup)} against {title(other)}"
+        # A comparison leaves out the order, and has the rest already.
+        drawn = [chart["title"]["text"] for chart in report.charts]
+        listed = [table.title for table in report.tables]
+        report.charts += [c for c in own.charts if not any(t.startswith(c["title"]["text"]) for t in drawn)]
+        report.tables += [x for x in own.tables[1:] if not any(t.startswith(x.title) for t in listed)]
+    report.warnings += warnings(bench.rule)
+    return report
+
+
+def _drawable(report: Report) -> Report:
+    try:
+        need("vl_convert", "Drawing charts")
+    except Refused as error:
+        return replace(report, charts=[], findings=[*report.findings, f"{error.cause}."])
+    return report
+
+
+def _shown(report: Report, width: int) -> Shown:
+    return Shown(report.title, publish.html(_drawable(report), "findings.html", width), len(report.warnings))
+
+
+def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]:
+    """The controls follow the rule's text even while the party is wrong."""
+    outline = None
+    try:
+        outline = Outline.of(bench.written)
+        return outline, _shown(_report(bench), bench.draft.width)
+    except Refused as error:
+        return outline, Refused(error.cause, error.source, error.line)
+
+
+def study(run: Study, bench: Bench, options: Mapping[str, str], progress: Progress) -> Shown:
+    report = run(bench, options, progress)
+    best = {name: written(value) for name, value in report.json.get("best", {}).items()}
+    return replace(_shown(report, bench.draft.width), best=best, pickled=pickle.dumps(report))
+
+
+def download(source: Bench | bytes, kind: str, _: Progress) -> bytes:
+    """A draft's odds, or a finished job's report, as a file."""
+    report = _report(source) if isinstance(source, Bench) else pickle.loads(source)
+    return publish.published(_drawable(report) if kind == ".html" else report, kind)

@@ -1,0 +1,71 @@
+"""The worker process: it reads calls from standard input, and writes progress and results to its output."""
+
+import os
+import pickle
+import struct
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import BinaryIO
+
+from whosup.errors import Refused
+
+Progress = Callable[[int, int], None]
+"""Told how much is done, out of how much."""
+
+LENGTH = struct.Struct("!Q")
+_PROGRESS_SECONDS = 0.1
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message)
+    return LENGTH.pack(len(data)) + data
+
+
+def _listen(calls: SimpleQueue[bytes]) -> None:
+    while len(head := sys.stdin.buffer.read(LENGTH.size)) == LENGTH.size:
+        calls.put(sys.stdin.buffer.read(*LENGTH.unpack(head)))
+    # The server is gone, even if it was killed outright, so nobody wants the work in hand.
+    os._exit(0)
+
+
+def _answer(call: bytes, output: BinaryIO) -> None:
+    lock, last = Lock(), 0.0
+
+    def send(kind: str, value: object) -> None:
+        with lock:
+            output.write(framed((kind, value)))
+            output.flush()
+
+    def progress(done: int, total: int) -> None:
+        nonlocal last
+        if done >= total or time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            send("progress", (int(done), int(total)))
+
+    # Only plain values go back: to unpickle NumPy's would import it into the server.
+    try:
+        task, arguments = pickle.loads(call)
+        send("result", task(*arguments, progress))
+    except Refused as error:
+        send("refused", (error.cause, error.source, error.line))
+    except Exception:
+        traceback.print_exc()
+        send("refused", ("the lab failed on this; the server's terminal has the details",))
+
+
+def main() -> None:
+    # A stray print must not land among the answers.
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    calls = SimpleQueue[bytes]()
+    Thread(target=_listen, args=[calls], daemon=True).start()
+    while True:
+        _answer(calls.get(), output)
+
+
+if __name__ == "__main__":
+    main()
