@@ -82,6 +82,8 @@ class RoundClock(Clock):
         if draft.rule.rounds.declare != "no" and not slot.declared:
             slot = draft.set_slot(slot, declared=(slot.last or Choice(draft.rule.default_action.name),))
         rolls.make(draft, slot, draft.rule.rolls)
+        # Even with nothing to roll, they have had no place while declarations were open.
+        draft.stale.add(slot.id)
 
     def join(self, slot: Slot) -> None:
         if self.draft.now.phase != "declare":
