@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import fairness, fights, files, odds, play, rules, serve, simulate
+from whosup.cli import duel, fairness, fights, files, odds, play, rules, serve, simulate
 from whosup.errors import Refused
 from whosup.text import printable
 

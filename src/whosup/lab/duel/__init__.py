@@ -1,0 +1,1 @@
+"""One against one, solved exactly: when HP is worth bidding."""

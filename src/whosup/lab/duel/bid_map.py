@@ -1,0 +1,56 @@
+"""The best bid at each pair of HP, as a chart and in words."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from whosup.lab import charts
+from whosup.lab.duel.solve import Mix
+from whosup.lab.report import Cell, Column, Spec, percent
+
+HP_CHARTED = 40
+_ROOM_FOR_MEANS = 14
+
+States = Mapping[tuple[int, int], tuple[Mix, Mix]]
+
+
+def in_words(mix: Mix) -> str:
+    if len(mix) == 1:
+        return str(*mix)
+    return " or ".join(f"{points} ({percent(chance)})" for points, chance in mix.items())
+
+
+def mean(mix: Mix) -> float:
+    return sum(points * chance for points, chance in mix.items())
+
+
+def bid_rows(states: States) -> Iterator[list[Cell]]:
+    """Both HP and both bids, unless they are 0. A run of the second's HP with the same bids is one row."""
+    worded = [(a, b, *map(in_words, mixes)) for (a, b), mixes in sorted(states.items(), reverse=True)]
+    for (a, *bids), run in groupby(worded, lambda row: (row[0], *row[2:])):
+        healths = [row[1] for row in run]
+        if bids != ["0", "0"]:
+            yield [a, f"{healths[-1]} to {healths[0]}" if len(healths) > 1 else healths[0], *bids]
+
+
+def bid_map(title: str, about: str, names: tuple[str, str], states: States, side: int) -> Spec:
+    """The first's HP runs across and the second's up. Both sides' maps have one scale."""
+    shown = sorted((hp for hp in states if max(hp) <= HP_CHARTED), key=lambda hp: (-hp[1], hp[0]))
+    cells = [(a, b, mean(states[a, b][side])) for a, b in shown]
+    chart = charts.heat(title, f"{names[0]}'s HP", f"{names[1]}'s HP", Column("Points bid"), cells)
+    top = max([1, *(mean(mix) for hp in shown for mix in states[hp])])
+    roomy = all(a <= _ROOM_FOR_MEANS for a, _ in shown)
+    for row, hp in zip(chart["data"]["values"], shown, strict=True):
+        mix = states[hp][side]
+        row["label"] = in_words(mix) if len(mix) == 1 else "~" + f"{mean(mix):.1f}" * roomy
+        row["light"] = mean(mix) > top / 2
+    ground = chart["layer"][0]
+    ground["encoding"]["color"]["scale"]["domain"] = [0, top]
+    ink = {"condition": {"test": "datum.light", "value": "#000"}, "value": "#fff"}
+    labels = {"text": {"field": "label"}, "color": ink}
+    chart["layer"] = [ground, {"mark": {"type": "text", "fontSize": 11}, "encoding": labels}]
+    chart["title"]["subtitle"] = subtitle = [about]
+    if any(len(states[hp][side]) > 1 for hp in shown):
+        subtitle.append("~ marks a mixed bid, to be drawn at random; the colour is its mean")
+    if len(shown) < len(states):
+        subtitle.append(f"Drawn up to {HP_CHARTED} HP; the table has the rest")
+    return chart
