@@ -25,9 +25,9 @@ def mean(mix: Mix) -> float:
 
 def bid_rows(states: States) -> Iterator[list[Cell]]:
     """Both HP and both bids, unless they are 0. A run of the second's HP with the same bids is one row."""
-    worded = [(a, b, *map(in_words, mixes)) for (a, b), mixes in sorted(states.items(), reverse=True)]
-    for (a, *bids), run in groupby(worded, lambda row: (row[0], *row[2:])):
-        healths = [row[1] for row in run]
+    runs = groupby(sorted(states, reverse=True), lambda hp: (hp[0], [*map(in_words, states[hp])]))
+    for (a, bids), run in runs:
+        healths = [b for _, b in run]
         if bids != ["0", "0"]:
             yield [a, f"{healths[-1]} to {healths[0]}" if len(healths) > 1 else healths[0], *bids]
 
@@ -43,6 +43,7 @@ def bid_map(title: str, about: str, names: tuple[str, str], states: States, side
         mix = states[hp][side]
         row["label"] = in_words(mix) if len(mix) == 1 else "~" + f"{mean(mix):.1f}" * roomy
         row["light"] = mean(mix) > top / 2
+    chart["encoding"]["x"]["axis"]["labelSeparation"] = 5
     ground = chart["layer"][0]
     ground["encoding"]["color"]["scale"]["domain"] = [0, top]
     ink = {"condition": {"test": "datum.light", "value": "#000"}, "value": "#fff"}

@@ -148,6 +148,7 @@ def _add_growth(report: Report, own: str, curves: dict[str, Growth]) -> None:
         report.findings.append(f"{verdict}--up-to looks further.")
         return
     nearly = f"in {percent(SETTLED_SHARE)} of falls or more, " * several
+    nearly += "after the opening, " * (len({state["round"] for state in report.json["bids"]}) > 1)
     report.findings.append(
         f"Bidding stops being a decision at {main.settled} HP each: {nearly}the best bid is the same "
         f"from there to {len(rows)} HP, where it adds {percent(main.gain[-1])} to {own}'s chance."

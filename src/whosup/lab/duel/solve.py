@@ -62,8 +62,9 @@ def _mixes(solved: Solved) -> dict[tuple[int, int], tuple[Mix, Mix]]:
 
 
 def _falls(lineup: Lineup, biddings: Sequence[Bidding], up_to: int) -> list[Fall]:
-    work, ties = Work(), lots(lineup)
+    work = Work()
     ones, others = duellists(lineup, work)
+    ties = lots(lineup)
     own, foe = (max(up_to, *(max(build.healths) for build in side)) for side in (ones, others))
     counts = [sum(len(build.rolls) for build in side) for side in (ones, others)]
     work.on_falls(len(ones) * len(others), counts[0] * counts[1] * len(ties), (own, foe))
