@@ -111,7 +111,7 @@ def test_many_short_fights(name):
 @pytest.mark.parametrize("name", PAIRS)
 def test_a_long_fight(name):
     pair = Pair(name)
-    rule, rounds = pair.rule, 40
+    rule, rounds = pair.rule, 150
     fight = pair.play(0, rounds * rule.count.round if rule.on_count else rounds)
     for who, own in odds(pair.lineup).combatants.items():
         turns, cycle = turns_of(fight, who), len(pair.patterns[who])

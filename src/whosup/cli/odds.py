@@ -97,5 +97,5 @@ def tune(
     report = tune_report(tune.tune(lineup, list(map(tune.read_range, vary)), targets))
     for other in others:
         report.notes += [*other.notes, *ignored_notes(other)]
-        report.json["ignored"] += other.ignored
+        report.json["ignored"] += [word for word in other.ignored if word not in lineup.ignored]
     showing.show(report)

@@ -68,6 +68,8 @@ def bars(title: str, measure: Column, values: Iterable[tuple[str, str, Number]])
             "field": "value",
             "type": "quantitative",
             "axis": _axis(measure) | ticks,
+            # Vega's stacking fails on a name such as "constructor".
+            "stack": None,
             "scale": {"domain": [0, top * room]},
         },
     } | ({"yOffset": {"field": "series", "sort": None}} if several else {})

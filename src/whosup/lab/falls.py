@@ -59,8 +59,9 @@ def combine(
     bits = sum(sum(weights.values()).bit_length() for weights in dice.values())
     what = f"trying every fall of {', '.join(dice) or 'the dice'}"
     budget.spend(steps * prod(map(len, dice.values())), what, bits / 10)
-    for mix in product(*(weights.items() for weights in dice.values())):
-        yield dict(zip(dice, (total for total, _ in mix), strict=True)), prod(ways for _, ways in mix)
+    totals, weights = product(*dice.values()), product(*(each.values() for each in dice.values()))
+    for fall, ways in zip(totals, weights, strict=True):
+        yield dict(zip(dice, fall, strict=True)), prod(ways)
 
 
 class Falls:
@@ -69,15 +70,18 @@ class Falls:
     def __init__(self, rule: Rule, entrant: Entrant, budget: Budget) -> None:
         self.rule, self.entrant, self.budget = rule, entrant, budget
         self.steps = evaluation(rule)
+        self._dice: dict[tuple[int | str, ...], Weights[int]] = {}
         self._fates: dict[frozenset[tuple[str, int]], list[tuple[Env, int]]] = {}
 
     def dice(self, formula: Formula, env: Env) -> Weights[int]:
-        try:
-            return distribution(formula.tree, env, self.budget)
-        except TooMuchWork:
-            raise
-        except Refused as error:
-            raise formula.fault(error) from None
+        if (key := (formula.key, *(env[name] for name in formula.reads))) not in self._dice:
+            try:
+                self._dice[key] = distribution(formula.tree, env, self.budget)
+            except TooMuchWork:
+                raise
+            except Refused as error:
+                raise formula.fault(error) from None
+        return self._dice[key]
 
     def with_choice(self, env: Env, choice: Choice) -> Env:
         return env | {name: self.rule.stats[name].in_formula(value) for name, value in choice.stats.items()}

@@ -73,6 +73,7 @@ def _json(odds: Odds) -> dict[str, Any]:
         "combatants": {name: own_json(own, mobs.get(name)) for name, own in odds.combatants.items()},
         "ignored": list(odds.lineup.ignored),
         "warnings": _warnings(odds),
+        "notes": list(_notes(odds)),
     }
 
 

@@ -62,8 +62,10 @@ def inline_svg(chart: Spec, width: int = _WIDTH) -> Markup:
     """To put in a page. It has no style attribute, which a Content-Security-Policy would block."""
     fitted = chart | {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
     svg = _converter().vegalite_to_svg(_themed(fitted, "page"), allowed_base_urls=[])
-    # Vega escapes quotes in attributes but not in text, so only tags are touched.
-    svg = re.sub(r"<[^>]*>", lambda tag: re.sub(r' style="[^"]*"', "", tag[0]), svg)
+    # Vega escapes quotes in attributes but not in text, so only tags are touched. The chart is one
+    # image, so its parts need no roles.
+    unwanted = re.compile(r' (?:style|role|aria-roledescription)="[^"]*"')
+    svg = re.sub(r"<[^>]*>", lambda tag: unwanted.sub("", tag[0]), svg)
     return Markup(svg).replace(
         Markup("<svg "), Markup('<svg role="img" aria-label="{}" ').format(chart["title"]["text"]), 1
     )

@@ -24,7 +24,7 @@ def _value(trial: Trial, name: str) -> int | str:
     return value if type(value) is int else written(value)
 
 
-def _json(tuning: Tuning, warnings: list[str]) -> dict[str, Any]:
+def _json(tuning: Tuning, report: Report) -> dict[str, Any]:
     best = tuning.best
     curve = [
         {"settings": t.settings, "misfit": t.misfit if t.misfit < inf else None, "rate": t.rates}
@@ -40,7 +40,8 @@ def _json(tuning: Tuning, warnings: list[str]) -> dict[str, Any]:
         "straddle": [trial.settings for trial in tuning.straddle or ()],
         "curve": curve,
         "ignored": list(tuning.lineup.ignored),
-        "warnings": warnings,
+        "warnings": report.warnings,
+        "notes": report.notes,
     }
 
 
@@ -55,9 +56,8 @@ def _pace(tuning: Tuning, trial: Trial) -> str:
 def tune_report(tuning: Tuning) -> Report:
     best, names = tuning.best, list(tuning.best.settings)
     warnings = [f"At {_settings(best)}, {warning}" for warning in floor_warnings(best.floors)]
-    report = Report(
-        f"Tuning {', '.join(names)}: {title(tuning.lineup)}", _json(tuning, warnings), warnings=warnings
-    )
+    report = Report(f"Tuning {', '.join(names)}: {title(tuning.lineup)}", {}, warnings=warnings)
+    report.json = _json(tuning, report)
     report.findings.append(f"The best fit is {_settings(best)}, with a misfit of {best.misfit:.3f}.")
     if pair := tuning.straddle:
         report.findings.append(

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -14,6 +13,7 @@ from whosup.fight.typed import as_typed
 from whosup.formula.chances import Budget, TooMuchWork
 from whosup.formula.dice import pool
 from whosup.formula.link import Formula
+from whosup.formula.tree import Env, Node
 from whosup.lab import pace
 from whosup.lab.falls import Falls, evaluation, order_formulas, order_reads
 from whosup.lab.lineup import Entrant
@@ -143,8 +143,13 @@ def _matters(rule: Rule, stat: Field, readers: list[Formula], budget: Budget) ->
         others = {name: rng.choice(values) for name, values in usual.items()}
         moment = {name: rng.randint(0, rng.choice((2, 20))) for name in (*sorted(INPUTS), *rule.rolls)}
         envs = [rule.env(others | {stat.name: value}) | moment for value in _values(stat)]
-        for formula in readers:
-            with suppress(Refused):
-                if len({pool(formula.tree, env) for env in envs}) > 1:
-                    return True
+        if any(len({_outcome(formula, env) for env in envs}) > 1 for formula in readers):
+            return True
     return False
+
+
+def _outcome(formula: Formula, env: Env) -> Node | None:
+    try:
+        return pool(formula.tree, env)
+    except Refused:
+        return None

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate, pairwise
-from math import inf, log2, sqrt
+from math import inf, log, log2, sqrt
 from operator import add, mul
 from typing import Any, Protocol
 
@@ -19,7 +20,7 @@ Chance = Fraction | float
 _BITS_LIMIT = 13_000
 """Python will not read a longer integer from text, so no script could use the answer."""
 _FLOAT_SPEED = 200
-_NEGLIGIBLE = 1e-18
+_NEGLIGIBLE = 1e-16
 _SMALLEST_FLOAT = 1e-12
 
 
@@ -69,9 +70,18 @@ def _exact_steps(products: float, fractions: float, bits: float) -> float:
     return (products + 100 * fractions * size) * size if bits < _BITS_LIMIT else inf
 
 
+def _moments(step: Weights[int]) -> tuple[float, float]:
+    """The mean and the variance."""
+    total = sum(step.values())
+    mean = sum(map(mul, step, step.values())) / total
+    return mean, sum((length - mean) ** 2 * (ways / total) for length, ways in step.items())
+
+
 def _reach(step: Weights[int], times: int) -> float:
-    """How far a sum can stray from its mean with more than a negligible chance, by Hoeffding's bound."""
-    return _width(step) * min(times, 4.6 * sqrt(times))
+    """How far a sum can stray from its mean with more than a negligible chance, by Bernstein's bound."""
+    (mean, variance), rarity = _moments(step), -log(_NEGLIGIBLE)
+    lump = max(mean - min(step), max(step) - mean) * rarity / 3
+    return min(_width(step) * times, lump + sqrt(lump**2 + 2 * rarity * variance * times))
 
 
 def _shares(weights: Weights[int]) -> Any:
@@ -108,15 +118,13 @@ class _OnCount:
         least, most = min(map(min, self.rooms)), max(map(max, self.rooms))
         return range(max(0, least // max(self.cycle)), most // min(self.cycle) + 1)
 
+    @cached_property
     def _likely_cycles(self) -> range:
-        cycles, total = self._cycles(), sum(self.cycle.values())
-        mean = sum(length * ways for length, ways in self.cycle.items()) / total
+        cycles, (mean, _) = self._cycles(), _moments(self.cycle)
         least, most = min(map(min, self.rooms)), max(map(max, self.rooms))
-        first = max(cycles.start, int((least - _reach(self.cycle, max(0, int(least / mean)))) / mean))
-        last = cycles.stop
-        for _ in range(3):
-            last = min(last, int((most + _reach(self.cycle, max(0, last))) / mean) + 2)
-        return range(first, last)
+        first = int((least - _reach(self.cycle, max(0, int(least / mean)))) / mean)
+        last = int((most + _reach(self.cycle, max(0, cycles.stop))) / mean) + 2
+        return range(max(cycles.start, first), min(cycles.stop, last))
 
     def exact_steps(self) -> float:
         cycles, width = self._cycles(), _width(self.cycle)
@@ -128,7 +136,7 @@ class _OnCount:
         return _exact_steps(times * products, times * len(self.rooms), bits)
 
     def float_steps(self) -> float:
-        cycles, width = self._likely_cycles(), _width(self.cycle) + 1
+        cycles, width = self._likely_cycles, _width(self.cycle) + 1
         length = 2 * _reach(self.cycle, cycles.start) + 1
         times = max(1, cycles.stop - cycles.start)
         each = (length + times * width) * (width + 10) / _FLOAT_SPEED + 200 * len(self.rooms)
@@ -155,7 +163,7 @@ class _OnCount:
     def floats(self) -> dict[int, float]:
         import numpy
 
-        cycles, one, shortest = self._likely_cycles(), _shares(self.cycle), min(self.cycle)
+        cycles, backwards, shortest = self._likely_cycles, _shares(self.cycle)[::-1].copy(), min(self.cycle)
         low, chances = _float_sum(self.cycle, cycles.start)
         rooms = [
             (numpy.array(list(room)), numpy.array([ways / total for ways in room.values()]))
@@ -166,10 +174,10 @@ class _OnCount:
         low, chances, reached = low - 1, numpy.concatenate(([0.0], chances)), []
         for _ in cycles:
             below = chances.cumsum()
-            reached += [float(below.take(left - low, mode="clip") @ shares) for left, shares in rooms]
+            reached += [float(below.take(left - low, mode="clip").dot(shares)) for left, shares in rooms]
             if reached[-1] < _NEGLIGIBLE:
                 break
-            low, chances = low + shortest, numpy.convolve(chances, one)
+            low, chances = low + shortest, numpy.correlate(chances, backwards, "full")
         return self._numbers(cycles.start, reached)
 
 
