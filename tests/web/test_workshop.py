@@ -114,13 +114,13 @@ def test_charts_follow_the_draft_and_can_be_downloaded(evening):
     assert "style=" not in first["html"]
     assert "<img" not in first["html"]
     assert name in html.unescape(first["html"])
-    # 60/79 turns a round, and the warning of `rules check`.
+    # 60/79 turns a round.
     assert ">0.759<" in first["html"]
-    assert "With reaction=15 dice=4" in first["html"]
     assert 'type="range" min="10" max="60" value="36"' in first["regions"]["settings"]
 
     moved = preview(evening, action="complex", settings={"base": "22"}, compare="sr2")
     assert moved["title"].startswith("Roundless Shadowrun (base=22) against ")
+    assert "With reaction=15 dice=4" in moved["html"], "the warning of rules check"
     titles = re.findall(r'<svg role="img" aria-label="([^"]*)"', moved["html"])
     assert {"Each one&#39;s share of all actions", "Who beats whom outright"} < set(titles)
     assert len(titles) == len(set(titles))

@@ -66,8 +66,12 @@ def _report(bench: Bench) -> Report:
         # A comparison leaves out the order, and has the rest already.
         drawn = [chart["title"]["text"] for chart in report.charts]
         listed = [table.title for table in report.tables]
-        report.charts += [c for c in own.charts if not any(t.startswith(c["title"]["text"]) for t in drawn)]
-        report.tables += [x for x in own.tables[1:] if not any(t.startswith(x.title) for t in listed)]
+        for chart in own.charts:
+            if not any(text.startswith(chart["title"]["text"]) for text in drawn):
+                report.charts.append(chart | {"title": {"subtitle": f"Under {name}"} | chart["title"]})
+        for table in own.tables[1:]:
+            if not any(text.startswith(table.title) for text in listed):
+                report.tables.append(replace(table, title=f"{table.title}, under {name}"))
     report.warnings += warnings(bench.rule)
     return report
 
