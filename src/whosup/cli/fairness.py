@@ -17,7 +17,9 @@ def fairness(
     cure: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help='Such as price=2, or "up to 3d8".')
     ] = None,
-    rounds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="How long the HP must last.")] = 10,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=100, help="How long the HP must last.")
+    ] = None,
     fight: Saved = None,
     rules: Rules = None,
     sets: Sets = None,
@@ -28,10 +30,11 @@ def fairness(
 ) -> None:
     """What one character's HP buy under a rule with bids, and what would curb it."""
     from whosup.cli.progress import progress_bar
+    from whosup.lab.fairness import ROUNDS
     from whosup.lab.fairness_report import fairness_report
 
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
     with progress_bar() as (progress, _):
-        report = fairness_report(lineup, who, before, vary, cure or (), rounds, progress)
+        report = fairness_report(lineup, who, before, vary, cure or (), rounds or ROUNDS, progress)
     showing.show(report)

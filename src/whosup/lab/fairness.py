@@ -15,6 +15,8 @@ from whosup.lab.lineup import Entrant, Lineup
 from whosup.lab.openings import lot_rank
 from whosup.text import name_key
 
+ROUNDS = 10
+"""How long HP must last, unless another number is asked for."""
 _POINTS_TRIED = 100
 
 Purse = tuple[int, int, int]

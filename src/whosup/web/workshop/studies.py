@@ -4,19 +4,29 @@ The server imports this file, so whatever needs NumPy is imported inside a funct
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from whosup.errors import Refused
-from whosup.lab import tune
+from whosup.fight.state import Stats
+from whosup.fight.typed import as_typed
+from whosup.lab import need, tune
+from whosup.lab.axes import read_axis
+from whosup.lab.fairness import ROUNDS, place_of
+from whosup.lab.fairness_report import fairness_report
+from whosup.lab.lineup import Entrant, Lineup
 from whosup.lab.odds_report import ignored_notes
 from whosup.lab.report import Report
 from whosup.lab.tune_report import tune_report
-from whosup.rules.fields import Field
+from whosup.rules.fields import Field, whole
 from whosup.rules.rule import require
 from whosup.web.workshop.draft import Bench
 from whosup.web.workshop.tasks import Study
 from whosup.web.workshop.worker import Progress
 
 _TRIALS = 200
+# The same dice each time, so that a change in the result is the rule's doing.
+_SEED = 1
+_PLAIN_ATTACK: Stats = {"hit": "50%", "deals": "1d6"}
 
 
 def slider_range(setting: Field) -> tuple[int, int]:
@@ -55,4 +65,105 @@ def best_value(bench: Bench, options: Mapping[str, str], progress: Progress) -> 
     return report
 
 
-STUDIES: dict[str, Study] = {"tune": best_value}
+def _playable(bench: Bench) -> Lineup:
+    need("numba", "playing fights out")
+    return bench.lineup
+
+
+def _fights(options: Mapping[str, str]) -> int | None:
+    return (
+        whole(typed.replace(",", ""), "fights", low=1)
+        if (typed := options.get("fights", "").strip())
+        else None
+    )
+
+
+def _simulated(lineup: Lineup, fights: int | None, progress: Progress) -> Report:
+    from whosup.lab.simulate import fighters, reports, run
+
+    return reports.simulation_report(
+        run.simulate(fighters.Cast(lineup), fights, _SEED, progress=progress), _SEED
+    )
+
+
+def fights(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
+    """Plain, or swept over what `vary` and `and` name."""
+    lineup = _playable(bench)
+    from whosup.lab.simulate import reports, sweep
+
+    if axes := [
+        read_axis(lineup, typed) for key in ("vary", "and") if (typed := options.get(key, "").strip())
+    ]:
+        cells = list(sweep.sweep(lineup, axes, _fights(options), _SEED, progress=progress))
+        return reports.sweep_report(lineup, axes, cells, _SEED)
+    return _simulated(lineup, _fights(options), progress)
+
+
+def tournament(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
+    lineup = _playable(bench)
+    from whosup.lab.simulate import reports, sweep
+
+    axes = sweep.tournament(lineup)
+    return reports.tournament_report(
+        lineup, axes, list(sweep.sweep(lineup, axes, None, _SEED, progress=progress)), _SEED
+    )
+
+
+def _two(lineup: Lineup, options: Mapping[str, str]) -> tuple[Entrant, Entrant]:
+    """Those named or, by default, the first and their first foe."""
+    who, other = (options.get(key, "").strip() for key in ("who", "other"))
+    one = lineup.entrants[place_of(lineup, who) if who else 0]
+    rest = sorted(
+        (each for each in lineup.entrants if each is not one), key=lambda each: each.side == one.side
+    )
+    if not rest:
+        raise Refused("this needs two combatants")
+    return one, lineup.entrants[place_of(lineup, other)] if other else rest[0]
+
+
+def duel(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
+    lineup = _playable(bench)
+    from whosup.lab.duel.report import duel_report
+
+    return duel_report(
+        replace(lineup, entrants=_two(lineup, options)), progress, options.get("never") != "yes"
+    )
+
+
+def fairness(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
+    """As the first one's Hit Dice go from 1 to 8."""
+    one, other = _two(bench.lineup, options)
+    die = whole(options.get("die", "").strip().lstrip("dD") or "8", "the Hit Die", low=1)
+    vary = f"{one.name}.hp={','.join(f'{count}d{die}' for count in range(1, 9))}"
+    cures = [cure.strip() for cure in options.get("cures", "").split(";") if cure.strip()]
+    return fairness_report(bench.lineup, one.name, other.name, vary, cures, ROUNDS, progress)
+
+
+def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
+    """A GM's fight seldom has attacks written in, so a plain one stands in."""
+    lineup = _playable(bench)
+    unarmed = [
+        e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.actions)
+    ]
+    armed = (
+        replace(e, members=tuple(replace(m, stats=_PLAIN_ATTACK | m.stats) for m in e.members))
+        if e in unarmed
+        else e
+        for e in lineup.entrants
+    )
+    report = _simulated(replace(lineup, entrants=tuple(armed)), None, progress)
+    if unarmed:
+        report.warnings.append(
+            f"With no attack of their own, these are given {as_typed(_PLAIN_ATTACK)}: "
+            f"{', '.join(entrant.name for entrant in unarmed)}. Set theirs under For simulated fights."
+        )
+    return report
+
+
+STUDIES: dict[str, Study] = {
+    "tune": best_value,
+    "simulate": fights,
+    "tournament": tournament,
+    "duel": duel,
+    "fairness": fairness,
+}

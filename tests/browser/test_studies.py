@@ -1,0 +1,42 @@
+from browser.driving import button, connected
+from browser.test_screens import look  # noqa: F401
+from browser.test_workshop import workshop
+from playwright.sync_api import expect
+
+# A kernel may have to be compiled, at the lowest priority.
+COMPILED = 240_000
+
+
+def run(page, label, heading):
+    button(page, label).click()
+    expect(page.locator("#job h2")).to_contain_text(heading, timeout=COMPILED)
+    expect(page.locator("#job")).to_be_visible()
+    expect(page.locator("#job svg").first).to_be_visible()
+
+
+def test_every_study_of_bids_runs_in_the_workshop(screens, look):  # noqa: F811
+    page = workshop(screens, "Hit points for initiative")
+    run(page, "Simulate", "Simulated fights")
+    expect(page.locator("#job")).to_contain_text("Party wins")
+    page.get_by_label("Sweeping").fill("party.hp=5,10")
+    run(page, "Simulate", "Sweeping party.hp")
+    page.get_by_text("When are HP worth spending?").click()
+    run(page, "Solve the duel", "Dagna against Chief")
+    run(page, "Chart what HP buy", "What Dagna's HP buy")
+    run(page, "Play the tactics", "A tournament of tactics")
+    look(page, "workshop-studies")
+    assert look.faults == []
+
+
+def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):  # noqa: F811
+    page = screens.gm(None)
+    page.get_by_role("button", name="Try the example of Hit points for initiative").click()
+    connected(page)
+    page.locator("#command").fill("add Rat hp=2")
+    page.keyboard.press("Enter")
+    expect(page.locator("#lanes")).to_contain_text("Rat")
+    button(page, "How deadly is this?").click()
+    expect(page.locator("#dialog")).to_contain_text("Party wins", timeout=COMPILED)
+    expect(page.locator("#dialog .warning")).to_contain_text("hit=50% deals=1d6: Rat.")
+    look(page, "deadly")
+    assert look.faults == []
