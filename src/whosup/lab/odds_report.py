@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeVar
 
 from whosup.fight.wording import ordinal
 from whosup.lab import charts
@@ -12,6 +12,9 @@ from whosup.lab.odds import Odds, Own
 from whosup.lab.pace import FLOOR_WARNING
 from whosup.lab.report import Cell, Column, Report, Table
 from whosup.rules.fields import written
+
+_X = TypeVar("_X")
+_Y = TypeVar("_Y")
 
 WHO = Column("Who", "text")
 RATE, SHARE = Column("Turns a round"), Column("Share of all actions", "chance")
@@ -100,7 +103,22 @@ def _add_within(report: Report, label: str, points: list[tuple[str, int, Fractio
     seen = [point for point in points if point[2] >= 0.00005]
     columns = [WHO, Column("Actions"), Column("Chance", "chance")]
     report.tables.append(Table(f"Actions landed {label}", columns, seen))
-    report.charts.append(charts.lines(f"Actions landed {label}", columns[1], columns[2], seen))
+    report.charts.append(charts.lines(f"Actions landed {label}", columns[1], columns[2], distinct(seen)))
+
+
+def distinct(points: Sequence[tuple[str, _X, _Y]]) -> list[tuple[str, _X, _Y]]:
+    """One line for those whose lines would hide each other."""
+    lines: dict[str, list[tuple[_X, _Y]]] = {}
+    for name, x, y in points:
+        lines.setdefault(name, []).append((x, y))
+    alike: dict[tuple[tuple[_X, _Y], ...], list[str]] = {}
+    for name, line in lines.items():
+        alike.setdefault(tuple(line), []).append(name)
+    return [
+        (f"{name} +{len(others)} alike" if others else name, x, y)
+        for line, (name, *others) in alike.items()
+        for x, y in line
+    ]
 
 
 def odds_report(odds: Odds) -> Report:
@@ -114,7 +132,7 @@ def odds_report(odds: Odds) -> Report:
     for place, (column, _) in enumerate(measures, 1):
         heading = _CHARTED.get(column.heading)
         values = [(str(row[0]), "", cell) for row in rows if isinstance(cell := row[place], Fraction | float)]
-        if heading and any(value for *_, value in values):
+        if heading and any(value for *_, value in values) and (len(values) > 1 or column != FIRST):
             report.charts.append(charts.bars(heading, column, values))
     if len(everyone) > 1 and all(own.places for own in everyone.values()):
         _add_order(report, everyone)
@@ -160,7 +178,8 @@ def _add_order(report: Report, everyone: Mapping[str, Own]) -> None:
         for other in names
         for n, own in everyone.items()
     ]
-    report.charts.append(charts.heat("Who beats whom outright", "Against", "", chance, wins))
+    chart = charts.heat("Who beats whom outright", "Against", "", chance, wins)
+    report.charts.append(charts.with_subtitle(chart, "The chance that the row goes first, with no tie"))
 
 
 def compare_report(rules: Mapping[str, Odds]) -> Report:

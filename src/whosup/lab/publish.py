@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from whosup.errors import Refused
 from whosup.files.spreadsheet import csv_bytes
-from whosup.lab import need
+from whosup.lab import charts, need
 from whosup.lab.report import Report, Spec
 
 Theme = Literal["light", "dark", "page"]
@@ -22,7 +22,7 @@ _WIDTH = 560
 _INK = {"light": ("#20242c", "#ffffff"), "dark": ("#ece8df", "#1b212b"), "page": ("currentColor", None)}
 
 
-def _themed(spec: Spec, theme: Theme) -> Spec:
+def _themed(spec: Spec, theme: Theme, width: int = _WIDTH) -> Spec:
     ink, paper = _INK[theme]
     words = {
         "labelColor": ink,
@@ -36,9 +36,15 @@ def _themed(spec: Spec, theme: Theme) -> Spec:
         "font": "Liberation Sans, Arial, Helvetica, sans-serif",
         "view": {"stroke": None},
         "title": {"color": ink, "subtitleColor": ink, "anchor": "start", "fontSize": 15, "offset": 10},
-        "axis": words | lines | {"labelLimit": 130},
+        "axis": words | lines | {"labelLimit": 170, "titleLimit": width - 110},
         "legend": words
-        | {"orient": "bottom", "columns": 3, "labelLimit": 130, "symbolSize": 160, "gradientLength": 160},
+        | {
+            "orient": "bottom",
+            "columns": max(1, width // 160),
+            "labelLimit": 190,
+            "symbolSize": 160,
+            "gradientLength": 160,
+        },
         "text": {"color": ink, "fontSize": 12},
         "rule": {"color": ink},
         "concat": {"spacing": 36},
@@ -60,8 +66,10 @@ def _converter() -> Any:
 
 def inline_svg(chart: Spec, width: int = _WIDTH) -> Markup:
     """To put in a page. It has no style attribute, which a Content-Security-Policy would block."""
-    fitted = chart | {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
-    svg = _converter().vegalite_to_svg(_themed(fitted, "page"), allowed_base_urls=[])
+    size = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    svg = _converter().vegalite_to_svg(
+        _themed(charts.fitted(chart, width) | size, "page", width), allowed_base_urls=[]
+    )
     # Vega escapes quotes in attributes but not in text, so only tags are touched. The chart is one
     # image, so its parts need no roles.
     unwanted = re.compile(r' (?:style|role|aria-roledescription)="[^"]*"')
@@ -72,12 +80,13 @@ def inline_svg(chart: Spec, width: int = _WIDTH) -> Markup:
 
 
 def _sheet(report: Report) -> Spec:
-    """Every chart, one under another."""
+    """Every chart, one under another. The warnings go with them, since a picture is passed on alone."""
     own = dict.fromkeys(("color", "shape", "strokeDash", "yOffset"), "independent")
-    charts = [chart | {"width": _WIDTH} for chart in report.charts]
+    said = [*report.findings, *(f"Warning: {warning}" for warning in report.warnings)]
+    title = {"text": charts.wrapped(report.title, 58), "subtitle": charts.wrapped(said, 100)}
     return {
-        "title": {"text": report.title, "fontSize": 20, "offset": 20},
-        "vconcat": charts,
+        "title": title | {"fontSize": 20, "subtitleFontSize": 13, "subtitleLineHeight": 18, "offset": 20},
+        "vconcat": [charts.fitted(chart, _WIDTH) | {"width": _WIDTH} for chart in report.charts],
         "resolve": {"scale": own},
     }
 

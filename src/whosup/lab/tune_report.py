@@ -4,9 +4,9 @@ from math import inf
 from typing import Any
 
 from whosup.lab import charts
-from whosup.lab.odds_report import RATE, WHO, floor_warnings, ignored_notes, title
+from whosup.lab.odds_report import RATE, WHO, distinct, floor_warnings, ignored_notes, title
 from whosup.lab.pace import FLOOR_WARNING
-from whosup.lab.report import Column, Report, Table
+from whosup.lab.report import Column, Report, Spec, Table
 from whosup.lab.tune import Trial, Tuning
 from whosup.rules.fields import written
 
@@ -115,24 +115,29 @@ def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
     def through_best(free: list[str]) -> list[Trial]:
         return [t for t in usable if all(t.settings[n] == best.settings[n] for n in names if n not in free)]
 
+    def add(chart: Spec, free: list[str]) -> None:
+        held = ", ".join(f"{n}={written(best.settings[n])}" for n in names if n not in free)
+        report.charts.append(charts.with_subtitle(chart, f"With {held}") if held else chart)
+
     if len(names) > 1:
         cells = [(_value(t, names[0]), _value(t, names[1]), t.misfit) for t in through_best(names[:2])]
-        report.charts.append(charts.heat("Misfit; lower is better", names[0], names[1], _MISFIT, cells))
+        add(charts.heat("Misfit; lower is better", names[0], names[1], _MISFIT, cells), names[:2])
     for name in names:
         points = [("misfit", _value(t, name), t.misfit) for t in through_best([name])]
-        marks = [(f"best: {_settings(best)}", best.misfit)]
-        report.charts.append(
-            charts.lines(f"Misfit by {name}; lower is better", Column(name), _MISFIT, points, marks)
-        )
+        marks = [(f"best: {name}={written(best.settings[name])}", best.misfit)]
+        add(charts.lines(f"Misfit by {name}; lower is better", Column(name), _MISFIT, points, marks), [name])
     line, across = through_best(names[:1]), Column(names[0])
     ratios = [
         (target.label, _value(t, names[0]), t.ratios[n])
         for n, target in enumerate(tuning.targets)
         for t in line
     ]
-    report.charts.append(charts.lines("How near each target is", across, _RATIO, ratios, [("on target", 1)]))
-    if floored := [who for who in best.floors if any(t.floors[who] for t in line)]:
-        floors = [(who, _value(t, names[0]), t.floors[who]) for who in floored for t in line]
-        report.charts.append(
-            charts.lines("Who is on the floor", across, _FLOOR, floors, [("warning level", FLOOR_WARNING)])
-        )
+    add(charts.lines("How near each target is", across, _RATIO, ratios, [("on target", 1)]), names[:1])
+    if any(any(t.floors.values()) for t in line):
+        # In the lineup's order, each keeps their colour. Of a crowd, the most floored are worth the room.
+        everyone = list(best.floors)
+        if len(everyone) > charts.SERIES_LIMIT:
+            everyone.sort(key=lambda who: -sum(float(t.floors[who]) for t in line))
+        floors = distinct([(who, _value(t, names[0]), t.floors[who]) for who in everyone for t in line])
+        level = [("warning level", FLOOR_WARNING)]
+        add(charts.lines("Who is on the floor", across, _FLOOR, floors, level), names[:1])
