@@ -1,7 +1,7 @@
 """Finding whom a command means."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from whosup.errors import Refused, quoted, unknown
@@ -59,11 +59,20 @@ class Names:
         """Names, mobs, sides, `all` and ranges such as `Ganger 1-4`, with commas between."""
         if text in self:
             return [self.one(text)]
-        parts = dict.fromkeys(part.strip() for part in text.split(",") if part.strip())
+        parts = dict.fromkeys(part.strip() for part in self._parted(text) if part.strip())
         if not parts:
             raise Refused("a name is missing")
         found = {who.id: who for part in parts for who in self._group(part)}
         return [who for who in found.values() if not (who.is_member and who.slot.id in found)]
+
+    def _parted(self, text: str) -> Iterator[str]:
+        """At each comma that is not inside a name."""
+        pieces, start = text.split(","), 0
+        while start < len(pieces):
+            ends = range(min(len(pieces), start + _LONGEST_NAME), start + 1, -1)
+            end = next((end for end in ends if ",".join(pieces[start:end]).strip() in self), start + 1)
+            yield ",".join(pieces[start:end])
+            start = end
 
     def _group(self, text: str) -> list[Who]:
         if text in self:
