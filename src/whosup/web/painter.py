@@ -1,15 +1,18 @@
 """Each screen's regions as HTML, made from that viewer's view and nothing else."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from markupsafe import Markup
 
-from whosup.fight import previews, record
+from whosup.errors import Refused
+from whosup.fight import previews, record, scores
 from whosup.fight.board import Board
 from whosup.fight.history import History
-from whosup.fight.state import Slot
+from whosup.fight.state import Rank, Slot
 from whosup.fight.view import View, own_row, view
 from whosup.fight.viewer import DISPLAY, GM, Viewer
 from whosup.table import Table
@@ -150,6 +153,22 @@ def _last_done(history: History) -> str:
     return next(said, history.done[-1].command) if len(history.done) > 1 else ""
 
 
+def _by_score(board: Board, slots: list[Slot]) -> list[int]:
+    """Places in `slots`, with ties settled as the turns will be, so that play runs down the lanes."""
+    shared = Counter(slot.score for slot in slots)
+
+    def rank(place: int) -> tuple[int, ...]:
+        slot, tie = slots[place], Rank()
+        if slot.score is None:
+            return (1,)
+        if shared[slot.score] > 1:
+            with suppress(Refused):
+                tie = board.tie(slot, scores.score_env(board, slot) | {"score": slot.score})
+        return (0, board.rule.rounds.sign * slot.score, *tie)
+
+    return sorted(range(len(slots)), key=rank)
+
+
 def _gm_regions(table: Table) -> Regions:
     html, history = macros("gm.html"), table.history
     board = history.board
@@ -160,7 +179,7 @@ def _gm_regions(table: Table) -> Regions:
     if rule.on_count or board.now.phase == "setup":
         rows = sorted(seen.rows, key=lambda row: not row.party)
     else:
-        rows = sorted(seen.rows, key=lambda row: (row.number is None, rule.rounds.sign * (row.number or 0)))
+        rows = [seen.rows[place] for place in _by_score(board, slots)]
     scale = timeline.scale(seen, rule.count.round) if rule.on_count and board.now.phase == "turns" else None
     # The log cannot name someone whose joining was undone, so a redo is known by its command.
     redo = history.undone[-1].command if history.undone else ""
