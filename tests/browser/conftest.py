@@ -5,9 +5,8 @@ import runpy
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
-
 from browser.driving import HOST, PATIENCE, Screens, Server
+from playwright.sync_api import Error, expect, sync_playwright
 
 expect.set_options(timeout=PATIENCE)
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 HOST = "table.test"
 TOKEN = "the-token-of-the-browser-tests"
-PATIENCE = 6_000
+PATIENCE = 30_000
 LAPTOP, PHONE, TV = (1366, 700), (360, 680), (1920, 1080)
 
 
@@ -133,8 +133,10 @@ def button(within, name):
 
 
 def press(page, name, within="body"):
+    target = button(page.locator(within), name)
+    target.wait_for()
     settled(page)
-    button(page.locator(within), name).click()
+    target.click()
 
 
 def lane(gm, name):

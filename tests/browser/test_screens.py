@@ -8,16 +8,15 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
-
 from browser.driving import PHONE, TV, button, close, connected, dialog, headline, hp, opened, press
+from playwright.sync_api import expect
 
 LONG = "Sir Bartholomew Featherstonehaugh-Cholmondeley the Unready"
 UNBROKEN = "Grzzlthraxxmordunnaghkhazadurrimbor" * 3
 AXE = Axe().axe_script
 RUN_AXE = """async (options) => (await axe.run(document, options)).violations
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 120)} ${node.failureSummary}`))"""
-SIDEWAYS = """() => [document.documentElement, ...document.querySelectorAll("dialog[open], .reading, #controls, #lanes, .card")]
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))"""
+SIDEWAYS = """() => [...document.querySelectorAll("html, dialog[open], .reading, #controls, #lanes, .card")]
     .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.id || box.className)"""
 
 
@@ -104,7 +103,7 @@ def test_a_fight_on_the_count(server, screens, look):
     display.goto(f"{server.url}/display?compact=yes")
     look(display, "display-compact")
     for name in ("Damage or heal", "Effect", "Settings", "End, rename", "Keys", "Players", "Kestrel"):
-        (gm.locator(".tools, .bar, .title").get_by_role("button", name=name)).first.click()
+        button(gm.locator(".tools, .bar, .title"), name).click()
         dialog(gm)
         look(gm, name.split()[0].strip(",").lower())
         close(gm)

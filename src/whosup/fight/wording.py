@@ -65,7 +65,7 @@ def headline(view: View, gm: bool) -> str:
             "declare": "Declare your actions",
         }[view.phase]
     if view.awaited:
-        return f"Waiting for the dice of {names(view.awaited)}"
+        return f"Waiting for {names(view.awaited)} to roll"
     return "Nobody can act" if gm else "Over to the GM"
 
 

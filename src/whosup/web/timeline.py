@@ -37,5 +37,5 @@ class Scale:
 def scale(view: View, round_counts: int) -> Scale:
     waits = [row.number - row.since for row in view.rows if row.number is not None and row.since is not None]
     span = max(10, 2 * median_high(waits or [round_counts]))
-    step = next(size for power in count() for base in (1, 2, 5) if (size := base * 10**power) * 6 >= span)
+    step = next(size for power in count() for base in (1, 2, 5) if (size := base * 10**power) * 8 >= span)
     return Scale(view.count, step, -(-span // step))

@@ -25,7 +25,12 @@ export async function open(path) {
   dialog.innerHTML = html;
   dialogTurn = document.getElementById("turn")?.dataset.token;
   if (!dialog.open) dialog.showModal();
+  dialog.scrollTop = 0;
+  dialog.querySelector(".targets :checked")?.scrollIntoView({ block: "nearest" });
   dialog.querySelector("[autofocus]")?.focus();
+  // A dialog that waits for the lab asks again, for as long as it is open.
+  const waiting = dialog.querySelector("[data-again]");
+  if (waiting) setTimeout(() => waiting.isConnected && dialog.open && open(path), 700);
 }
 
 export async function follow(answer, stay) {
@@ -98,7 +103,7 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("change", async ({ target }) => {
-  if (target.form?.matches("[data-on-change]")) target.form.requestSubmit();
+  if (target.closest("[data-on-change]")) target.form.requestSubmit();
   if (target.dataset.upload && target.files[0]) {
     follow(await post(target.dataset.upload, target.files[0]));
     target.value = "";

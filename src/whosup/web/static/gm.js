@@ -58,7 +58,8 @@ document.addEventListener("keydown", (event) => {
     const form = document.getElementById("damage");
     return form && damageKey(event, form);
   }
-  if (target.matches("input, select, textarea")) return key === "Escape" && target.blur();
+  // A dialog that has just closed may still have the focus.
+  if (target.matches("input, select, textarea") && !dialog.contains(target)) return key === "Escape" && target.blur();
   if (event.repeat || key === " ") return;
   // The digit itself then lands in the field.
   if (/^\d$/.test(key)) return document.querySelector("[data-dice]")?.focus();
