@@ -16,6 +16,7 @@ NINES = f"rules hp-bid ties=added; {PAIR}; roll A 9; roll B 9"
 SHOTS = """format = 1
 title = "Shots"
 down = "hp < 3"
+ties = ["die"]
 [rolls.die]
 dice = "2d4"
 each = "fight"
@@ -100,6 +101,15 @@ def test_opening_rounds_get_maps_of_their_own():
     titles = [chart["title"]["text"] for chart in duel_report(lineup(fight), foe_bids=False).charts]
     whens = ["in the surprise round", "in round 1", "from round 2"]
     assert titles[:3] == [f"What A should bid {when}" for when in whens]
+
+
+def test_too_many_bids_are_cut_to_the_map_and_the_opening(monkeypatch):
+    monkeypatch.setattr("whosup.lab.duel.best_bids._LISTED_LIMIT", 100)
+    report = duel_report(lineup(f"{NINES}; set A hp=50 deals=1d50; set B hp=45 deals=1d50"))
+    assert len(report.json["bids"]) == 40 * 40 + 1
+    assert report.json["bids"][-1]["hp"] == (50, 45)
+    assert sum(report.json["bids"][-1]["bids"][1].values()) == pytest.approx(1)
+    assert any("so many bids" in note for note in report.notes)
 
 
 def test_whoever_may_not_bid_is_named(lab):

@@ -1,16 +1,13 @@
 """The best bid at each pair of HP, as a chart and in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 
 from whosup.lab import charts
-from whosup.lab.duel.solve import Mix
+from whosup.lab.duel.best_bids import HP_CHARTED, Mix, States
 from whosup.lab.report import Cell, Column, Spec, percent
 
-HP_CHARTED = 40
 _ROOM_FOR_MEANS = 14
-
-States = Mapping[tuple[int, int], tuple[Mix, Mix]]
 
 
 def in_words(mix: Mix) -> str:
@@ -53,5 +50,5 @@ def bid_map(title: str, about: str, names: tuple[str, str], states: States, side
     if any(len(states[hp][side]) > 1 for hp in shown):
         subtitle.append("~ marks a mixed bid, to be drawn at random; the colour is its mean")
     if len(shown) < len(states):
-        subtitle.append(f"Drawn up to {HP_CHARTED} HP; the table has the rest")
+        subtitle.append(f"Drawn up to {HP_CHARTED} HP")
     return chart

@@ -22,7 +22,6 @@ class Solved:
     points: Floats
     mixes: Floats
     """If asked for, rows of both HP, side, points and chance."""
-    mixed: int
     deadlocks: int
     gap: float
 
@@ -62,12 +61,13 @@ def induce(arena: Arena, stage: Stage, solved: dict[Stage, Solved], with_mixes: 
         value[place] = win
     plan, links = np.array(heads, np.int64)[stage.plan], np.array([blow, then], np.int64)
     moments = Moments(plan, len(later) + 1, links[0], links[1], value, *np.empty((2, len(blow))))
-    # Neither mixes more bids than the other has. Pages that are never written take no memory.
-    room = 2 * min(plan.shape) * value[0].size if with_mixes else 0
-    found = Found(np.zeros(arena.shape), np.empty((room, 5)))
-    noted, mixed, deadlocks, gap = solve_stage(arena.tables, moments, game(*plan.shape), found)
+    found = Found(np.zeros(arena.shape), np.empty((3 * value[0].size if with_mixes else 0, 5)))
+    noted, deadlocks, gap = solve_stage(arena.tables, moments, game(*plan.shape), found)
+    if with_mixes and noted > len(found.mixes):
+        found = Found(np.zeros(arena.shape), np.empty((noted, 5)))
+        solve_stage(arena.tables, moments, game(*plan.shape), found)
     if gap > _WORST_GAP:
         stuck = "each may wait for ever for the other to bid"
         raise unsolvable(stuck if deadlocks else f"rounding leaves its chances in doubt by {gap:.0e}")
-    solved[stage] = Solved(value[0].copy(), found.points, found.mixes[:noted].copy(), mixed, deadlocks, gap)
+    solved[stage] = Solved(value[0].copy(), found.points, found.mixes[:noted], deadlocks, gap)
     return solved[stage]

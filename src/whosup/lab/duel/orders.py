@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from whosup.fight.board import Env
 from whosup.fight.state import Rank
 from whosup.formula.chances import Budget
 from whosup.lab.duel.duellists import Build
@@ -13,25 +14,32 @@ Order = tuple[int, ...]
 """The side of each turn."""
 
 
-def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[tuple[Rank, ...]]]:
-    """The distinct lists of turns, and which one each roll and bid earns."""
+def _turns(build: Build, env: Env, surprise: str | None) -> tuple[Rank, ...]:
     falls, entrant = build.fighter.falls, build.fighter.entrant
-    rounds, test = falls.rule.rounds, falls.rule.surprise.get(surprise or "")
+    rounds, numbers, ties = falls.rule.rounds, falls.turns(env), falls.ties(env)
+    if surprise is not None:
+        test = falls.rule.surprise.get(surprise)
+        numbers = numbers[: not entrant.surprised or entrant.opportunist or bool(test and test(env))]
+    return tuple((taken * rounds.in_passes, rounds.sign * n, *ties) for taken, n in enumerate(numbers))
+
+
+def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[tuple[Rank, ...]]]:
+    """Which list of turns each roll and bid earns, and the distinct lists."""
+    rule = build.fighter.falls.rule
+    formulas = rule.rounds.number, rule.rounds.has_turn, *rule.ties, *rule.surprise.values()
+    # Mostly a roll counts only through the score, and many rolls and bids come to the same score.
+    read = [name for name in rule.rolls if any(name in formula.reads for formula in formulas)]
     known: dict[tuple[Rank, ...], int] = {}
-    earned = np.zeros((len(build.rolls), points + 1), np.int64)
-    for place, (rolls, _) in enumerate(build.rolls):
-        score = rounds.score(build.env | rolls)
-        for bid in range(points + 1):
-            env = build.env | rolls | {"score": score - rounds.sign * bid}
-            numbers, ties = falls.turns(env), falls.ties(env)
-            if surprise is not None:
-                acts = not entrant.surprised or entrant.opportunist or bool(test and test(env))
-                numbers = numbers[:acts]
-            ranks = tuple(
-                (taken * rounds.in_passes, rounds.sign * n, *ties) for taken, n in enumerate(numbers)
-            )
-            earned[place, bid] = known.setdefault(ranks, len(known))
-    return earned, list(known)
+    seen: dict[tuple[int, ...], int] = {}
+    earned = []
+    for rolls, _ in build.rolls:
+        unbid, shown = rule.rounds.score(build.env | rolls), [rolls[name] for name in read]
+        for score in (unbid - rule.rounds.sign * bid for bid in range(points + 1)):
+            if (key := (score, *shown)) not in seen:
+                turns = _turns(build, build.env | rolls | {"score": score}, surprise)
+                seen[key] = known.setdefault(turns, len(known))
+            earned.append(seen[key])
+    return np.array(earned, np.int64).reshape(-1, points + 1), list(known)
 
 
 def _merged(one: tuple[Rank, ...], other: tuple[Rank, ...], lot: int) -> Order:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from whosup.lab import charts
+from whosup.lab.duel.best_bids import HP_CHARTED, best_bids
 from whosup.lab.duel.bid_map import bid_map, bid_rows, in_words
 from whosup.lab.duel.growth import SETTLED_SHARE, Growth, growth
 from whosup.lab.duel.solve import Duel, Fall, solve
@@ -80,12 +81,9 @@ def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool
     gains = [round(fall.results[best].win - fall.results[never].win, 12) for fall in duel.falls]
     fall = duel.falls[shown := gains.index(max(gains))]
     about, healths = "; ".join(_described(fall, names)), [build.healths for build in fall.arena.builds]
-    rounds = {
-        number: {
-            (a, b): mixes for (a, b), mixes in states.items() if a <= max(healths[0]) and b <= max(healths[1])
-        }
-        for number, states in fall.bidding_rounds(best).items()
-    }
+    rounds, cut = best_bids(fall, best)
+    if cut:
+        report.notes.append(f"There are so many bids that only those up to {HP_CHARTED} HP are all listed.")
     report.json["shown"] = shown
     report.json["bids"] = [
         {"round": number, "hp": state, "bids": mixes}

@@ -16,8 +16,6 @@ from whosup.lab.lineup import Lineup
 
 Bidding = tuple[bool, bool]
 """Whether each bids as well as possible, or never."""
-Mix = dict[int, float]
-"""The chance of each bid."""
 
 
 @dataclass(frozen=True)
@@ -44,21 +42,6 @@ class Fall:
     first_round: int
     openings: dict[Bidding, Stage]
     results: dict[Bidding, Result]
-
-    def bidding_rounds(self, bidding: Bidding) -> dict[int, dict[tuple[int, int], tuple[Mix, Mix]]]:
-        """The best bids by round and both HP. Where bids open again, later rounds are like the last."""
-        solved: dict[Stage, Solved] = {}
-        induce(self.arena, self.openings[bidding], solved, with_mixes=True)
-        stages = enumerate(self.openings[bidding].unbid(), self.first_round)
-        return {number: _mixes(solved[stage]) for number, stage in stages if stage.plan.size > 1}
-
-
-def _mixes(solved: Solved) -> dict[tuple[int, int], tuple[Mix, Mix]]:
-    found: dict[tuple[int, int], tuple[Mix, Mix]] = {}
-    states = solved.mixes[:, :4].astype(int).tolist()
-    for (a, b, side, points), chance in zip(states, solved.mixes[:, 4].tolist(), strict=True):
-        found.setdefault((a, b), ({}, {}))[side][points] = chance
-    return found
 
 
 def _falls(lineup: Lineup, biddings: Sequence[Bidding], up_to: int) -> list[Fall]:

@@ -129,18 +129,17 @@ def _mixed(game: Game, rows: int, columns: int, gone: float, back: float, away: 
 def _note(found: Found, noted: int, a: int, b: int, side: int, points: int, chance: float) -> int:
     if side == 0:
         found.points[a, b] += points * chance
-    if chance == 0 or noted == len(found.mixes):
-        return noted
-    row = found.mixes[noted]
-    row[0], row[1], row[2], row[3], row[4] = a, b, side, points, chance
-    return noted + 1
+    if chance and noted < len(found.mixes):
+        row = found.mixes[noted]
+        row[0], row[1], row[2], row[3], row[4] = a, b, side, points, chance
+    return noted + (chance > 0)
 
 
 @compiled
-def solve_stage(tables: Tables, moments: Moments, game: Game, found: Found) -> tuple[int, int, int, float]:
-    """Gives the rows of mixes noted, the mixed states, the deadlocks, and the most that a reply gains."""
+def solve_stage(tables: Tables, moments: Moments, game: Game, found: Found) -> tuple[int, int, float]:
+    """Gives the rows that the mixes need, the deadlocks, and the most that a reply gains."""
     value, plan, idle = moments.value, moments.plan, moments.plan[0, 0]
-    noted, mixed, deadlocks, worst_gap = 0, 0, 0, 0.0
+    noted, deadlocks, worst_gap = 0, 0, 0.0
     for moment in range(moments.first_blow):
         moments.back[moment], moments.away[moment] = moment == 0, moment != 0
     for a in range(value.shape[1]):
@@ -168,7 +167,7 @@ def solve_stage(tables: Tables, moments: Moments, game: Game, found: Found) -> t
                         entry = value[plan[row, column], left, b - column * tables.price[1, b]]
                         game.payoff[row, column] = entry
                 worth, gap = _mixed(game, rows, columns, gone, back, away)
-                mixed, worst_gap = mixed + 1, max(worst_gap, np.inf if np.isnan(gap) else gap)
+                worst_gap = max(worst_gap, np.inf if np.isnan(gap) else gap)
                 for row in range(rows):
                     noted = _note(found, noted, a, b, 0, row, game.row_mix[row])
                 for column in range(columns):
@@ -177,4 +176,4 @@ def solve_stage(tables: Tables, moments: Moments, game: Game, found: Found) -> t
             value[0, a, b] = worth
             for moment in range(moments.first_blow, len(value)):
                 value[moment, a, b] += moments.back[moment] * worth
-    return noted, mixed, deadlocks, worst_gap
+    return noted, deadlocks, worst_gap

@@ -40,9 +40,10 @@ class Work(Budget):
         self.spend(steps, f"solving {falls:,} falls of the dice at {tops[0]:,} HP against {tops[1]:,}")
 
     def on_bids(self, arena: Arena, falls: int) -> None:
-        """How many states are mixed is not known yet. They are those within a few blows of the end."""
-        near = 3 * int(arena.tables.amount.max(initial=0))
-        each = sum(arena.most_points) / 20 + prod(min(near, most) for most in arena.most_points) / 100
+        """How many states are mixed is not known yet. Measured, their cost follows the heaviest blow."""
+        heaviest = int(arena.tables.amount.max(initial=0))
+        contested = prod(min(heaviest, most) for most in arena.most_points)
+        each = sum(arena.most_points) / 20 + contested**1.25 / 150
         self.spend(falls * prod(arena.shape) * each, "trying every pair of bids at every HP")
 
     def on_blows(self, arena: Arena, openings: Iterable[Stage]) -> None:
