@@ -31,8 +31,13 @@ def no_long_work(monkeypatch):
         monkeypatch.setattr(owner, name, None)
 
 
-def test_five_minutes_for_a_party_of_eight(lab):
-    found = lab.each("within", EIGHT, "--within", 3000)
+@pytest.mark.parametrize(
+    "fight",
+    [EIGHT, "rules adnd-roundless;" + ";".join(f"add N{n} dex={11 + n} speed={2 + n % 3}" for n in range(8))],
+    ids=["shadowrun", "adnd"],
+)
+def test_3000_counts_for_a_party_of_eight(lab, fight):
+    found = lab.each("within", fight, "--within", 3000)
     assert [sum(map(Fraction, chances.values())) for chances in found.values()] == [1] * 8
 
 

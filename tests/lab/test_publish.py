@@ -93,6 +93,27 @@ def test_a_chart_fits_a_phone_under_a_strict_policy():
     assert not [node for node in root.iter() if "style" in node.attrib or node.tag.endswith("style")]
 
 
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    names = [f"Goblin archer of the northern pass {number}" for number in (1, 2)]
+    chart = charts.bars("Title", Column("Rate"), [(name, "", 1) for name in names])
+    drawn = ElementTree.fromstring(publish.inline_svg(chart, 330)).itertext()
+    assert [text[-6:] for text in drawn if text.startswith("Goblin")] == ["pass 1", "pass 2"]
+
+
+def test_a_map_never_rounds_to_never_or_always():
+    chart = charts.heat(
+        "Title", "x", "y", Column("Chance", "chance"), [(p, 1, p) for p in (0, 0.001, 0.999, 1)]
+    )
+    assert [row["label"] for row in chart["data"]["values"]] == ["0%", "<1%", ">99%", "100%"]
+
+
+def test_a_picture_carries_the_warnings_and_one_line_for_those_alike(lab):
+    fight = "rules sr-roundless base=8;add Orc reaction=3 copies=9;add Ogre reaction=1"
+    drawn = list(ElementTree.fromstring(written(lab, "odds", fight, ".svg")).itertext())
+    assert any(text.startswith("Warning: Orc 1 is on the floor in 50%") for text in drawn)
+    assert drawn.count("Orc 1 +8 alike") == 1
+
+
 @pytest.mark.usefixtures("no_extra")
 @pytest.mark.parametrize("command", COMMANDS)
 def test_exact_odds_and_csv_need_no_extra(lab, command):

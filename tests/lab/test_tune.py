@@ -52,6 +52,12 @@ def test_targets(lab, target, base):
     assert lab.json("tune", PAIR, "--vary", "base=30,39,43,50", "--target", target)["best"] == {"base": base}
 
 
+def test_of_two_crossings_the_one_at_the_best_fit_is_told(lab):
+    # With Street on the floor, the ratio passes 2 again between 14 and 15.
+    found = lab.json("tune", PAIR, "--vary", "base=10..60", "--target", "Street twice as often as Guard")
+    assert found["straddle"] == [{"base": 39}, {"base": 40}]
+
+
 def test_two_targets_are_met_by_two_settings(lab):
     targets = "--target", "Guard every 30 counts", "--target", "Street every 20 counts"
     found = lab.json("tune", PAIR, "--vary", "base=31..34", "--vary", "min_wait=13..17", *targets)

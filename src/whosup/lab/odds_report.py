@@ -202,9 +202,9 @@ def compare_report(rules: Mapping[str, Odds]) -> Report:
                 for label in rules
                 if isinstance(cell := found.get((n, label)), Fraction | float)
             ]
-            report.charts += (
-                [charts.bars(heading, column, values)] if any(value for *_, value in values) else []
-            )
+            if any(value for *_, value in values):
+                chart, (one, *more) = charts.bars(heading, column, values), {label for _, label, _ in values}
+                report.charts.append(chart if more else charts.with_subtitle(chart, f"Under {one}"))
     for label, odds in rules.items():
         report.warnings += [f"Under {label}, {warning}" for warning in _warnings(odds)]
         report.notes += [note for note in _notes(odds) if note not in report.notes]

@@ -40,7 +40,6 @@ def _themed(spec: Spec, theme: Theme, width: int = _WIDTH) -> Spec:
         "legend": words
         | {
             "orient": "bottom",
-            "columns": max(1, width // 160),
             "labelLimit": 190,
             "symbolSize": 160,
             "gradientLength": 160,
@@ -85,7 +84,14 @@ def _sheet(report: Report) -> Spec:
     said = [*report.findings, *(f"Warning: {warning}" for warning in report.warnings)]
     title = {"text": charts.wrapped(report.title, 58), "subtitle": charts.wrapped(said, 100)}
     return {
-        "title": title | {"fontSize": 20, "subtitleFontSize": 13, "subtitleLineHeight": 18, "offset": 20},
+        "title": title
+        | {
+            "fontSize": 20,
+            "subtitleFontSize": 13,
+            "subtitleLineHeight": 18,
+            "subtitlePadding": 8,
+            "offset": 20,
+        },
         "vconcat": [charts.fitted(chart, _WIDTH) | {"width": _WIDTH} for chart in report.charts],
         "resolve": {"scale": own},
     }

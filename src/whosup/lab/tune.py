@@ -63,12 +63,12 @@ class Tuning:
 
     @property
     def straddle(self) -> tuple[Trial, Trial] | None:
-        """The neighbours on either side of a lone target that no value of a lone setting meets."""
-        if len(self.targets) > 1 or len(self.best.settings) > 1:
+        """The best and its neighbour, if a lone target falls between two values of a lone setting."""
+        best = self.best
+        if len(self.targets) > 1 or len(best.settings) > 1:
             return None
-        return next(
-            ((a, b) for a, b in pairwise(self.trials) if (a.ratios[0] - 1) * (b.ratios[0] - 1) < 0), None
-        )
+        beside = ((a, b) for a, b in pairwise(self.trials) if best in (a, b) and a.misfit + b.misfit < inf)
+        return next(((a, b) for a, b in beside if (a.ratios[0] - 1) * (b.ratios[0] - 1) < 0), None)
 
 
 def _too_many(trials: int) -> Refused:

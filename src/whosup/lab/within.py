@@ -67,7 +67,7 @@ def _width(weights: Weights[int]) -> int:
 
 def _exact_steps(products: float, fractions: float, bits: float) -> float:
     size = 1 + bits / 2000
-    return (products + 100 * fractions * size) * size if bits < _BITS_LIMIT else inf
+    return (products / 5 + 100 * fractions * size) * size if bits < _BITS_LIMIT else inf
 
 
 def _moments(step: Weights[int]) -> tuple[float, float]:
@@ -133,7 +133,8 @@ class _OnCount:
         products = window * (2 * width + 15) + 10 * sum(map(len, self.rooms))
         bits = cycles.stop * log2(sum(self.cycle.values())) + log2(sum(self.rooms[-1].values()))
         times = max(1, cycles.stop - cycles.start)
-        return _exact_steps(times * products, times * len(self.rooms), bits)
+        # The numbers grow with the cycles, so the mean fraction is well short of the last.
+        return _exact_steps(times * products, times * len(self.rooms) / 3, bits)
 
     def float_steps(self) -> float:
         cycles, width = self._likely_cycles, _width(self.cycle) + 1
