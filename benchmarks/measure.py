@@ -21,10 +21,11 @@ class Figure:
     unit: str
     limit: float
     detail: str = ""
+    at_least: bool = False
 
     @property
     def met(self) -> bool:
-        return self.value <= self.limit
+        return self.value >= self.limit if self.at_least else self.value <= self.limit
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -73,9 +74,10 @@ def process_usage(command: Sequence[str], samples: int) -> Usage:
 
 def report(figures: Sequence[Figure]) -> int:
     """Print the table. Gives the exit status, which is 1 if any target is missed."""
-    table = Table("Measure", "Figure", "At most", "", "From", box=None)
+    table = Table("Measure", "Figure", "Target", "", "From", box=None)
     for figure in figures:
-        value, limit = f"{figure.value:.2f} {figure.unit}", f"{figure.limit:g} {figure.unit}"
+        value = f"{figure.value:.2f} {figure.unit}"
+        limit = f"{'≥' if figure.at_least else '≤'} {figure.limit:g} {figure.unit}"
         table.add_row(figure.what, value, limit, "met" if figure.met else "MISSED", figure.detail)
     Console(width=140, markup=False, highlight=False).print(table)
     return 0 if all(figure.met for figure in figures) else 1

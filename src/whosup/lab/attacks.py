@@ -2,15 +2,26 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 from whosup.errors import Refused
 from whosup.fight.board import Env
 from whosup.fight.state import Choice
-from whosup.formula.chances import Budget, Weights, distribution, mixture, summed
+from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, mixture, summed
 from whosup.formula.link import Formula
 from whosup.formula.tree import Number
 from whosup.lab.lineup import Entrant
 from whosup.rules.rule import Rule
+
+
+class DiceBudget(Budget):
+    """For dice that are drawn from a table of all their outcomes."""
+
+    def spend(self, steps: float, what: str, bits: float = 0, floats: float = inf) -> None:
+        try:
+            super().spend(steps, what, bits)
+        except TooMuchWork:
+            raise TooMuchWork(f"{what} gives too many outcomes to play; use fewer or smaller dice") from None
 
 
 @dataclass(frozen=True)
@@ -31,7 +42,9 @@ class Attack:
 
         def rolled(formula: Formula | None, otherwise: int) -> Weights[int]:
             try:
-                return distribution(formula.tree, env, Budget()) if formula else {otherwise: 1}
+                return distribution(formula.tree, env, DiceBudget()) if formula else {otherwise: 1}
+            except TooMuchWork:
+                raise
             except Refused as error:
                 raise formula.fault(error) if formula else error from None
 

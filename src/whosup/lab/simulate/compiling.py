@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
 from platformdirs import user_cache_path
@@ -17,6 +18,19 @@ _HOME = Path(os.environ.get("WHOSUP_CACHE") or user_cache_path("whosup", appauth
 CACHE = _HOME / f"kernels-{_SOURCES.hexdigest()[:16]}"
 os.environ["NUMBA_CACHE_DIR"] = str(CACHE)
 
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+# Left to itself, Numba would fall back on a folder that is not named by the hash.
+KEPT = _is_writable(CACHE)
+
 import numba  # noqa: E402
 
 numba.config.reload_config()  # type: ignore[no-untyped-call]
@@ -26,9 +40,10 @@ def compiled(function: _F) -> _F:
     """Kernels allocate nothing, so they can do without reference counts, which would halve their speed."""
     private: dict[str, Any] = {"_nrt": False}
     return cast(
-        _F, numba.njit(nogil=True, cache=True, forceinline=True, error_model="numpy", **private)(function)
+        _F, numba.njit(nogil=True, cache=KEPT, forceinline=True, error_model="numpy", **private)(function)
     )
 
 
 def is_cached(kernel: Callable[..., Any]) -> bool:
-    return any(CACHE.rglob(f"*.{kernel.__name__}-*.nbc"))
+    loaded = bool(getattr(kernel, "signatures", ()))
+    return loaded or (KEPT and any(CACHE.rglob(f"*.{kernel.__name__}-*.nbc")))

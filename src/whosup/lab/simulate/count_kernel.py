@@ -1,84 +1,92 @@
 """Fights on the count. A key is, from the top: the count, turn or landing, ties, the lot, and who."""
 
+from typing import Any
+
 import numpy as np
 
-from whosup.lab.simulate import luck
+from whosup.lab.simulate import luck, melee
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, Field, Tables
-from whosup.lab.simulate.luck import draw, pick
-from whosup.lab.simulate.melee import drop, due, finish, hurt, reorder, set_up, strike
+from whosup.lab.simulate.layout import DOWN, LANES, Field, Tables
+from whosup.lab.simulate.luck import draw, pick, roll
+from whosup.lab.simulate.melee import move_on, slot
 
 
 @compiled
-def play_on_count(tables: Tables, field: Field, seed: int, first: int, last: int) -> None:
-    for fight in range(first, last):
-        key = draw(seed, luck.FIGHT, fight)
-        set_up(tables, field, key)
-        for who in range(len(field.fighters)):
-            fighter = field.fighters[who]
-            stance = tables.stances[fighter.stance]
-            row = tables.rows[
-                pick(tables.rows, stance.first_at, stance.first_size, draw(key, luck.FIRST, who))
-            ]
-            reorder(field.tree, who, _turn_key(tables, row.a - tables.earliest) + stance.tie + fighter.lot)
-        finish(field, _fight(tables, field, key) + tables.earliest, tables.round)
-
-
-@compiled
-def _turn_key(tables: Tables, count: int) -> int:
-    return (2 * count + 1) << tables.time_shift
-
-
-@compiled
-def _fight(tables: Tables, field: Field, key: int) -> int:
-    """Gives the last count."""
-    soonest, turns, blows, count = field.tree[1], 0, 0, 0
-    who_mask = (1 << tables.who_bits) - 1
-    while turns < tables.cap:
-        who, count = soonest & who_mask, soonest >> tables.time_shift >> 1
-        fighter = field.fighters[who]
-        stance = tables.stances[fighter.stance]
-        in_turn = bool(soonest >> tables.time_shift & 1)
-        fighter.aware |= in_turn
-        # Whoever is up stays up, whatever the blow that opens their turn does to the order.
-        opens_turn = in_turn and fighter.pending > 0
-        if fighter.pending:
-            # A landing: a stop of its own, or the opening of their turn, which then comes round again.
-            move = tables.moves[np.uint64(stance.moves + fighter.pending - 1)]
-            fighter.pending = fighter.spoilable = 0
-            soonest = soonest if opens_turn else reorder(field.tree, who, fighter.next + stance.tie)
-        else:
-            step = fighter.step
-            move = tables.moves[np.uint64(stance.moves + step)]
-            fighter.step = step + 1 if step + 1 < fighter.steps else 0
-            timing = tables.rows[
-                pick(tables.rows, move.timing_at, move.timing_size, draw(key, luck.FALL, turns))
-            ]
-            turns += 1
-            fighter.turns += 1
-            rest = turns * tables.arrival_step + fighter.lot
-            fighter.next = following = _turn_key(tables, count + timing.b) + rest
-            if timing.a:
-                fighter.pending, fighter.spoilable = step + 1, move.spoils
-                if timing.a < timing.b:
-                    following = (2 * (count + timing.a) << tables.time_shift) + rest
-                soonest = reorder(field.tree, who, following + stance.tie)
-                continue
-            soonest = reorder(field.tree, who, following + stance.tie)
-        struck, harm = strike(tables, field, fighter, move, key, blows, in_turn)
-        blows += 1
-        target = field.fighters[struck]
-        tie = tables.stances[target.stance].tie
-        spoiled = target.spoilable * harm > 0
-        if hurt(tables, target, harm) or spoiled:
-            if target.condition == DOWN:
-                drop(field, struck)
-                if field.foes_left[fighter.side] == 0:
-                    break
+def play_on_count(tables: Tables, field: Field, seed: int, steps: int) -> None:
+    """So many steps in every lane, or until the field has no fights left."""
+    fights = field.fights[0]
+    for _ in range(steps):
+        melee.look_ahead(tables, field)
+        idle = 0
+        for lane in range(LANES):
+            if fights.playing[lane]:
+                if _step(tables, field, lane) or fights.turns[lane] >= tables.cap:
+                    count = fights.soonest[lane] >> tables.time_shift >> 1
+                    melee.finish(tables, field, lane, count + tables.earliest)
+            elif fights.next < fights.last:
+                melee.set_up(tables, field, lane, seed)
+                _first_turns(tables, field, lane)
             else:
-                when = target.next if spoiled else due(field.tree, struck) - tie
-                if spoiled:
-                    target.pending = target.spoilable = 0
-                reorder(field.tree, struck, when + tables.stances[target.stance].tie)
-            soonest = soonest if opens_turn else field.tree[1]
-    return int(count)
+                idle += 1
+        if idle == LANES:
+            return
+
+
+@compiled
+def _first_turns(tables: Tables, field: Field, lane: int) -> None:
+    for who in range(len(tables.builds)):
+        fighter, key = field.fighters[slot(who, lane)], field.fights[0].key[lane]
+        stance = tables.stances[fighter.stance]
+        melee.take_move(tables, fighter)
+        fighter.key = stance.tie + fighter.lot
+        first = roll(tables.rows, stance.first_at, stance.first_size, key, luck.FIRST, fighter.dice)
+        field.due[slot(who, lane)] = (
+            (2 * (first.a - tables.earliest) + 1) << tables.time_shift
+        ) + fighter.key
+
+
+@compiled
+def _step(tables: Tables, field: Field, lane: int) -> Any:
+    """A turn or a landing. Whether it ends the fight."""
+    fights = field.fights[0]
+    own, soonest, in_turn = np.uint64(fights.up[lane]), fights.soonest[lane], 1
+    fighter, now = field.fighters[own], soonest >> tables.time_shift
+    if fighter.pending:
+        # A landing: a stop of its own, or the opening of their turn.
+        in_turn = now & 1
+        fighter.aware |= in_turn
+        fighter.pending = fighter.spoilable = 0
+        field.due[own] = fighter.next + fighter.key
+        # Whoever is up stays up, whatever this blow does to the order.
+        fights.staying[lane] = soonest * in_turn
+    else:
+        bits = draw(fights.key[lane], luck.FALL, fighter.dice)
+        timing = pick(tables.rows, fighter.timing_at, fighter.timing_size, bits)
+        lands, ends = timing.a, timing.b
+        fighter.dice += len(tables.builds)
+        fighter.turns += 1
+        fighter.aware = 1
+        fights.turns[lane] = turns = fights.turns[lane] + 1
+        following = ((now + 2 * ends) << tables.time_shift) + turns * tables.arrival_step
+        if lands:
+            fighter.pending, fighter.spoilable, fighter.next = 1, fighter.spoils, following
+            sooner = (2 * (ends - lands) + 1) * (lands < ends) << tables.time_shift
+            field.due[own] = following - sooner + fighter.key
+            return False
+        field.due[own] = following + fighter.key
+    struck, harm = melee.strike(tables, field, lane, fighter, in_turn)
+    move_on(tables, fighter)
+    target = field.fighters[slot(struck, lane)]
+    if target.spoilable * harm:
+        target.pending = target.spoilable = 0
+        field.due[slot(struck, lane)] = target.next + target.key
+        move_on(tables, target)
+    target.hp -= harm
+    if target.hp < target.holds:
+        melee.worsen(tables, target, struck)
+        if target.condition == DOWN:
+            return melee.drop(field, lane, struck)
+        key = tables.stances[target.stance].tie + target.lot
+        field.due[slot(struck, lane)] += key - target.key
+        target.key = key
+    return False

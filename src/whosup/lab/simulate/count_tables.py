@@ -1,7 +1,6 @@
 """A count rule's first turns, timings and ties, tabled."""
 
 from collections.abc import Hashable
-from typing import Any
 
 from whosup.formula import tree
 from whosup.formula.link import Formula
@@ -56,7 +55,7 @@ class _Count(Tabling):
         return self._timings[key]
 
 
-def count_tables(cast: Cast) -> tuple[Tables, Any]:
+def count_tables(cast: Cast) -> Tables:
     tabling = _Count(cast)
     before, sign, after = _split_ties(cast.rule.ties)
     ties = [

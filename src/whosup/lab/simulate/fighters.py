@@ -1,19 +1,22 @@
 """Who fights, and the dice that they roll. The tables and the referee both ask here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate
 
 from whosup.errors import Refused
 from whosup.fight.board import Env
 from whosup.fight.state import Choice
-from whosup.formula.chances import Budget, distribution, summed
+from whosup.formula.chances import Budget, Weights, distribution, summed
 from whosup.formula.link import Names
-from whosup.lab.attacks import Attack, attack_of
+from whosup.formula.tree import BIGGEST
+from whosup.lab.attacks import Attack, DiceBudget, attack_of
 from whosup.lab.falls import Falls, combine
 from whosup.lab.lineup import Lineup
 
-TURNS_EACH = 500
-"""The default cap on a fight, for each combatant in it."""
+TURNS_EACH, TURNS_PER_HP, HP_COUNTED = 500, 20, 2500
+"""The default cap on a fight: so many turns for each combatant, and for each of their HP, up to a total."""
 POINTS_LIMIT = 100
 """No tactic bids more than this."""
 
@@ -26,6 +29,12 @@ class Tactic:
 
     def floor(self, start_hp: int) -> int:
         return (start_hp + 1) // 2 if self.reserve is None else self.reserve
+
+
+@lru_cache(maxsize=64)
+def _totals(dice: str) -> Weights[int]:
+    rolled = distribution(Names().link(dice), {}, DiceBudget())
+    return summed((max(1, min(BIGGEST, total)), ways) for total, ways in rolled.items())
 
 
 class Fighter:
@@ -43,16 +52,27 @@ class Fighter:
     def healths(self) -> list[tuple[tuple[int, int], int]]:
         """Each HP and most HP that they can start with, and its weight."""
         stats, dice = self.entrant.stats, self.entrant.members[0].rolled_from.get("hp")
+        hp, most = int(stats["hp"] or 0), int(stats["max_hp"] or 0)
         if dice is None:
-            return [((int(stats["hp"] or 0), int(stats["max_hp"] or 0)), 1)]
-        rolled = distribution(Names().link(dice), {}, Budget())
-        return sorted(summed(((max(1, hp), max(1, hp)), ways) for hp, ways in rolled.items()).items())
+            return [((hp, most), 1)]
+        totals = _totals(dice)
+        if most > max(totals):
+            return sorted(((total, most), ways) for total, ways in totals.items())
+        # Damage from before the start is taken off every roll.
+        return sorted(((max(1, total - most + hp), total), ways) for total, ways in totals.items())
+
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for fighters who can share their tables."""
+        entrant = self.entrant
+        stats = {name: value for name, value in entrant.stats.items() if name not in ("hp", "max_hp")}
+        return repr((stats, entrant.actions)), tuple(self.healths()), entrant.surprised, entrant.opportunist
 
     def rolls(
         self, env: Env, each: str, by_side: bool = False, reads: Collection[str] | None = None
     ) -> list[tuple[dict[str, int], int]]:
         """Each joint fall of the rolls of one life and owner; only of those in `reads`, if given."""
-        self.falls.budget = Budget()
+        self.falls.budget = DiceBudget()
         wanted = (
             roll for roll in self.falls.rule.rolls.values() if (roll.each, roll.by_side) == (each, by_side)
         )
@@ -65,7 +85,7 @@ class Fighter:
 
 
 class Cast:
-    """A lineup as individuals: the members of a mob roll and act apart."""
+    """A lineup as individuals: the members of a mob share dice and a lot, and each has a turn."""
 
     def __init__(self, lineup: Lineup, cap: int | None = None) -> None:
         self.lineup, self.rule = lineup, lineup.rule
@@ -78,10 +98,14 @@ class Cast:
         self.fighters = [Fighter(Falls(self.rule, entrant, Budget())) for entrant in apart]
         if not any(attack.deals for fighter in self.fighters for attack in fighter.attacks):
             raise Refused("nobody can hurt anyone; give them attacks, such as hit=50% deals=1d6")
-        self.cap = TURNS_EACH * len(apart) if cap is None else cap
+        hp = sum(fighter.healths()[-1][0][0] for fighter in self.fighters)
+        self.cap = TURNS_EACH * len(apart) + TURNS_PER_HP * min(hp, HP_COUNTED) if cap is None else cap
+        firsts = accumulate((len(entrant.members) for entrant in lineup.entrants), initial=0)
+        self.leads = [lead for e, lead in zip(lineup.entrants, firsts, strict=False) for _ in e.members]
+        """For each fighter, the first of their mob, or themselves."""
         by_lot = self.rule.chosen["ties"] == "lot"
-        drawn = [who for who, entrant in enumerate(apart) if by_lot and entrant.lot is None]
-        fixed = sorted(set(range(len(apart))) - set(drawn), key=lambda who: (by_lot and apart[who].lot, who))
+        drawn = [who for who in dict.fromkeys(self.leads) if by_lot and apart[who].lot is None]
+        fixed = sorted(set(self.leads) - set(drawn), key=lambda who: (by_lot and apart[who].lot, who))
         self.lots, self.fixed_lots = [*fixed, *drawn], len(fixed)
 
     def side_of(self, fighter: Fighter) -> int:

@@ -40,10 +40,22 @@ def below(bits: int, limit: int) -> int:
 
 @compiled
 def pick(rows: Any, at: int, size: int, bits: int) -> Any:
-    """The place of a row of the table at `at`."""
+    """A row of the table at `at`."""
     place = np.uint32(at + below(bits, size))
     row = rows[place]
-    return place ^ ((place ^ row.other) & -np.uint32((bits & _LOW) >= row.cut))
+    return rows[np.uint32(place ^ ((place ^ row.other) & -np.uint32((bits & _LOW) >= row.cut)))]
+
+
+@compiled
+def roll(rows: Any, at: int, size: int, key: int, purpose: int, counter: int) -> Any:
+    """As `pick`, with no draw where there is no choice."""
+    return rows[at] if size == 1 else pick(rows, at, size, draw(key, purpose, counter))
+
+
+@compiled
+def pick_a(rows: Any, bits: int) -> Any:
+    """For Python, which cannot be handed a row."""
+    return pick(rows, 0, len(rows), bits).a
 
 
 @compiled

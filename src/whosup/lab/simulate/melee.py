@@ -1,4 +1,4 @@
-"""What both kernels do: set a fight up, keep the order, strike, and count the result."""
+"""What both kernels do: set a fight up, find who is next, strike, and count the result."""
 
 from typing import Any
 
@@ -6,111 +6,160 @@ import numpy as np
 
 from whosup.lab.simulate import luck
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, FIRST_ADDED, LENGTHS, NEVER, RANDOM, Field, Tables
-from whosup.lab.simulate.luck import below, draw, pick
-
-_ONE = np.uint64(1)
+from whosup.lab.simulate.layout import DOWN, LANES, LENGTHS, NEVER, RANDOM, WEAKEST, Field, Tables
+from whosup.lab.simulate.luck import below, draw, pick, roll
 
 
 @compiled
-def set_up(tables: Tables, field: Field, key: int) -> None:
-    rows, size = tables.rows, len(field.fighters)
-    for place in range(size):
+def slot(who: int, lane: int) -> Any:
+    """A place in `fighters` and `due`."""
+    return np.uint64(who * LANES + lane)
+
+
+@compiled
+def _foes_of(field: Field, lane: int, side: int) -> Any:
+    return np.uint32((side * LANES + lane) * (len(field.tallies) + 1))
+
+
+@compiled
+def set_up(tables: Tables, field: Field, lane: int, seed: int) -> None:
+    """Begin the next fight in this lane."""
+    fights, rows, size = field.fights[0], tables.rows, len(tables.builds)
+    fights.key[lane] = key = draw(seed, luck.FIGHT, fights.next)
+    fights.next += 1
+    fights.playing[lane] = 1
+    fights.turns[lane] = fights.blows[lane] = fights.staying[lane] = 0
+    for place in range(len(field.order)):
         field.order[place] = tables.lots[place]
     luck.shuffle(key, field.order, tables.fixed)
-    for place in range(size):
-        field.fighters[field.order[place]].lot = place << tables.who_bits | field.order[place]
-    for side in range(len(field.foes_left)):
-        field.foes_left[side] = 0
+    for place in range(len(field.order)):
+        field.fighters[slot(field.order[place], lane)].lot = place << tables.who_bits | field.order[place]
     for who in range(size):
-        fighter = field.fighters[who]
-        health = rows[pick(rows, fighter.hp_at, fighter.hp_size, draw(key, luck.HP, who))]
+        fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
+        health = roll(rows, build.hp_at, build.hp_size, key, luck.HP, who)
         fighter.hp = fighter.start_hp = health.a
         fighter.health = health.b
-        fighter.floor = fighter.reserve if fighter.reserve >= 0 else (health.a + 1) // 2
-        fighter.condition = tables.conditions[fighter.health + fighter.hp * fighter.tracked]
-        own = pick(rows, fighter.fate_at, fighter.fate_size, draw(key, luck.FATE, who))
-        shared = pick(
-            rows, fighter.side_fate_at, fighter.side_fate_size, draw(key, luck.FATE, size + fighter.side)
-        )
-        fighter.fate = rows[own].a + rows[shared].a
-        fighter.stance = fighter.condition + fighter.fate
-        fighter.fall = fighter.step = fighter.aware = fighter.pending = fighter.spoilable = fighter.bid = 0
-        for side in range(len(field.foes_left)):
-            field.foes[side, field.foes_left[side]] = who
-            field.foes_left[side] += side != fighter.side
-    for place in range(len(field.tree)):
-        field.tree[place] = NEVER
+        condition = tables.conditions[np.uint64(health.b + health.a * build.tracked)]
+        fighter.condition, fighter.holds = condition.stance, condition.holds
+        own = roll(rows, build.fate_at, build.fate_size, key, luck.FATE, build.lead)
+        shared = roll(rows, build.side_fate_at, build.side_fate_size, key, luck.FATE, size + build.side)
+        fighter.stance = condition.stance + own.a + shared.a
+        fighter.lot = field.fighters[slot(build.lead, lane)].lot - build.lead + who
+        fighter.dice, fighter.steps, fighter.foes = build.lead, build.steps, _foes_of(field, lane, build.side)
+        fighter.step = fighter.aware = fighter.pending = fighter.spoilable = 0
+        fighter.fall = fighter.bid = fighter.turns = fighter.extra_turns = 0
+    for side in range(len(field.wins) - 1):
+        at, left = _foes_of(field, lane, side), 0
+        for who in range(size):
+            field.foes[np.uint64(at + left + 1)] = who
+            left += tables.builds[who].side != side
+        field.foes[at] = left
 
 
 @compiled
-def due(tree: Any, who: int) -> Any:
-    return tree[np.uint64(len(tree) // 2 + who)]
+def take_move(tables: Tables, fighter: Any) -> None:
+    """After a change of stance or step."""
+    stance = tables.stances[fighter.stance]
+    move = tables.moves[np.uint64(stance.moves + fighter.step)]
+    fighter.timing_at, fighter.timing_size = move.timing_at, move.timing_size
+    fighter.attack, fighter.defence = move.attack, stance.defence
+    fighter.target, fighter.spoils = move.target, move.spoils
 
 
 @compiled
-def reorder(tree: Any, who: int, key: int) -> int:
-    """Give a fighter a new key. Gives the least of all."""
-    place = np.uint64(len(tree) // 2 + who)
-    tree[place] = key
-    while place > _ONE:
-        key = min(key, tree[place ^ _ONE])
-        place >>= _ONE
-        tree[place] = key
-    return key
+def move_on(tables: Tables, fighter: Any) -> None:
+    """To the next step of their pattern."""
+    if fighter.steps > 1:
+        fighter.step = (fighter.step + 1) * (fighter.step + 1 < fighter.steps)
+        take_move(tables, fighter)
 
 
 @compiled
-def hurt(tables: Tables, fighter: Any, harm: int) -> Any:
-    """Whether their condition has changed."""
-    fighter.hp = max(0, fighter.hp - harm)
-    condition = (
-        tables.conditions[np.uint64(fighter.health + fighter.hp * fighter.tracked)] if fighter.hp else DOWN
-    )
-    if condition == fighter.condition:
-        return False
-    fighter.condition = condition
-    fighter.stance = max(0, condition) + fighter.fate + fighter.fall
-    return True
+def look_ahead(tables: Tables, field: Field) -> None:
+    """Who is next in each lane, and the dice of the next blow, in loops that the compiler vectorises."""
+    fights, size = field.fights[0], len(tables.builds)
+    for lane in range(LANES):
+        fights.aim_bits[lane] = draw(fights.key[lane], luck.TARGET, fights.blows[lane])
+        fights.blow_bits[lane] = draw(fights.key[lane], luck.BLOW, fights.blows[lane])
+        fights.soonest[lane] = NEVER
+    # Given a bound that it could see, the compiler would unroll these instead.
+    lanes = len(field.due) // size
+    for who in range(size):
+        for lane in range(lanes):
+            fights.soonest[lane] = min(fights.soonest[lane], field.due[slot(who, lane)])
+    for lane in range(lanes):
+        fights.soonest[lane] = soonest = fights.staying[lane] or fights.soonest[lane]
+        fights.staying[lane] = 0
+        fights.up[lane] = slot(soonest & (1 << tables.who_bits) - 1, lane)
 
 
 @compiled
-def drop(field: Field, who: int) -> None:
-    reorder(field.tree, who, NEVER)
-    for side in range(len(field.foes_left)):
-        kept = 0
-        for place in range(field.foes_left[side]):
-            foe = field.foes[side, kept] = field.foes[side, place]
-            kept += foe != who
-        field.foes_left[side] = kept
-
-
-@compiled
-def strike(tables: Tables, field: Field, fighter: Any, move: Any, key: int, blows: int, in_turn: bool) -> Any:
+def strike(tables: Tables, field: Field, lane: int, fighter: Any, in_turn: int) -> Any:
     """One attack. Gives its target, and the harm that is theirs to take."""
-    foes, left = field.foes[fighter.side], field.foes_left[fighter.side]
-    who = foes[0]
-    if move.target == RANDOM:
-        who = foes[below(draw(key, luck.TARGET, blows), left)]
-    elif move.target != FIRST_ADDED:
-        for place in range(1, left):
-            who = foes[place] if field.fighters[foes[place]].hp < field.fighters[who].hp else who
-    target = field.fighters[who]
-    blow = tables.blows[np.uint64(move.attack + tables.stances[target.stance].defence)]
-    row = tables.rows[pick(tables.rows, blow.at, blow.size, draw(key, luck.BLOW, blows))]
-    return who, row.b if in_turn and not target.aware else row.a
+    fights, who = field.fights[0], _aim(field, lane, fighter)
+    fights.blows[lane] += 1
+    target = field.fighters[slot(who, lane)]
+    blow = tables.blows[np.uint64(fighter.attack + target.defence)]
+    row = pick(tables.rows, blow.at, blow.size, fights.blow_bits[lane])
+    return who, row.a + row.b * (in_turn > target.aware)
 
 
 @compiled
-def finish(field: Field, length: int, per_round: int) -> None:
+def _aim(field: Field, lane: int, fighter: Any) -> Any:
+    fighters, foes, left = field.fighters, field.foes, field.foes[fighter.foes]
+    if fighter.target == RANDOM:
+        return foes[np.uint64(fighter.foes + 1 + below(field.fights[0].aim_bits[lane], left))]
+    who = foes[np.uint64(fighter.foes + 1)]
+    if fighter.target == WEAKEST:
+        for place in range(1, left):
+            other = foes[np.uint64(fighter.foes + 1 + place)]
+            who = other if fighters[slot(other, lane)].hp < fighters[slot(who, lane)].hp else who
+    return who
+
+
+@compiled
+def worsen(tables: Tables, fighter: Any, who: int) -> None:
+    """After a loss of HP that may have changed their condition."""
+    fighter.hp = hp = max(0, fighter.hp)
+    condition = tables.conditions[np.uint64(fighter.health + hp * tables.builds[who].tracked)]
+    if hp == 0 or condition.stance == DOWN:
+        # They keep their last stance, so that a loop over everyone stays within the tables.
+        fighter.condition = DOWN
+    else:
+        fighter.stance += condition.stance - fighter.condition
+        fighter.condition, fighter.holds = condition.stance, condition.holds
+        take_move(tables, fighter)
+
+
+@compiled
+def drop(field: Field, lane: int, who: int) -> Any:
+    """Whether that ends the fight."""
+    field.due[slot(who, lane)] = NEVER
+    foes, over = field.foes, False
+    for side in range(len(field.wins) - 1):
+        at = kept = _foes_of(field, lane, side)
+        for place in range(at + 1, at + 1 + foes[at]):
+            foe = foes[np.uint64(kept + 1)] = foes[np.uint64(place)]
+            kept += foe != who
+        foes[at] = kept - at
+        over |= kept == at
+    return over
+
+
+@compiled
+def finish(tables: Tables, field: Field, lane: int, length: int) -> None:
     """A side has won if it has no foes and someone standing."""
-    winner = len(field.foes_left)
-    for fighter in field.fighters:
+    field.fights[0].playing[lane] = 0
+    winner = sides = len(field.wins) - 1
+    for who in range(len(tables.builds)):
+        fighter, tally = field.fighters[slot(who, lane)], field.tallies[who]
         stands = fighter.condition != DOWN
-        fighter.survived += stands
-        fighter.lost_to_blows += fighter.start_hp - fighter.hp
-        winner = fighter.side if stands and field.foes_left[fighter.side] == 0 else winner
+        tally.turns += fighter.turns
+        tally.extra_turns += fighter.extra_turns
+        tally.survived += stands
+        tally.lost_to_blows += fighter.start_hp - fighter.hp
+        winner += (tables.builds[who].side - winner) * (stands & (field.foes[fighter.foes] == 0))
     field.wins[winner] += 1
-    if winner < len(field.foes_left):
-        field.lengths[max(0, min(LENGTHS - 1, (length + per_round - 1) // per_round))] += 1
+    if winner < sides:
+        field.lengths[max(0, min(LENGTHS - 1, (length + tables.round - 1) // tables.round))] += 1
         field.lengths[LENGTHS] += length

@@ -43,10 +43,10 @@ class Dice:
             outcomes, weights = zip(*weighted(), strict=True)
             self._tables[key] = (
                 [*outcomes],
-                np.array([(*row, 0, 0) for row in luck.alias_rows(weights)], luck.ROW),
+                np.array([(*row, n, 0) for n, row in enumerate(luck.alias_rows(weights))], luck.ROW),
             )
         known, rows = self._tables[key]
-        outcome: _T = known[luck.pick(rows, 0, len(rows), bits)]
+        outcome: _T = known[luck.pick_a(rows, bits)]
         return outcome
 
 
@@ -120,11 +120,12 @@ class Referee:
     def _set_up(self) -> None:
         cast, order = self.cast, np.array(self.cast.lots, "u4")
         luck.shuffle(self._key, order, cast.fixed_lots)
+        lots = {int(lead): place for place, lead in enumerate(order, 1)}
         for who, fighter in enumerate(cast.fighters):
             hp, most = self._dice.pick(("hp", who), fighter.healths, self._bits(luck.HP, who))
             # With real dice the engine asks for each roll, and so takes them in any order.
             stats = fighter.entrant.stats | {"hp": hp, "max_hp": most, "real": True}
-            self._do("add", quote(_name(fighter)), *_pairs(stats), f"lot={list(order).index(who) + 1}")
+            self._do("add", quote(_name(fighter)), *_pairs(stats), f"lot={lots[cast.leads[who]]}")
             for own in {choice.name: choice for choice in fighter.entrant.actions if choice.name}.values():
                 self._do("learn", *map(quote, (_name(fighter), own.name, own.action)), *_pairs(own.stats))
             self.start_hp.append(hp)
@@ -153,7 +154,7 @@ class Referee:
         cast, size = self.cast, len(self._ids)
         while (who := next((who for who in self._standing() if self._slot(who).owed), None)) is not None:
             roll = cast.rule.rolls[self._slot(who).owed[0]]
-            owner = size + cast.side_of(cast.fighters[who]) if roll.by_side else who
+            owner = size + cast.side_of(cast.fighters[who]) if roll.by_side else cast.leads[who]
             purpose, counter, reads = {
                 "fight": (luck.FATE, owner, None),
                 "round": (luck.FALL, 2 * size * self.history.state.now.round + owner, None),
@@ -178,7 +179,8 @@ class Referee:
         step = self.tallies[who]["turns"] % len(fighter.pattern)
         choice = fighter.pattern[step]
         action, env = self.cast.rule.actions[choice.action], fighter.falls.with_choice(self._env(who), choice)
-        totals = self._roll(who, env, ("action", False), action.reads, self._bits(luck.FALL, self._turns))
+        counter = self.tallies[who]["turns"] * len(self._ids) + self.cast.leads[who]
+        totals = self._roll(who, env, ("action", False), action.reads, self._bits(luck.FALL, counter))
         self._count_turn(who)
         self._pending[who] = step
         if action.timing(self.board.env(self._slot(who)) | env | totals).lands == 0:
@@ -241,19 +243,22 @@ class Referee:
         board, tactic, slot = self.board, self.cast.fighters[who].tactic, self._slot(who)
         if tactic.aim == "never" or board.rule.bids is None:
             return 0
-        env, rivals = (
-            scores.score_env(board, slot),
-            [due for foe in self._foes(who) if (due := self._slot(foe).due)],
-        )
+        falls, env = self.cast.fighters[who].falls, scores.score_env(board, slot)
+        rivals = [due for foe in self._foes(who) if (due := self._slot(foe).due)]
         for points in range(min(POINTS_LIMIT, may_bid(board, slot)) + 1):
             if self.hp(who) - board.rule.bids.cost(self._env(who), points) < tactic.floor(self.start_hp[who]):
                 break
-            turns = list(scores.coming(board, slot, env, (slot.score or 0) - board.rule.rounds.sign * points))
-            if (
-                len(turns) > 1
-                if tactic.aim == "bonus"
-                else turns and all(turns[0].rank < due for due in rivals)
-            ):
+            score = (slot.score or 0) - board.rule.rounds.sign * points
+            if (turn := next(scores.coming(board, slot, env, score), None)) is None:
+                continue
+            if tactic.aim == "first":
+                reached = all(turn.rank < due for due in rivals)
+            else:
+                # The engine would foresee the default action's cost, and theirs may differ.
+                cost = board.rule.actions[falls.entrant.actions[0].action].cost
+                spent = max(0, cost(falls.with_choice(self._env(who), falls.entrant.actions[0])))
+                reached = turn.kind != "surprise" and board.rule.rounds.turn(env, score, 1, spent) is not None
+            if reached:
                 return points
         return 0
 

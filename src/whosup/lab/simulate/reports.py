@@ -79,13 +79,21 @@ def _json(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _notes(outcome: Outcome, seed: int) -> Iterator[str]:
+def _size(outcomes: Sequence[Outcome], seed: int) -> str:
+    def span(numbers: set[int]) -> str:
+        return " to ".join(f"{n:,}" for n in sorted({min(numbers), max(numbers)}))
+
+    fights, cap = span({o.fights for o in outcomes}), span({o.cast.cap for o in outcomes})
+    each = "Each cell has " * (len(outcomes) > 1)
+    return f"{each}{fights} fights, seed {seed}. A fight not won in {cap} turns is a draw."
+
+
+def _notes(outcome: Outcome) -> Iterator[str]:
     cast, lineup = outcome.cast, outcome.cast.lineup
-    yield f"{outcome.fights:,} fights, seed {seed}. A fight not won in {cast.cap:,} turns is a draw."
     if outcome.untabled:
         yield f"This ran on the fight engine, because {outcome.untabled}."
     if any(entrant.mob for entrant in lineup.entrants):
-        yield "The members of a mob roll and act apart here."
+        yield "A mob shares its rolls, and each member's attack counts as a turn."
     if any(entrant.rolls for entrant in lineup.entrants):
         yield "Every fight has its own dice, so the queued rolls are not used."
     if harmless := [f.name for f in cast.fighters if not any(attack.deals for attack in f.attacks)]:
@@ -98,7 +106,9 @@ def _notes(outcome: Outcome, seed: int) -> Iterator[str]:
 def simulation_report(outcome: Outcome, seed: int) -> Report:
     lineup, fights, own = outcome.cast.lineup, outcome.fights, _own(outcome)
     found = _json(outcome) | {"seed": seed, "ignored": list(lineup.ignored)}
-    report = Report(f"Simulated fights: {title(lineup)}", found, notes=list(_notes(outcome, seed)))
+    report = Report(
+        f"Simulated fights: {title(lineup)}", found, notes=[_size([outcome], seed), *_notes(outcome)]
+    )
     results = {**{f"{side} wins": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
     rows = [(name, wins, wins / fights, *interval(wins, fights)) for name, wins in results.items()]
     chance, measures = Column("Chance", "chance"), _measures(outcome)
@@ -117,6 +127,10 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
         f"{side[:1].upper()}{side[1:]} wins {percent(wins / fights)} of fights ({low} to {high}), "
         f"and on average {fallen:.1f} of them go down."
     )
+    if outcome.draws > fights / 100:
+        report.warnings.append(
+            f"{percent(outcome.draws / fights)} of fights are draws; --cap allows longer ones."
+        )
     losses = [
         (n, kind, m[f"lost_to_{kind}"])
         for n, m in own.items()
@@ -188,10 +202,8 @@ def sweep_report(
         "seed": seed,
         "ignored": list(lineup.ignored),
     }
-    report = Report(
-        f"Sweeping {' and '.join(labels)}: {title(lineup)}", found, notes=list(_notes(example, seed))
-    )
-    report.notes[0] = f"Each cell has {report.notes[0]}"
+    notes = [_size([outcome for _, outcome in cells], seed), *_notes(example)]
+    report = Report(f"Sweeping {' and '.join(labels)}: {title(lineup)}", found, notes=notes)
     report.notes += [
         f"Some cells ran on the fight engine, because {why}."
         for why in {o.untabled for _, o in cells} - {"", example.untabled}

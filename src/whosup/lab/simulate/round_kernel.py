@@ -4,133 +4,144 @@ from typing import Any
 
 import numpy as np
 
-from whosup.lab.simulate import luck
+from whosup.lab.simulate import luck, melee
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, NEVER, NO_BID, TO_GO_FIRST, Field, Tables
-from whosup.lab.simulate.luck import draw, pick
-from whosup.lab.simulate.melee import drop, due, finish, hurt, reorder, set_up, strike
+from whosup.lab.simulate.layout import DOWN, LANES, NEVER, NO_BID, TO_GO_FIRST, Field, Tables
+from whosup.lab.simulate.luck import roll
+from whosup.lab.simulate.melee import slot, take_move
 
 
 @compiled
-def play_in_rounds(tables: Tables, field: Field, seed: int, first: int, last: int) -> None:
-    for fight in range(first, last):
-        key = draw(seed, luck.FIGHT, fight)
-        set_up(tables, field, key)
-        finish(field, _fight(tables, field, key), 1)
+def play_in_rounds(tables: Tables, field: Field, seed: int, steps: int) -> None:
+    """So many steps in every lane, or until the field has no fights left."""
+    fights = field.fights[0]
+    for _ in range(steps):
+        melee.look_ahead(tables, field)
+        idle = 0
+        for lane in range(LANES):
+            if not fights.playing[lane]:
+                if fights.next == fights.last:
+                    idle += 1
+                    continue
+                melee.set_up(tables, field, lane, seed)
+                fights.round[lane], fights.may_bid[lane] = tables.first_round - 1, tables.bids
+                fights.soonest[lane] = NEVER
+            over = _turn(tables, field, lane) if fights.soonest[lane] < NEVER else _open(tables, field, lane)
+            if over or fights.turns[lane] >= tables.cap:
+                melee.finish(tables, field, lane, fights.round[lane])
+        if idle == LANES:
+            return
 
 
 @compiled
-def _key(tables: Tables, fighter: Any, round: int, points: int, taken: int) -> Any:
-    """Of their next turn. A score's row has one for each turn taken, and last the surprise round's."""
+def _place(tables: Tables, field: Field, lane: int, who: int) -> None:
+    """After a change of stance or bid."""
+    fighter, stride = field.fighters[slot(who, lane)], tables.builds[who].stride
     stance = tables.stances[fighter.stance]
-    score = (stance.score if tables.live else fighter.base) + points
-    column = taken if round else fighter.stride - 1 - min(1, taken)
-    return tables.keys[np.uint64(stance.keys + score * fighter.stride + column)] + fighter.lot
+    score = (stance.score if tables.live else fighter.base) + fighter.bid
+    # A score's row has a key for each turn taken, and at its end a row of its own for the surprise round.
+    fighter.key = stance.keys + score * stride + (stride - 2) * (field.fights[0].round[lane] == 0)
+    key = tables.keys[np.uint64(fighter.key + fighter.taken)] + fighter.lot
+    field.due[slot(who, lane)] = key | NEVER * (fighter.condition == DOWN)
 
 
 @compiled
-def _roll(tables: Tables, field: Field, key: int, round: int) -> None:
-    rows, size = tables.rows, len(field.fighters)
+def _open(tables: Tables, field: Field, lane: int) -> Any:
+    """The next round. Whether the fight ends first. One without a turn counts as one towards the cap."""
+    fights, rows, size = field.fights[0], tables.rows, len(tables.builds)
+    fights.turns[lane] += (fights.round[lane] >= 1) & (fights.turns[lane] == fights.opened[lane])
+    if fights.turns[lane] >= tables.cap:
+        return True
+    fights.opened[lane] = fights.turns[lane]
+    fights.round[lane] = round = fights.round[lane] + 1
+    key, dice = fights.key[lane], 2 * size * round
     for who in range(size):
-        fighter = field.fighters[who]
-        if fighter.condition == DOWN:
-            continue
+        fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
         if tables.rolls_again:
-            bits = draw(key, luck.FALL, 2 * size * round + who)
-            side_bits = draw(key, luck.FALL, 2 * size * round + size + fighter.side)
-            fighter.fall = rows[pick(rows, fighter.fall_at, fighter.fall_size, bits)].a
-            fighter.fall += rows[pick(rows, fighter.side_fall_at, fighter.side_fall_size, side_bits)].a
-            fighter.stance = fighter.condition + fighter.fate + fighter.fall
+            own = roll(rows, build.fall_at, build.fall_size, key, luck.FALL, dice + build.lead)
+            side = roll(
+                rows, build.side_fall_at, build.side_fall_size, key, luck.FALL, dice + size + build.side
+            )
+            fighter.stance, fighter.fall = fighter.stance - fighter.fall + own.a + side.a, own.a + side.a
+        if fighter.steps > 1 or tables.rolls_again or round == tables.first_round:
+            fighter.step = 0
+            take_move(tables, fighter)
         fighter.base = tables.stances[fighter.stance].score
         fighter.bid *= tables.bids_once
-        fighter.taken, fighter.pending, fighter.spoilable = 0, 1, fighter.spoils
-        field.tree[len(field.tree) // 2 + who] = _key(tables, fighter, round, fighter.bid, 0)
+        fighter.taken, fighter.pending, fighter.spoilable = 0, 1, build.spoils
+        _place(tables, field, lane, who)
+    if fights.may_bid[lane] and (round or tables.bids_in_surprise):
+        fights.may_bid[lane] = not tables.bids_once
+        return _bid(tables, field, lane)
+    return False
 
 
 @compiled
-def _offer(tables: Tables, field: Field, fighter: Any, round: int) -> int:
+def _offer(tables: Tables, field: Field, lane: int, who: int) -> int:
     """The fewest points that reach their aim, against scores without bids; 0 if they cannot afford it."""
+    fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
     stance = tables.stances[fighter.stance]
-    spare = fighter.hp - max(stance.keep, fighter.floor)
-    goal, taken = NEVER, 0 if fighter.aim == TO_GO_FIRST else 1
-    for place in range(field.foes_left[fighter.side] * (fighter.aim == TO_GO_FIRST)):
-        goal = min(goal, due(field.tree, field.foes[fighter.side, place]))
-    points = 0
+    reserve = build.reserve if build.reserve >= 0 else (fighter.start_hp + 1) >> 1
+    spare = (fighter.hp - max(stance.keep, reserve)) | -(fighter.condition == DOWN)
+    if build.aim != TO_GO_FIRST:
+        return int(
+            stance.bonus * ((field.fights[0].round[lane] > 0) & (stance.bonus * stance.price <= spare))
+        )
+    goal, points = NEVER, 0
+    for place in range(field.foes[fighter.foes]):
+        goal = min(goal, field.due[slot(field.foes[np.uint64(fighter.foes + 1 + place)], lane)])
     while points <= stance.most and points * stance.price <= spare:
-        if _key(tables, fighter, round, points, taken) < goal:
+        if tables.keys[np.uint64(fighter.key + points * build.stride)] + fighter.lot < goal:
             return points
         points += 1
     return 0
 
 
 @compiled
-def _bid(tables: Tables, field: Field, round: int) -> None:
-    for fighter in field.fighters:
-        bidding = fighter.aim != NO_BID and fighter.condition != DOWN
-        fighter.offer = _offer(tables, field, fighter, round) if bidding else 0
-    for who in range(len(field.fighters)):
-        fighter = field.fighters[who]
+def _bid(tables: Tables, field: Field, lane: int) -> Any:
+    """Whether they end the fight."""
+    for who in range(len(tables.builds)):
+        bidding = tables.builds[who].aim != NO_BID
+        field.fighters[slot(who, lane)].offer = _offer(tables, field, lane, who) if bidding else 0
+    over = False
+    for who in range(len(tables.builds)):
+        fighter, tally = field.fighters[slot(who, lane)], field.tallies[who]
         if fighter.offer:
             cost = fighter.offer * tables.stances[fighter.stance].price
             fighter.bid = fighter.offer
-            fighter.lost_to_bids += cost
-            fighter.lost_to_blows -= cost
-            hurt(tables, fighter, cost)
-            if fighter.condition == DOWN:
-                drop(field, who)
-            else:
-                field.tree[len(field.tree) // 2 + who] = _key(tables, fighter, round, fighter.bid, 0)
+            fighter.hp -= cost
+            tally.lost_to_bids += cost
+            tally.lost_to_blows -= cost
+            if fighter.hp < fighter.holds:
+                melee.worsen(tables, fighter, who)
+                over = melee.drop(field, lane, who) if fighter.condition == DOWN else over
+            _place(tables, field, lane, who)
+    return over
 
 
 @compiled
-def _is_over(field: Field) -> bool:
-    for left in field.foes_left:  # noqa: SIM110
-        if left == 0:
-            return True
+def _turn(tables: Tables, field: Field, lane: int) -> Any:
+    """Whether it ends the fight."""
+    fights = field.fights[0]
+    own = np.uint64(fights.up[lane])
+    fighter = field.fighters[own]
+    # `pending` is 0 when what they declared has been spoiled.
+    attacks, fighter.pending, fighter.spoilable, fighter.aware = fighter.pending, 1, 0, 1
+    fights.turns[lane] += 1
+    fighter.turns += 1
+    fighter.extra_turns += fighter.taken > 0
+    fighter.taken += 1
+    field.due[own] = tables.keys[np.uint64(fighter.key + fighter.taken)] + fighter.lot
+    if not attacks:
+        return False
+    struck, harm = melee.strike(tables, field, lane, fighter, 1)
+    melee.move_on(tables, fighter)
+    target = field.fighters[slot(struck, lane)]
+    target.pending &= target.spoilable * harm == 0
+    target.hp -= harm
+    if target.hp < target.holds:
+        melee.worsen(tables, target, struck)
+        if target.condition == DOWN:
+            return melee.drop(field, lane, struck)
+        _place(tables, field, lane, struck)
     return False
-
-
-@compiled
-def _fight(tables: Tables, field: Field, key: int) -> int:
-    """Gives the last round. A round without a turn counts as one towards the cap."""
-    tree, who_mask = field.tree, (1 << tables.who_bits) - 1
-    round, turns, blows, may_bid = tables.first_round - 1, 0, 0, tables.bids
-    while turns < tables.cap:
-        round += 1
-        _roll(tables, field, key, round)
-        if may_bid and (round or tables.bids_in_surprise):
-            _bid(tables, field, round)
-            may_bid = not tables.bids_once
-            if _is_over(field):
-                break
-        for place in range(len(tree) // 2 - 1, 0, -1):
-            tree[place] = min(tree[2 * place], tree[2 * place + 1])
-        soonest = tree[1]
-        turns += soonest >= NEVER and round > 0
-        while soonest < NEVER and turns < tables.cap:
-            who = soonest & who_mask
-            fighter = field.fighters[who]
-            step = fighter.taken % fighter.steps if fighter.steps > 1 else 0
-            move = tables.moves[np.uint64(tables.stances[fighter.stance].moves + step)]
-            # `pending` is 0 when what they declared has been spoiled.
-            attacks, fighter.pending, fighter.spoilable, fighter.aware = fighter.pending, 1, 0, 1
-            turns += 1
-            fighter.turns += 1
-            fighter.extra_turns += fighter.taken > 0
-            fighter.taken += 1
-            soonest = reorder(tree, who, _key(tables, fighter, round, fighter.bid, fighter.taken))
-            if not attacks:
-                continue
-            struck, harm = strike(tables, field, fighter, move, key, blows, True)
-            blows += 1
-            target = field.fighters[struck]
-            target.pending &= target.spoilable * harm == 0
-            if hurt(tables, target, harm):
-                if target.condition != DOWN:
-                    reorder(tree, struck, _key(tables, target, round, target.bid, target.taken))
-                else:
-                    drop(field, struck)
-                    if field.foes_left[fighter.side] == 0:
-                        return round
-                soonest = tree[1]
-    return round

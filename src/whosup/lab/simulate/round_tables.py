@@ -1,8 +1,7 @@
 """A round rule's scores, turns and bids, tabled. Scores here are signed so that a bid always adds."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
 from whosup.fight.board import Env
 from whosup.fight.state import Rank
@@ -35,10 +34,10 @@ class _Rounds(Tabling):
         )
         alike = {seen(env, self._reads - {"score"}): env for env in envs}
         self.spend(len(alike) * len(reach))
-        turns = max(self._run(env, score, costs) for env in alike.values() for score in reach)
-        # A column for each turn, one for having had them all, and one for the surprise round.
+        turns = self._most_turns(alike.values(), reach, costs)
+        # A column for each turn, one for having had them all, and two more for the surprise round.
         record |= {
-            "stride": max(1, turns) + 2,
+            "stride": max(1, turns) + 3,
             "spoils": any(self.rule.actions[c.action].spoils for c in falls.declared),
         }
         tested = fighter.entrant.surprised and not fighter.entrant.opportunist
@@ -50,6 +49,12 @@ class _Rounds(Tabling):
                 for score in reach:
                     self.ranks += self._row(env, -rounds.sign * score, costs, max(1, turns), tested)
             stance.record["keys"] = self._grids[key]
+            stance.record["bonus"] = self._bonus_bid(stance.record, record["stride"]) if turns > 1 else 0
+
+    def _bonus_bid(self, stance: Record, stride: int) -> int:
+        row = stance["keys"] + stance["score"] * stride
+        rows = (row + points * stride for points in range(stance.get("most", 0) + 1))
+        return next((points for points, at in enumerate(rows) if all(self.ranks[at : at + 2])), 0)
 
     def _bids(self, stance: Stance) -> Record:
         bids, env, fighter = self.rule.bids, stance.env, stance.fighter
@@ -70,11 +75,13 @@ class _Rounds(Tabling):
             yield self.rule.rounds.turn(env, score, taken, spent)
             taken, spent = taken + 1, max(0, spent + costs[taken % len(costs)])
 
-    def _run(self, env: Env, signed: int, costs: tuple[int, ...]) -> int:
-        """How many turns this score earns."""
-        numbers = self._numbers(env, -self.rule.rounds.sign * signed, costs)
-        turns = next(taken for taken, number in enumerate(numbers) if number is None)
-        self.spend(turns)
+    def _most_turns(self, envs: Iterable[Env], reach: range, costs: tuple[int, ...]) -> int:
+        """All scores side by side, since a wound can move someone from one to another in mid-round."""
+        runs = [self._numbers(env, -self.rule.rounds.sign * score, costs) for env in envs for score in reach]
+        turns = 0
+        while {next(run) for run in runs} != {None}:
+            self.spend(len(runs))
+            turns += 1
         return turns
 
     def _row(
@@ -87,10 +94,10 @@ class _Rounds(Tabling):
             for taken, number in zip(range(turns), self._numbers(env, score, costs), strict=False)
         ]
         test = self.rule.surprise.get(self.cast.lineup.surprise)
-        return [*row, None, row[0] if not tested or (test and test(env)) else None]
+        return [*row, None, row[0] if not tested or (test and test(env)) else None, None]
 
 
-def round_tables(cast: Cast) -> tuple[Tables, Any]:
+def round_tables(cast: Cast) -> Tables:
     tabling, rule = _Rounds(cast), cast.rule
     by_fighter = groupby(tabling.stances, key=lambda stance: stance.fighter)
     for record, (fighter, stances) in zip(tabling.fighters, by_fighter, strict=True):

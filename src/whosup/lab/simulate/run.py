@@ -10,19 +10,23 @@ from threading import Event, Lock
 from typing import Any
 
 from whosup.errors import Refused
+from whosup.formula.chances import TooMuchWork
 from whosup.lab.simulate import layout
-from whosup.lab.simulate.compiling import is_cached
+from whosup.lab.simulate.compiling import CACHE, KEPT, is_cached
 from whosup.lab.simulate.conditions import Untabled
 from whosup.lab.simulate.count_kernel import play_on_count
 from whosup.lab.simulate.count_tables import count_tables
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.layout import LENGTHS, TALLIES, Field
+from whosup.lab.simulate.layout import LANES, LENGTHS, TALLIES, Field
 from whosup.lab.simulate.referee import Dice, Referee
 from whosup.lab.simulate.round_kernel import play_in_rounds
 from whosup.lab.simulate.round_tables import round_tables
 
 FIGHTS, FIGHTS_ON_ENGINE = 100_000, 200
-_BATCH_SECONDS = 0.01
+_WORK = 400_000
+"""In one call of a kernel: steps, times fighters, times sides. About 10 ms."""
+_FIELD_BYTES = 200_000_000
+"""For all threads together. Only hundreds of sides come near it."""
 _REPORT_SECONDS = 0.1
 
 Progress = Callable[[int, int], None]
@@ -74,54 +78,57 @@ def simulate(
 ) -> Outcome:
     """Fights number `first` and on. Without `fights`, the `usual` number, or far fewer on the engine."""
     try:
-        tables, fighters = (count_tables if cast.rule.on_count else round_tables)(cast)
+        tables = (count_tables if cast.rule.on_count else round_tables)(cast)
+    except TooMuchWork:
+        raise
     except (Untabled, Refused) as error:
         # A formula that fails in some condition may never meet it. If it does, the engine will say so.
         say(f"This runs on the fight engine, which is far slower, because {error}.")
         return on_engine(cast, fights or FIGHTS_ON_ENGINE, seed, progress, first, str(error))
     kernel = play_on_count if cast.rule.on_count else play_in_rounds
     if not is_cached(kernel):
-        say("Compiling the simulator for this kind of rule. This is done once, and takes several seconds.")
-    fields = [
-        layout.field(fighters, len(cast.sides)) for _ in range(min(threads or cores(), fights or usual))
-    ]
-    key = key_of(seed)
-    kernel(tables, fields[0], key, 0, 0)
-
-    def play(field: Field, start: int, end: int) -> None:
-        kernel(tables, field, key, first + start, first + end)
-
-    seconds = _share_out(play, fields, fights or usual, progress)
-    tallies = {tally: sum(field.fighters[tally] for field in fields) for tally in TALLIES}
+        once = "and is done once." if KEPT else f"every time, since {CACHE.parent} cannot be written."
+        say("Compiling the simulator for this kind of rule. This takes several seconds, " + once)
+    fights, key = fights or usual, key_of(seed)
+    fields = [layout.field(tables, len(cast.sides))]
+    room = _FIELD_BYTES // sum(array.nbytes for array in fields[0])
+    wanted = min(threads or cores(), -(-fights // LANES), room)
+    fields += [layout.field(tables, len(cast.sides)) for _ in range(wanted - 1)]
+    # Loading or compiling is not fighting.
+    kernel(tables, fields[0], key, 0)
+    steps = max(1, _WORK // (len(cast.fighters) * len(cast.sides)))
+    seconds = _share_out(lambda field: kernel(tables, field, key, steps), fields, first, fights, progress)
+    tallies = {tally: sum(field.tallies[tally] for field in fields) for tally in TALLIES}
     wins, lengths = sum(field.wins for field in fields), sum(field.lengths for field in fields)
     return _outcome(cast, wins, lengths, tallies, seconds, "")
 
 
 def _share_out(
-    play: Callable[[Field, int, int], None], fields: list[Field], fights: int, progress: Progress
+    play: Callable[[Field], None], fields: list[Field], first: int, fights: int, progress: Progress
 ) -> float:
-    """In batches short enough to stop at once. Gives the seconds that it took."""
+    """`play` returns within moments, even in mid-fight, so the work can stop at once. Gives the seconds."""
     taken, lock, stop = 0, Lock(), Event()
 
     def work(field: Field) -> None:
         nonlocal taken
-        batch = 16
+        own = field.fights[0]
         while not stop.is_set():
-            with lock:
-                start, end = taken, min(fights, taken + batch)
-                taken = end
-            if start == end:
-                return
-            began = time.perf_counter()
-            play(field, start, end)
-            batch *= 2 if time.perf_counter() - began < _BATCH_SECONDS else 1
+            if own["next"] == own["last"]:
+                with lock:
+                    # Shares shrink towards the end, so that the threads finish together.
+                    share = min(fights - taken, max(LANES, (fights - taken) // (2 * len(fields))))
+                    own["next"], own["last"] = first + taken, first + taken + share
+                    taken += share
+                if not share and not own["playing"].any():
+                    return
+            play(field)
 
     began = time.perf_counter()
     with ThreadPoolExecutor(len(fields)) as pool:
         workers = [pool.submit(work, field) for field in fields]
         try:
             while wait(workers, _REPORT_SECONDS).not_done:
-                progress(taken, fights)
+                progress(sum(int(field.wins.sum()) for field in fields), fights)
         finally:
             stop.set()
     for worker in workers:

@@ -48,6 +48,8 @@ def sweep(
     total = cell_count(axes)
     if len(axes) > 2 or total > CELL_LIMIT:
         raise Refused(f"a sweep varies one or two things, over at most {CELL_LIMIT:,} cells")
+    if len({(axis.who, axis.key) for axis in axes}) < len(axes):
+        raise Refused(f"{axes[0].label} is varied twice")
     for axis in axes:
         for value in axis.values:
             axis.applied(lineup, value)

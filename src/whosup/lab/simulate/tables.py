@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 from math import prod
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -53,19 +54,25 @@ class Tabling:
         self.cast, self.rule = cast, cast.rule
         self.who_bits = (len(cast.fighters) - 1).bit_length()
         self.fighters: list[Record] = []
+        """One for each kind of fighter."""
         self.stances: list[Stance] = []
         self.moves: list[Record] = []
         self._cells = 0
         self._rows: list[tuple[int, int, int, int]] = []
         self._samplers: dict[Hashable, tuple[int, int]] = {}
-        self._conditions: list[int] = []
+        self._conditions: list[tuple[int, int]] = []
         self._attacks: dict[Hashable, tuple[int, Attack, Env, Env]] = {}
         self._defences: dict[Hashable, tuple[int, Env]] = {}
         self._shared: dict[Hashable, object] = {}
         reads = {name for fighter in cast.fighters for attack in fighter.attacks for name in attack.reads}
         self._seen_by_foes = frozenset(name.removeprefix("target.") for name in reads if "." in name)
+        kinds: dict[Hashable, Record] = {}
+        self._builds: list[Record] = []
         for fighter in cast.fighters:
-            self._add(fighter)
+            if (kind := fighter.likeness) not in kinds:
+                self._add(fighter)
+                kinds[kind] = self.fighters[-1]
+            self._builds.append(kinds[kind])
 
     def spend(self, cells: int) -> None:
         self._cells += cells
@@ -90,7 +97,7 @@ class Tabling:
         if self._shared.setdefault(side, shared) != shared:
             raise Untabled("the members of a side roll different dice for it")
         stride = each = prod(map(len, falls.values()))
-        self.spend(each * len(found.envs))
+        self.spend(each * len(found.envs) + sum(map(len, found.by_hp.values())) // 2)
         reserve = fighter.tactic.reserve
         record = {"side": side, "steps": len(fighter.pattern), "tracked": bool(found.by_hp)}
         record |= {"aim": _AIMS[fighter.tactic.aim], "reserve": -1 if reserve is None else reserve}
@@ -102,9 +109,10 @@ class Tabling:
         starts = []
         for (hp, most), ways in fighter.healths():
             starts.append((hp, len(self._conditions), ways))
-            self._conditions += [
-                DOWN if c is None else len(self.stances) + c * each for c in found.by_hp.get(most, [0])
-            ]
+            for condition, run in groupby(enumerate(found.by_hp.get(most, [0])), key=itemgetter(1)):
+                least, *others = (max(1, left) for left, _ in run)
+                stance = DOWN if condition is None else len(self.stances) + condition * each
+                self._conditions += [(stance, least)] * (1 + len(others))
         self.fighters.append(record | self.sampler("hp_", starts))
         for env in found.envs:
             defence = self._defences.setdefault(seen(env, self._seen_by_foes), (len(self._defences), env))[0]
@@ -136,17 +144,18 @@ class Tabling:
         for (_, attack, env, own), (_, target) in product(self._attacks.values(), self._defences.values()):
             damage = attack.damage(env, target)
             self.spend(len(damage))
-            blows.append(
-                self.sampler("", ((n, surprise_damage(self.rule, own, n), w) for n, w in damage.items()))
-            )
+            # The harm, and how much more it is to the unaware.
+            outcomes = ((n, surprise_damage(self.rule, own, n) - n, ways) for n, ways in damage.items())
+            blows.append(self.sampler("", outcomes))
         return blows
 
-    def finish(self, keys: list[int], **clock: Any) -> tuple[Tables, Any]:
-        """The tables, and the fighters to copy into each thread's field."""
+    def finish(self, keys: list[int], **clock: Any) -> Tables:
         blows = _array(self._blows(), layout.BLOW)
-        tables = Tables(
+        builds = [build | {"lead": lead} for build, lead in zip(self._builds, self.cast.leads, strict=True)]
+        return Tables(
+            _array(builds, layout.BUILD),
             np.array(self._rows, ROW),
-            np.array(self._conditions, "i8"),
+            np.array(self._conditions, layout.CONDITION),
             _array([stance.record for stance in self.stances], layout.STANCE),
             _array(self.moves, layout.MOVE),
             blows,
@@ -157,7 +166,6 @@ class Tabling:
             self.cast.cap,
             **clock,
         )
-        return tables, _array(self.fighters, layout.FIGHTER)
 
 
 def ranked(values: Iterable[tuple[int, ...]]) -> dict[tuple[int, ...], int]:
