@@ -323,7 +323,6 @@ def test_renaming_showing_exporting_and_deleting_a_fight(server, screens, agreea
     with gm.expect_download() as download:
         opened(gm, "End, rename").get_by_role("link", name="Export").click()
     download.value.save_as(tmp_path / "fight.json")
-    screens.allow("404")
     button(dialog(gm), "Delete").click()
     expect(gm.locator(".fights b")).to_have_text(["Test"])
     gm.get_by_label("Import an exported fight").set_input_files(tmp_path / "fight.json")

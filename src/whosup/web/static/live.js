@@ -32,12 +32,19 @@ function heard() {
 
 function show(regions) {
   heard();
-  if (regions.reload) return location.reload();
+  if (regions.reload) return leave();
   lost.hidden = true;
   document.body.dataset.connected = "yes";
   const changes = Object.entries(regions);
   for (const [id, html] of changes) fill(document.getElementById(id), html);
   if (changes.length) document.dispatchEvent(new Event("updated"));
+}
+
+// A deleted fight has no page to reload.
+function leave() {
+  drop();
+  if (location.pathname.startsWith("/fight/")) location.assign("/");
+  else location.reload();
 }
 
 function giveUp() {
