@@ -32,7 +32,7 @@ STAMP = VENV / "installed.txt"
 
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the extras", "testing"]
-PLAYING_COMMANDS = ("play", "rules", "fights", "serve", "roster", "log")
+PLAYING_COMMANDS = ("play", "rules", "fights", "roster", "log")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
@@ -82,6 +82,10 @@ def set_up(command: str) -> None:
         install(need, extras, afresh=not met)
         STAMP.write_text("\n".join([fingerprint, *NEEDS[: NEEDS.index(need) + 1]]), encoding="utf-8")
     except subprocess.CalledProcessError:
+        # Numba is often late for a new Python, and the table should not wait for it.
+        if command == "serve" and need == "the extras":
+            print("The lab was not installed, so the workshop will have no charts.", file=sys.stderr)
+            return set_up("play")
         sys.exit("The packages were not installed. They are downloaded, so check the network and try again.")
     except (OSError, ValueError) as error:
         sys.exit(f"{VENV} cannot be set up: {error}")
