@@ -52,6 +52,11 @@ def test_a_lane_keeps_nothing_from_its_last_fight(rule):
         ),
         # Hurt after a turn, they have another, which no single amount of HP earns.
         ('[rounds]\nscore = "hp"\nhas_turn = "taken == (hp < 9)"', ""),
+        # What a bidder must keep does not bar a bid that is free.
+        (
+            '[rounds]\nscore = 0\nhas_turn = "taken <= min(1, score)"\n[bids]\nprice = 0\nkeep = 20',
+            "tactic=bonus",
+        ),
         # The last two standing bid themselves down together.
         ('down = "hp < 3"\n[rounds]\nscore = 0\nhas_turn = "taken <= score / 7"\n[bids]', "tactic=bonus"),
     ],
@@ -59,6 +64,12 @@ def test_a_lane_keeps_nothing_from_its_last_fight(rule):
 def test_a_corner(rule, stats):
     fight = f"rules own;add A side=party hp=9 deals=d2 {stats};add B hp=9 deals=d2 {stats}"
     check_against_the_engine(cast_of(fight, own(rule), cap=20), 3, 1)
+
+
+def test_a_surprise_round_for_nobody_does_not_use_up_the_bids():
+    rule = own('[rounds]\nscore = 0\n[bids]\neach = "fight"\nin_surprise = true')
+    pair = "add A side=party hp=3 deals=1 tactic=first lot=2;add B hp=1 deals=9 lot=1"
+    assert simulate(cast_of(f"rules own;{pair};start surprised=all", rule), 1, 1).wins["party"] == 1
 
 
 UNTABLED = {

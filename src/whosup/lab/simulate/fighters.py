@@ -113,4 +113,7 @@ class Cast:
 
     @property
     def opens_with_surprise(self) -> bool:
-        return any(fighter.entrant.surprised for fighter in self.fighters)
+        """Not where nobody could act in it, since it would open the bids."""
+        surprised = [entrant for entrant in self.lineup.entrants if entrant.surprised]
+        barred = [entrant for entrant in surprised if not (entrant.opportunist or self.rule.surprise)]
+        return bool(surprised) and len(barred) < len(self.lineup.entrants)

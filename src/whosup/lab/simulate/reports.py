@@ -1,7 +1,7 @@
 """The reports of `simulate`: one lineup's, a sweep's and a tournament's."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 from math import sqrt
 from statistics import NormalDist, fmean
 from typing import Any
@@ -15,7 +15,7 @@ from whosup.lab.report import Column, Report, Spec, Table, percent
 from whosup.lab.simulate.run import Outcome
 from whosup.lab.simulate.sweep import cell_count
 from whosup.rules.fields import is_whole
-from whosup.text import name_key
+from whosup.text import name_key, plural
 
 Cells = Sequence[tuple[tuple[str, ...], Outcome]]
 
@@ -109,7 +109,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
     report = Report(
         f"Simulated fights: {title(lineup)}", found, notes=[_size([outcome], seed), *_notes(outcome)]
     )
-    results = {**{f"{side} wins": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
+    results = {**{f"won by {side}": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
     rows = [(name, wins, wins / fights, *interval(wins, fights)) for name, wins in results.items()]
     chance, measures = Column("Chance", "chance"), _measures(outcome)
     report.tables += [
@@ -131,11 +131,9 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
         report.warnings.append(
             f"{percent(outcome.draws / fights)} of fights are draws; --cap allows longer ones."
         )
+    kinds = ["blows", "bids"] if any(means["lost_to_bids"] for means in own.values()) else ["blows"]
     losses = [
-        (n, kind, m[f"lost_to_{kind}"])
-        for n, m in own.items()
-        for kind in ("blows", "bids")
-        if f"lost_to_{kind}" in measures
+        (name, f"to {kind}", round(m[f"lost_to_{kind}"], 1)) for name, m in own.items() for kind in kinds
     ]
     report.charts += [
         charts.bars(
@@ -161,6 +159,7 @@ def _add_lengths(report: Report, outcome: Outcome, length: float) -> None:
         f"A fight takes {outcome.turns / outcome.fights:.1f} turns, and is won in {length:.1f} {unit}."
     )
     points = [("fights", rounds, fights / won) for rounds, fights in enumerate(outcome.lengths[: last + 1])]
+    points = list(dropwhile(lambda point: not point[2], points))
     heading = "How long a fight lasts" + f"; {last} stands for that or more" * (
         last == len(outcome.lengths) - 1
     )
@@ -217,6 +216,17 @@ def sweep_report(
     def own(key: str) -> Callable[[Outcome], float]:
         return lambda outcome: _own(outcome)[str(watch)][key]
 
+    def at(cell: tuple[tuple[str, ...], Outcome]) -> str:
+        where = ", ".join(f"{label}={value}" for label, value in zip(labels, cell[0], strict=True))
+        return f"{percent(won(cell[1]))} ({where})"
+
+    worst, best = (at(pick(cells, key=lambda cell: won(cell[1]))) for pick in (min, max))
+    error = max(high - low for low, high in (interval(o.wins[side], o.fights) for _, o in cells)) / 2
+    report.findings.append(f"Wins for {side} run from {worst} to {best}, each give or take {error:.1%}.")
+    if drawn := sum(o.draws > o.fights / 100 for _, o in cells):
+        report.warnings.append(
+            f"Over 1% of fights are draws in {plural(drawn, 'cell')}; --cap allows longer ones."
+        )
     wins = Column(f"{side} wins", "chance")
     more = [
         (Column(f"{watch}: {c.heading.lower().replace('hp', 'HP')}", c.kind), own(key))
@@ -256,6 +266,7 @@ def tournament_report(
 ) -> Report:
     report = sweep_report(lineup, axes, cells, seed, watch)
     report.title = f"A tournament of tactics: {title(lineup)}"
+    report.findings.clear()
     rows: list[tuple[str, str, float, float]] = []
     for place, side in enumerate(cells[0][1].cast.sides):
         played: dict[str, list[float]] = {}
@@ -264,7 +275,7 @@ def tournament_report(
         rows += [(side, tactic, fmean(wins), min(wins)) for tactic, wins in played.items()]
         best = max(played, key=lambda tactic: min(played[tactic]))
         report.findings.append(
-            f"For {side}, {best} does best against its worst match: it wins {percent(min(played[best]))}."
+            f"The safest tactic for {side} is “{best}”, which wins at least {percent(min(played[best]))}."
         )
     columns = [
         Column("Side", "text"),

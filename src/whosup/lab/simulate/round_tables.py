@@ -66,7 +66,7 @@ class _Rounds(Tabling):
             bids.most(env) if bids.most else POINTS_LIMIT,
             most_hp // price if price else POINTS_LIMIT,
         )
-        return {"price": price, "keep": max(0, bids.keep(env)), "most": max(0, most)}
+        return {"price": price, "keep": max(0, bids.keep(env)) if price else 0, "most": max(0, most)}
 
     def _numbers(self, env: Env, score: int, costs: tuple[int, ...]) -> Iterator[int | None]:
         """The number of the turn after each count of turns taken, without end."""
