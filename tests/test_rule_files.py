@@ -314,5 +314,6 @@ def test_no_python_names_a_rule_or_one_of_its_stats():
     found = {
         path.relative_to(SOURCE): rule_words_in(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")
     }
-    assert found
+    # Other tools' own field names, and Foundry's name for its system, are facts about their files.
+    found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "dnd5e"}
     assert {path: words for path, words in found.items() if words} == {}

@@ -60,11 +60,13 @@ def roster(
     if not as_json:
         print("\n".join(printable(rosters.add_line(sheet)) for sheet in read.sheets))
         return
-    board, combatants = read.history.board, {}
+    board, combatants = read.board, {}
     for who in board.combatants.values():
+        stats = record.stats(board, GM, who)
         # Dice are for each fight to roll.
-        dice = dict.fromkeys(("hp", "max_hp"), who.rolled_from["hp"]) if "hp" in who.rolled_from else {}
-        combatants[who.name] = record.stats(board, GM, who) | who.rolled_from | dice
+        if "hp" in who.rolled_from and stats["max_hp"] == stats["hp"]:
+            del stats["max_hp"]
+        combatants[who.name] = stats | who.rolled_from
     output.print_json({"combatants": combatants, "unused": read.unused, "notes": read.notes})
 
 

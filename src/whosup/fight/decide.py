@@ -35,14 +35,14 @@ def begin(rule: Rule, command: Command, line: str) -> Event:
     return Event(line.strip(), settings=settings, lines=(said,))
 
 
-def _clock(history: History) -> Clock:
+def new_clock(history: History) -> Clock:
     draft = Draft(history.rule, history.state, history.seed)
     return CountClock(draft) if draft.rule.on_count else RoundClock(draft)
 
 
 def add_all(history: History, line: str, adds: Sequence[str], remarks: Iterable[str]) -> Event:
     """Several `add` commands as one, which one undo takes back."""
-    clock = _clock(history)
+    clock = new_clock(history)
     for command in filter(None, map(read, adds)):
         roster.add(clock, command)
     for remark in remarks:
@@ -66,7 +66,7 @@ def decide(history: History, command: Command, line: str, first: Iterable[Comman
         return Event("redo", "redo")
     if (run := VERBS[command.verb].run) is None:
         raise Refused("this fight already has its rule; setting changes a setting")
-    clock = _clock(history)
+    clock = new_clock(history)
     draft = clock.draft
     for earlier in first:
         if prepare := VERBS[earlier.verb].run:

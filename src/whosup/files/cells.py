@@ -4,20 +4,40 @@ import re
 import unicodedata
 
 from whosup.errors import Refused, quoted
+from whosup.files import columns
 from whosup.formula import tree
 from whosup.rules.fields import PARTY, Field, is_whole, whole
 from whosup.rules.rule import Rule
 
 _BLANKS = {"", "-", "–", "—", "n/a", "na", "null", "none"}
-_FLAGS = dict.fromkeys(("x", "✓", "✔", "☑", "✅", "1", "t"), "yes") | dict.fromkeys(("0", "☐", "f"), "no")
-_SIDES = dict.fromkeys(("pc", "pcs", "player", "players", "hero", "heroes"), PARTY)
-_SIDES |= dict.fromkeys(("foe", "enemy", "enemies", "monster", "monsters"), "foes")
+# A spreadsheet saves TRUE and FALSE in its user's language.
+_YES = "yes y true t x 1 ✓ ✔ ☑ ☒ ✅ ja wahr oui vrai sí sim verdadero vero"
+_NO = "no n false f 0 ☐ nein falsch non faux falso"
+_FLAGS = dict.fromkeys(_YES.split(), "yes") | dict.fromkeys(_NO.split(), "no")
+_SIDES = dict.fromkeys((PARTY, "pc", "pcs", "player", "players", "hero", "heroes"), PARTY)
+_SIDES |= dict.fromkeys(("foe", "foes", "enemy", "enemies", "monster", "monsters"), "foes")
+_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,8}[!?])|Err:\d+|=[^=\s].*")
 _DICE = r"\d*d\d+(?:[-+]\d+)?"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,2}[-./][a-z]{3}|[a-z]{3}-\d\d|\d+[/.]\d+[/.]\d+", re.I)
 
 
 def is_blank(text: str) -> bool:
     return text.casefold() in _BLANKS
+
+
+def says_nothing(text: str) -> bool:
+    """As the tick boxes and sums do in the rows that a template has not used yet."""
+    return is_blank(text) or _FLAGS.get(_tight(text)) == "no"
+
+
+def side(text: str) -> str | None:
+    return _SIDES.get(columns.key(text))
+
+
+def need_value(text: str, what: str) -> None:
+    if _ERROR.fullmatch(text):
+        kind = "a formula with no saved value" if text[0] == "=" else "a spreadsheet's error"
+        raise Refused(f"{what} is {quoted(text)}, {kind}; open the file, mend it and save it again")
 
 
 def _tight(text: str) -> str:
@@ -28,7 +48,7 @@ def _tight(text: str) -> str:
 
 def number(text: str, what: str) -> int:
     # Three digits after the mark could as well be thousands.
-    tight = re.sub(r"[.,](0{1,2}|0{4,})$| ?\([^\d]*\)$", "", _tight(text))
+    tight = re.sub(r"[.,](0{1,2}|0{4,})$", "", _tight(text))
     if _DATE.fullmatch(tight):
         raise Refused(
             f"{what} is {quoted(text)}, which the spreadsheet has made a date; format the column as text"
@@ -37,13 +57,13 @@ def number(text: str, what: str) -> int:
 
 
 def health(text: str) -> dict[str, str]:
-    """12, 12/15, 12 of 15, 3d6, or 7 (2d6)."""
+    """12, 12/15, 12 of 15, 3d6, or 7 (2d6). Below 0 is 0, which is down."""
     tight = re.sub(rf" ?\({_DICE}\)$| ?hp$", "", _tight(text))
     if re.fullmatch(_DICE, tight):
         return {"hp": tight}
     if both := re.fullmatch(r"(-?\d+)(?:/| of )(\d+)", tight):
         return {"hp": str(max(0, whole(both[1], "hp"))), "max_hp": both[2]}
-    return {"hp": str(number(tight if is_whole(tight) else text, "hp"))}
+    return {"hp": str(max(0, number(tight if is_whole(tight) else text, "hp")))}
 
 
 def _pools(rule: Rule) -> list[tree.Dice]:
@@ -79,14 +99,18 @@ def initiative(rule: Rule, text: str) -> tuple[int | None, dict[str, str]]:
 
 def stat_text(rule: Rule, stat: Field, text: str) -> str:
     if stat.kind == "flag":
-        return _FLAGS.get(_tight(text).rstrip("\ufe0f"), text)
+        return _FLAGS.get(_tight(text).rstrip("\ufe0f."), text)
     if stat.name == "side":
-        return _SIDES.get(text.casefold(), text)
+        return side(text) or text
     if stat.name == "hit" and re.fullmatch(r"0[.,]\d\d?", text):
         # A workbook keeps 50% as 0.5.
         return f"{round(100 * float(text.replace(',', '.')))}%"
     if stat.kind != "number":
         return text
+    if stat.name == "ac":
+        text = re.sub(r"(?<=\d) ?\(\D*\)$", "", text)
+    if stat.name == "copies":
+        text = re.sub(r"^[x×] ?(?=\d)|(?<=\d) ?[x×]$", "", text, flags=re.I)
     if (
         (dice := dice_stat(rule))
         and dice[0] == stat.name

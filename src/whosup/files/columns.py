@@ -2,55 +2,36 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from whosup.errors import unknown
 from whosup.rules.rule import Rule
 
 NAME, INITIATIVE = "_name", "_initiative"
 """Roles that are no stat. No stat's name can begin so."""
 
+Claim = tuple[str, int]
+"""A heading's role, and how low it ranks among that role's headings."""
+
 # The likelier heading first: a sheet with both has the player under Name.
 _HEADINGS = {
-    NAME: (
-        "Character name",
-        "Character",
-        "Name",
-        "Char",
-        "Combatant",
-        "Creature",
-        "Monster",
-        "Who",
-        "PC",
-        "NPC",
-    ),
-    "hp": (
-        "Current HP",
-        "HP current",
-        "Cur HP",
-        "Current hit points",
-        "HP",
-        "Hit points",
-        "Health",
-        "HPs",
-        "Hits",
-    ),
-    "max_hp": (
-        "Max HP",
-        "HP max",
-        "Maximum HP",
-        "Max hit points",
-        "Hit points max",
-        "Max health",
-        "Total HP",
-    ),
-    "copies": ("Copies", "Qty", "Quantity", "How many", "Count", "Number appearing"),
-    "mob": ("Mob",),
-    "lot": ("Lot",),
-    "side": ("Side", "Team", "Faction"),
-    "ac": ("AC", "Armour class", "Armor class"),
-    "real": ("Real dice",),
+    NAME: "Character name, Character, Char name, Name, Names, Characters, Char, Combatant, Creature, "
+    "Monster name, Monster, PC name, NPC name, Player character, Who, PC, NPC, Hero, Enemy, Runner, Player",
+    INITIATIVE: "Initiative, Init, Ini",
+    "hp": "Current HP, HP current, Cur HP, Curr HP, HP now, Current hit points, Hit points current, "
+    "Current health, HP, Hit points, Health, HPs, Hit pts, Hits",
+    "max_hp": "Max HP, HP max, Maximum HP, HP maximum, Max hit points, Maximum hit points, Hit points max, "
+    "Hit point maximum, Max health, Total HP",
+    "copies": "Copies, Qty, Quantity, How many, Count, Number appearing",
+    "mob": "Mob",
+    "lot": "Lot",
+    "side": "Side, Team, Faction",
+    "ac": "AC, Armour class, Armor class",
+    "real": "Real dice",
 }
+_PLAIN_HP = _HEADINGS["hp"].split(", ").index("HP")
+_BRACKETED = 1000
 
 
 def key(heading: str) -> str:
@@ -68,10 +49,9 @@ def label(role: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _known(rule: Rule) -> Mapping[str, tuple[str, int]]:
-    """Each heading's role, and how low it ranks among that role's headings. The rule's own words win."""
-    headings = {role: list(_HEADINGS.get(role, ())) for role in roles(rule)}
-    headings |= {INITIATIVE: ["Initiative", "Init", "Ini"]} if INITIATIVE in headings else {}
+def _known(rule: Rule) -> Mapping[str, Claim]:
+    """By each heading's key. The rule's own words win."""
+    headings = {role: _HEADINGS[role].split(", ") if role in _HEADINGS else [] for role in roles(rule)}
     known = {key(word): (role, rank) for role, words in headings.items() for rank, word in enumerate(words)}
     for name, stat in rule.stats.items():
         for rank, word in enumerate((name, *stat.also), len(headings[name])):
@@ -80,6 +60,33 @@ def _known(rule: Rule) -> Mapping[str, tuple[str, int]]:
     return known
 
 
-def recognised(rule: Rule, heading: str) -> tuple[str, int] | None:
+def recognised(rule: Rule, heading: str) -> Claim | None:
     known = _known(rule)
-    return known.get(key(heading)) or known.get(key(re.sub(r"[(\[].*", "", heading[:200])))
+    if claim := known.get(key(heading)):
+        return claim
+    # "HP (temp)" is HP only where nothing else is.
+    claim = known.get(key(re.sub(r"[(\[].*", "", heading[:200])))
+    return claim and (claim[0], claim[1] + _BRACKETED)
+
+
+def assign(rule: Rule, headings: Sequence[str], asked: Mapping[int, str]) -> list[str]:
+    """Each column's role, or an empty one. `asked` has those that the user gave, by place."""
+    every = {key(role): role for role in roles(rule)}
+    claims = {place: claim for place, heading in enumerate(headings) if (claim := recognised(rule, heading))}
+    for place, word in asked.items():
+        claims.pop(place, None)
+        if word and key(word) not in every:
+            raise unknown("stat", word, map(label, every.values()))
+        if word:
+            claims[place] = every[key(word)], -1
+    best = dict(sorted(claims.values(), reverse=True))
+    given = [claims[n][0] if n in claims and claims[n] in best.items() else "" for n in range(len(headings))]
+    # Beside Current HP, plain HP is the most.
+    if "max_hp" not in given and 0 <= best.get("hp", -1) < _PLAIN_HP:
+        plain = (n for n, (role, rank) in claims.items() if role == "hp" and _PLAIN_HP <= rank < _BRACKETED)
+        if (most := next(plain, None)) is not None:
+            given[most] = "max_hp"
+    # A table of names often has nothing in its corner.
+    if NAME not in given and any(given) and not headings[0] and 0 not in asked:
+        given[0] = NAME
+    return given

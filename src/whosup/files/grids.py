@@ -2,23 +2,30 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from io import BytesIO, StringIO
-from pathlib import Path
+from dataclasses import dataclass, replace
+from io import BytesIO, TextIOWrapper
 from zipfile import BadZipFile, ZipFile
 
 from whosup.errors import Refused
-from whosup.files import other_tools
+from whosup.files import other_tools, workbook_child
 from whosup.text import FILE_LIMIT, decode, plain, size
 
 ROW_LIMIT = 5000
 COLUMN_LIMIT = 500
+_FILLED_LIMIT = 200_000
+_LINE_LIMIT = 2**20
+_CELL_LENGTH = 2000
 _UNPACKED_LIMIT = 100 * 1024 * 1024
 _SECONDS = 10
 _WORKBOOKS = (b"PK", b"\xd0\xcf\x11\xe0")
+_TOO_BIG = (
+    f"that is over the limit of {ROW_LIMIT:,} rows, {COLUMN_LIMIT} columns or {_FILLED_LIMIT:,} filled cells"
+)
+_OPEN_QUOTE = "a double quote is opened and not properly closed"
 
 
 @dataclass(frozen=True)
@@ -26,22 +33,36 @@ class Grid:
     rows: dict[int, list[str]]
     """By the number that a spreadsheet shows, without the empty ones."""
     sheet: str = ""
-    unit: str = "row"
+    hidden: bool = False
+    records: bool = False
+    """Made from JSON, so the first row is the headings and every other is a creature."""
     notes: tuple[str, ...] = ()
     fault: str = ""
     """Why this way of reading the file fails, should it be the right way."""
 
 
-def _numbered(rows: Iterable[list[str]], first: int = 1) -> dict[int, list[str]]:
+def _tidy(cell: str) -> str:
+    # No name or stat is this long, so a longer cell is not used, or is refused whatever its end.
+    return " ".join(plain(cell.strip()[:_CELL_LENGTH]).split()) if cell else ""
+
+
+def _grid(rows: Iterable[list[str]], first: int = 1) -> Grid:
     kept: dict[int, list[str]] = {}
-    for number, row in enumerate(rows, first):
-        if not any(row):
-            continue
-        if any(row[COLUMN_LIMIT:]) or len(kept) == ROW_LIMIT:
-            raise Refused(f"that is over the limit of {ROW_LIMIT:,} rows or {COLUMN_LIMIT} columns")
-        if any(cells := [" ".join(plain(cell).split()) for cell in row[:COLUMN_LIMIT]]):
-            kept[number] = cells
-    return kept
+    number, filled = first - 1, 0
+    try:
+        for number, row in enumerate(rows, first):
+            if not any(row):
+                continue
+            filled += len(row) - row.count("")
+            if any(row[COLUMN_LIMIT:]) or len(kept) > ROW_LIMIT or filled > _FILLED_LIMIT:
+                return Grid(kept, fault=_TOO_BIG)
+            if any(cells := [*map(_tidy, row[:COLUMN_LIMIT])]):
+                kept[number] = cells
+    except csv.Error:
+        return Grid(kept, fault=f"row {number + 1}: a cell is too long, or {_OPEN_QUOTE}")
+    except Refused as error:
+        return Grid(kept, fault=f"row {number + 1}: {error.cause}")
+    return Grid(kept)
 
 
 def grids(data: bytes, source: str) -> list[Grid]:
@@ -50,60 +71,58 @@ def grids(data: bytes, source: str) -> list[Grid]:
         if len(data) > FILE_LIMIT:
             raise Refused(f"the file is over the limit of {size(FILE_LIMIT)}")
         if data.startswith(_WORKBOOKS) and b"\0" in data:
-            return [Grid(_numbered(rows), name) for name, rows in _workbook(data).items()]
+            return [replace(_grid(rows), sheet=name, hidden=hidden) for name, hidden, rows in _workbook(data)]
         text = decode(data, source)
         if other_tools.is_json(text):
             table, notes = other_tools.table(text)
-            return [Grid(_numbered(table, 0), unit="entry", notes=tuple(notes))]
-        return list(_delimited(text))
+            return [replace(_grid(table, 0), records=True, notes=tuple(notes))]
+        if max(text.count("\n"), text.count("\r")) > _LINE_LIMIT:
+            raise Refused(_TOO_BIG)
+        # A spreadsheet can save a million empty rows after the last full one.
+        data = text.rstrip("\t;, \r\n").encode()
+        return [_grid(_split(data, mark)) for mark in [mark for mark in "\t;,|" if mark in text] or ","]
     except Refused as error:
         raise Refused(error.cause, source, error.line) from None
 
 
-def _delimited(text: str) -> Iterator[Grid]:
-    if text.count("\n") + text.count("\r") > 2 * 2**20:
-        raise Refused(f"that is over the limit of {ROW_LIMIT:,} rows")
-    for separator in [mark for mark in "\t;,|" if mark in text] or [","]:
+def _split(data: bytes, separator: str) -> Iterator[list[str]]:
+    raw: list[str] = []
 
-        def rows(strict: bool, separator: str = separator) -> Iterator[list[str]]:
-            return csv.reader(
-                StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-            )
+    def lines() -> Iterator[str]:
+        for line in TextIOWrapper(BytesIO(data), "utf-8", newline=""):
+            if len(line) > _LINE_LIMIT:
+                raise Refused(f"it is over the limit of {size(_LINE_LIMIT)}")
+            raw.append(line)
+            yield line
 
-        try:
-            found, fault = _numbered(rows(strict=False)), ""
-        except csv.Error:
-            raise Refused("a cell is too long; is a double quote opened and never closed?") from None
-        whole = 0
-        try:
-            for whole, _ in enumerate(rows(strict=True), 1):  # noqa: B007
-                pass
-        except csv.Error:
-            # Loosely read, a quote that is never closed swallows the rows after it.
-            swallowed = any(
-                "\n" in cell or "\r" in cell
-                for number, row in enumerate(rows(False))
-                if number == whole
-                for cell in row
-            )
-            fault = f"row {whole + 1}: a double quote is opened and not properly closed" if swallowed else ""
-        yield Grid(found, fault=fault)
+    for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+        # Loosely read, `"Big" Jim` is a name, but a quote that is never closed swallows what follows it.
+        if raw[1:] or raw[0].count('"') % 2:
+            tight = (re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', line) for line in raw)
+            try:
+                next(csv.reader(tight, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error:
+                raise Refused(_OPEN_QUOTE) from None
+        raw.clear()
+        yield row
 
 
-def _workbook(data: bytes) -> dict[str, list[list[str]]]:
+def _workbook(data: bytes) -> list[tuple[str, bool, list[list[str]]]]:
+    damaged = "this is no workbook, or it is damaged, too large or has a password; save the roster as CSV"
     try:
-        if (
-            data.startswith(b"PK")
-            and sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > _UNPACKED_LIMIT
-        ):
+        parts = ZipFile(BytesIO(data)).infolist() if data.startswith(b"PK") else []
+        if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
             raise Refused(f"unpacked, the workbook is over the limit of {size(_UNPACKED_LIMIT)}")
-        child = [sys.executable, "-P", str(Path(__file__).with_name("workbook_child.py"))]
-        read = subprocess.run(child, input=data, capture_output=True, timeout=_SECONDS, check=True).stdout
-    except (BadZipFile, NotImplementedError, ValueError, subprocess.SubprocessError):
+        child = [sys.executable, "-P", workbook_child.__file__]
+        read = subprocess.run(child, input=data, capture_output=True, timeout=_SECONDS)
+    except (BadZipFile, NotImplementedError, ValueError, subprocess.TimeoutExpired):
+        raise Refused(damaged) from None
+    if read.returncode == workbook_child.TOO_WIDE:
         raise Refused(
-            "the workbook is damaged, has a password, or spans over a million cells; save it as CSV"
-        ) from None
-    if len(read) > FILE_LIMIT:
-        raise Refused(f"the workbook's text is over the limit of {size(FILE_LIMIT)}")
-    sheets: dict[str, list[list[str]]] = json.loads(read)
+            f"the workbook spans over the limit of {workbook_child.CELL_LIMIT:,} cells; "
+            "copy the roster to a new one"
+        )
+    if read.returncode:
+        raise Refused(damaged)
+    sheets: list[tuple[str, bool, list[list[str]]]] = json.loads(read.stdout)
     return sheets

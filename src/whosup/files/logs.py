@@ -1,7 +1,8 @@
 """A fight's log as Markdown or CSV, in the GM's version or the players'."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
 from whosup.fight import record
 from whosup.fight.history import History
@@ -11,49 +12,75 @@ from whosup.text import printable
 
 KINDS = {"md": "text/markdown", "csv": "text/csv"}
 
+_MARKUP = re.compile(
+    r"(?P<dice>\[\d+(?:, \d+)*\](?![(:\[]))"  # which can be no link
+    r"|[\\`*\[\]|~#!@$^]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\w):(?=\S)|(?<=www)\.",
+    re.I,
+)
+
 
 def _escaped(text: str) -> str:
-    """Text that stays text, also at the start of a list item."""
-    text = re.sub(r"[\\`*_\[\]|~#!@$]|^[-+]|(?<=\w):(?=/)|(?<=www)\.", r"\\\g<0>", printable(text))
-    return (
-        re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-    )
+    """Text that stays text, also at the start of a list item, with no more backslashes than that takes."""
+    text = _MARKUP.sub(lambda found: found["dice"] or f"\\{found[0]}", printable(text).strip())
+    text = re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
+    return re.sub(r"&(?=\S+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _entries(history: History, viewer: Viewer) -> Iterator[record.Entry]:
-    # Before the start, the players do not know whom they will meet.
-    return record.entries(history, viewer, None if viewer.gm or history.state.now.phase != "setup" else ())
+    return record.entries(history, viewer, None if _may_see(history, viewer) else ())
+
+
+def _may_see(history: History, viewer: Viewer) -> bool:
+    """Before the start, the players do not know whom they will meet."""
+    return viewer.gm or history.state.now.phase != "setup"
+
+
+def _section(at: int | None, on_count: bool) -> str:
+    if at is None:
+        return "Before the fight"
+    return "The fight" if on_count else f"Round {at}" if at else "Surprise round"
+
+
+def _item(entry: record.Entry, names: Collection[str | None]) -> str:
+    """Turns stand out by a bold name, and the sums stand back."""
+    who, colon, deed = entry.text.partition(": ")
+    text = f"**{_escaped(who)}:** {_escaped(deed)}" if colon and who in names else _escaped(entry.text)
+    return f"- {text} *({_escaped(entry.detail)})*" if entry.detail else f"- {text}"
+
+
+def _standing(history: History, viewer: Viewer) -> Iterator[str]:
+    board = history.board
+    for who in board.combatants.values() if _may_see(history, viewer) else ():
+        if (name := viewer.name(board, who.id)) is not None:
+            stats = record.stats(board, viewer, who)
+            health = [f"{stats['hp']}/{stats.get('max_hp', '?')} HP"] if stats.get("hp") is not None else []
+            yield f"- **{_escaped(name)}:** {', '.join(health + ['down'] * who.down) or 'standing'}"
 
 
 def _markdown(history: History, viewer: Viewer, title: str | None) -> Iterator[str]:
-    rule, section = history.rule, ""
+    rule, board = history.rule, history.board
+    names = {viewer.name(board, id) for id in (*board.combatants, *board.slots, *board.gone)}
     # A fight's name can be a spoiler.
     yield f"# {_escaped(title if title and viewer.gm else rule.file.title)}"
-    for entry in _entries(history, viewer):
-        heading = (
-            "Before the fight"
-            if entry.at is None
-            else "The fight"
-            if rule.on_count
-            else f"Round {entry.at}"
-            if entry.at
-            else "Surprise round"
-        )
-        if heading != section:
-            yield from ("", f"## {heading}", "")
-        section = heading
-        count = f"**{entry.at}** " if rule.on_count and entry.at is not None else ""
-        if entry.text != heading:
-            yield f"- {count}{_escaped(entry.text)}" + (
-                f" ({_escaped(entry.detail)})" if entry.detail else ""
-            )
+    for heading, within in groupby(
+        _entries(history, viewer), lambda entry: _section(entry.at, rule.on_count)
+    ):
+        yield from ("", f"## {heading}", "")
+        for at, entries in groupby(within, lambda entry: entry.at):
+            items = [_item(entry, names) for entry in entries if entry.text != heading]
+            counted = rule.on_count and at is not None
+            yield from [f"- **Count {at}**", *(f"    {item}" for item in items)] if counted else items
+    if standing := list(_standing(history, viewer)):
+        yield from ("", "## How it stands", "", *standing)
+
+
+def _cell(text: str) -> str:
+    """A note such as 3/4 would be opened as a date."""
+    return f"'{text}" if re.fullmatch(r"\d[\d\s/.,:%eE-]*", text) else printable(text)
 
 
 def log_file(history: History, viewer: Viewer, kind: str, title: str | None = None) -> bytes:
     if kind == "md":
         return "\n".join([*_markdown(history, viewer, title), ""]).encode()
-    rows = ((entry.at, printable(entry.text), printable(entry.detail)) for entry in _entries(history, viewer))
+    rows = ((entry.at, _cell(entry.text), _cell(entry.detail)) for entry in _entries(history, viewer))
     return csv_bytes([("Count" if history.rule.on_count else "Round", "What happened", "Detail"), *rows])

@@ -4,20 +4,21 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, quoted
 from whosup.fight import decide
+from whosup.fight.commands.roster import add
 from whosup.fight.events import Event
 from whosup.fight.history import History
 from whosup.fight.words import quote
 from whosup.files import cells, columns
 from whosup.files.columns import INITIATIVE, NAME
 from whosup.files.grids import Grid, grids
-from whosup.rules.fields import Field, written
+from whosup.files.layout import lay_out, listed
+from whosup.rules.fields import COMMON_STATS, Field, written
 from whosup.rules.rule import Rule, require
 from whosup.store.groups import Sheet
 from whosup.text import checked_name, name_key, read_bytes
 
-_TITLE_ROWS = 50
 _FAULTS_WANTED = 50
 _OPTIONS = {"copies": Field("copies", "number"), "lot": Field("lot", "number"), "mob": Field("mob", "flag")}
 
@@ -55,126 +56,54 @@ def read_grids(path: Path) -> list[Grid]:
 
 
 class Roster:
-    def __init__(self, found: list[Grid], rule: Rule, choices: Choices) -> None:
-        self.rule, self._choices = rule, choices
-        self.grid, top = self._best(found)
-        self.notes = list(self.grid.notes)
-        if others := [grid.sheet for grid in found if grid.sheet != self.grid.sheet and grid.rows]:
-            self.notes.append(f"The sheet {self.grid.sheet} is read, and not {', '.join(others)}.")
-        body = {number: row for number, row in self.grid.rows.items() if number > top}
-        self._width = len(self.grid.rows[top])
-        self.headings = self.grid.rows[top]
-        self.roles = self._roles(body)
-        filled = {place for row in body.values() for place, cell in enumerate(row) if cell}
-        self.unused = [
-            h or f"column {n + 1}"
-            for n, h in enumerate(self.headings)
-            if not self.roles[n] and (h or n in filled)
-        ]
-        self.history = History(rule, seed=0, events=[Event("rules", settings=dict(rule.chosen))])
+    def __init__(self, found: list[Grid], rule: Rule, choices: Choices, taken: Collection[str] = ()) -> None:
+        """`taken` has the keys of the names that are in the fight already."""
+        self.rule, self._choices, self._taken = rule, choices, taken
+        self._fill = {self._field(key).name: text for key, text in choices.fill.items()}
+        self.filled: set[str] = set()
+        """The stats that some row lacked, and was given."""
+        self.layout = layout = lay_out(found, rule, choices.sheet, choices.columns)
+        self.notes, self.roles = list(layout.notes), self._without_spare_initiative(layout.roles)
+        self.shown = {
+            place: heading or f"column {place + 1}"
+            for place, heading in enumerate(layout.headings)
+            if heading or self.sample(place)
+        }
+        """The headings of the columns that have anything in them, by place."""
+        self.unused = [heading for place, heading in self.shown.items() if not self.roles[place]]
+        self._clock = decide.new_clock(History(rule, 0, [Event("rules", settings=dict(rule.chosen))]))
+        self.board = self._clock.draft
         """A fight with everyone in it so far, since the fight is the judge of what a stat may be."""
         self._rows: dict[str, int] = {}
         self.entries: list[Entry] = []
-        for number, row in self._without_asides(body).items():
-            self.entries.append(self._entry(number, row))
-            if self.entries[-1].fault and sum(bool(entry.fault) for entry in self.entries) == _FAULTS_WANTED:
+        self.faults: list[Entry] = []
+        for number, row in layout.body.items() if NAME in self.roles else ():
+            self.entries.append(entry := self._entry(number, row))
+            self.faults += [entry] if entry.fault else []
+            if len(self.faults) == _FAULTS_WANTED:
                 break
+        self._note_blanks()
 
-    def _asked(self, place: int, heading: str) -> str | None:
-        wanted = (str(place + 1), columns.key(heading))
-        return next(
-            (role for word, role in self._choices.columns.items() if columns.key(word) in wanted and word),
-            None,
-        )
+    def _field(self, name: str) -> Field:
+        return _OPTIONS.get(name.casefold()) or require("stat", self.rule.stats, name)
 
-    def _best(self, found: list[Grid]) -> tuple[Grid, int]:
-        """The sheet or separator, and the row, that give the most headings that make sense."""
-        if sheet := self._choices.sheet:
-            if not (named := [grid for grid in found if name_key(grid.sheet) == name_key(sheet)]):
-                raise unknown("sheet", sheet, filter(None, (grid.sheet for grid in found)))
-            found = named
-
-        def merit(grid: Grid, number: int) -> tuple[int, ...]:
-            row = grid.rows[number]
-            roles = {
-                known[0] for heading in row if heading and (known := columns.recognised(self.rule, heading))
-            }
-            # Data can look like headings too, so nothing but more of them beats an earlier row.
-            return len(roles) + (NAME in roles), not roles and sum(map(bool, row)) > 1, -number, len(row)
-
-        tops = [(grid, number) for grid in found for number in list(grid.rows)[:_TITLE_ROWS]]
-        if not tops:
-            raise Refused("the roster is empty")
-        grid, top = max(tops, key=lambda top: merit(*top))
-        if grid.fault:
-            raise Refused(grid.fault)
-        return grid, top
-
-    def _roles(self, body: Mapping[int, list[str]]) -> list[str]:
-        every = {columns.key(role): role for role in columns.roles(self.rule)}
-        for word in self._choices.columns:
-            if not any(
-                columns.key(word) in (str(n + 1), columns.key(h)) for n, h in enumerate(self.headings)
-            ):
-                raise unknown("column", word, filter(None, self.headings))
-        claims: list[tuple[str, int] | None] = []
-        for place, heading in enumerate(self.headings):
-            if (asked := self._asked(place, heading)) is None:
-                claims.append(columns.recognised(self.rule, heading))
-            elif asked and columns.key(asked) not in every:
-                raise unknown("stat", asked, map(columns.label, every.values()))
-            else:
-                claims.append((every[columns.key(asked)], -1) if asked else None)
-        best = {
-            role: min(rank for other, rank in filter(None, claims) if other == role)
-            for role, _ in filter(None, claims)
-        }
-        roles = [claim[0] if claim and best[claim[0]] == claim[1] else "" for claim in claims]
-        parts = [name for name, stat in self.rule.stats.items() if stat.initiative]
-        if set(parts + [*(cells.dice_stat(self.rule) or ())][:1]) <= set(roles):
-            roles = [role if role != INITIATIVE else "" for role in roles]
-        if (
-            NAME not in roles
-            and not self.headings[0]
-            and self._asked(0, "") is None
-            and any(row[0] for row in body.values())
-        ):
-            roles[0] = NAME
-        return roles
-
-    def _without_asides(self, body: Mapping[int, list[str]]) -> dict[int, list[str]]:
-        """Without repeated headings, rules, totals, comments and footnotes."""
-        full = [number for number, row in body.items() if sum(map(bool, row)) > 1]
-        # Lone cells that a gap parts from the end of the table.
-        footer = next((n for n in body if full and n > full[-1] and n - 1 not in body), None)
-        kept = {}
-        for number, row in body.items():
-            first = next(filter(None, row))
-            if [*map(columns.key, row)] == [*map(columns.key, self.headings)] or (
-                not columns.key("".join(row)) and "--" in first
-            ):
-                continue
-            aside = columns.key(first) in ("total", "totals", "sum") or (
-                first.startswith("#") and number not in full
-            )
-            if aside or (footer is not None and number >= footer):
-                self.notes.append(
-                    f"{self._place(number).capitalize()}, {quoted(first)}, is taken for a note and left out."
-                )
-            else:
-                kept[number] = row
-        return kept
-
-    def _place(self, number: int) -> str:
-        return f"{self.grid.unit} {number}"
+    def _without_spare_initiative(self, roles: list[str]) -> list[str]:
+        """Beside a column for each of its parts, Initiative is most likely last week's roll."""
+        parts = {name for name, stat in self.rule.stats.items() if stat.initiative}
+        if dice := cells.dice_stat(self.rule):
+            parts.add(dice[0])
+        return ["" if role == INITIATIVE and parts <= set(roles) else role for role in roles]
 
     def _entry(self, number: int, row: list[str]) -> Entry:
         given: dict[str, str] = {}
-        fault = "it has more cells than there are headings" if any(row[self._width :]) else ""
+        edits = self._choices.edits.get(number, {})
+        fault = "it has more cells than there are headings" if any(row[len(self.roles) :]) else ""
         for role, cell in zip(self.roles, row, strict=False):
-            if role and given.setdefault(role, cell) != cell:
-                fault = f"two columns give {columns.label(role)}, as {quoted(given[role])} and {quoted(cell)}"
-        entry = Entry(number, given | dict(self._choices.edits.get(number, {})))
+            if role:
+                given[role] = first = given.get(role) or cell
+                if cell and cell != first and role not in edits:
+                    fault = f"two columns give {columns.label(role)}, as {quoted(first)} and {quoted(cell)}"
+        entry = Entry(number, given | dict(edits))
         if number in self._choices.skip:
             return entry
         try:
@@ -185,78 +114,108 @@ class Roster:
             return replace(entry, fault=error.cause)
 
     def _sheet(self, number: int, given: Mapping[str, str]) -> Sheet | None:
-        name = checked_name(given.get(NAME, ""))
+        for role, text in given.items():
+            cells.need_value(text, columns.label(role))
+        name, place = checked_name(given.get(NAME, "")), self.layout.place
         stats = self._stats(
             name, {role: text for role, text in given.items() if role != NAME and not cells.is_blank(text)}
         )
-        if stats.get("copies") == "0":
-            self.notes.append(f"There are 0 of {name}, so {self._place(number)} is left out.")
+        if (copies := stats.get("copies", "1")) == "0":
+            self.notes.append(f"There are 0 of {name}, so {place(number)} is left out.")
             return None
-        stats = {
-            k: v
-            for k, v in stats.items()
-            if (k, v) != ("copies", "1") and (k != "mob" or int(stats.get("copies", 1)) != 1)
-        }
-        if "copies" not in stats and self._rows.setdefault(name_key(name), number) != number:
-            raise Refused(
-                f"{quoted(name)} is in {self._place(self._rows[name_key(name)])} too; use a Qty column"
-            )
-        line = add_line(sheet := Sheet(name, stats))
-        if command := decide.read(line):
-            self.history.add(decide.decide(self.history, command, line))
-        for role in self.roles:
-            stat = self.rule.stats.get(role)
-            if stat and stat.kind == "number" and stat.default and role not in stats:
-                self.notes.append(f"{name} has no {role}, so it is {written(stat.default)}.")
+        if copies == "1":
+            stats = {key: text for key, text in stats.items() if key not in ("copies", "mob")}
+            if name_key(name) in self._taken:
+                raise Refused(f"{quoted(name)} is already in the fight")
+            if (first := self._rows.setdefault(name_key(name), number)) != number:
+                raise Refused(f"{quoted(name)} is in {place(first)} too; rename one, or use a Qty column")
+        for stat in self.rule.stats.values():
+            if stat.required and stat.name not in stats:
+                raise Refused(f"{name} needs {stat.name}; give it a column, or fill it in")
+        # One draft takes every row, since a command each would copy the whole fight for each.
+        if command := decide.read(add_line(sheet := Sheet(name, stats))):
+            add(self._clock, command)
         return sheet
 
     def _stats(self, name: str, given: Mapping[str, str]) -> dict[str, str]:
         rule, stats = self.rule, dict[str, str]()
         for role, text in given.items():
-            if role == "hp":
-                stats = cells.health(text) | stats
-            elif role != INITIATIVE:
-                stats[role] = cells.stat_text(
-                    rule, _OPTIONS.get(role) or require("stat", rule.stats, role), text
-                )
+            for key, value in self._cell(role, text).items() if role != INITIATIVE else ():
+                if stats.setdefault(key, value) != value:
+                    raise Refused(f"{key} is given twice, as {stats[key]} and {value}")
         if INITIATIVE in given:
             stats = self._from_initiative(name, given[INITIATIVE], stats) | stats
+        if "max_hp" in stats:
+            stats.setdefault("hp", stats["max_hp"])
+        has = set(stats)
         for stat in rule.stats.values():
-            if (
-                stat.sets in stats
-                and stat.name in stats
-                and not _agrees(stat, stats[stat.name], stats[str(stat.sets)])
-            ):
-                self.notes.append(
-                    f"{name}'s {stat.sets} is taken from its column, not from {stats.pop(stat.name)}."
-                )
-        for key, text in self._choices.fill.items():
-            stats.setdefault(key if key in _OPTIONS else require("stat", rule.stats, key).name, text)
-        return {key: stats[key] for key in (*rule.stats, *_OPTIONS) if key in stats}
+            if stat.sets and {stat.name, stat.sets} & has:
+                has |= {stat.name, stat.sets}
+                if stat.sets in stats and stat.name in stats and not _agrees(stat, stats):
+                    self.notes.append(
+                        f"{name}'s {stat.sets} is taken from its column, not from {stats.pop(stat.name)}."
+                    )
+        for key in self._fill.keys() - has:
+            stats = self._cell(key, self._fill[key]) | stats
+            self.filled.add(key)
+        own = (key for key in rule.stats if key not in COMMON_STATS)
+        return {key: stats[key] for key in (*own, *COMMON_STATS, *_OPTIONS) if key in stats}
+
+    def _cell(self, role: str, text: str) -> dict[str, str]:
+        stat = self._field(role)
+        return cells.health(text) if role == "hp" else {stat.name: cells.stat_text(self.rule, stat, text)}
 
     def _from_initiative(self, name: str, text: str, stats: Mapping[str, str]) -> dict[str, str]:
         added, found = cells.initiative(self.rule, text)
+        for key in found.keys() & stats.keys():
+            if found[key] != stats[key]:
+                self.notes.append(f"{name}'s initiative says {text}; {key} is used, which is {stats[key]}.")
         parts = [key for key, stat in self.rule.stats.items() if stat.initiative]
         lacking = [key for key in parts if key not in stats]
         if added is not None:
             known = sum(int(stats.get(key, 0)) for key in parts)
             # With no column to say how the number divides, the first stat takes it all.
             found |= dict.fromkeys(lacking, "0") | dict.fromkeys(lacking[:1], str(added - known))
+            if lacking[1:]:
+                self.notes.append(f"No column divides initiative, so {lacking[0]} stands for all of it.")
             if not lacking and known != added:
                 self.notes.append(
                     f"{name}'s initiative says {added}; {' + '.join(parts)} is used, which is {known}."
                 )
         return found
 
+    def _note_blanks(self) -> None:
+        """An empty cell in a column of numbers may be an oversight."""
+        for name, stat in self.rule.stats.items():
+            meant = name in self.roles or (stat.initiative and INITIATIVE in self.roles)
+            if (
+                meant
+                and stat.kind == "number"
+                and not stat.track
+                and (name == "hp" or stat.default is not None)
+            ):
+                stand_ins = {name, *(other.name for other in self.rule.stats.values() if other.sets == name)}
+                sheets = (entry.sheet for entry in self.entries if entry.sheet)
+                if blank := [sheet.name for sheet in sheets if not stand_ins & sheet.stats.keys()]:
+                    self.notes.append(
+                        f"No {name} is given for {listed(blank)}, so it is {written(stat.default)}."
+                    )
+        self.notes = list(dict.fromkeys(self.notes))
+
+    def sample(self, place: int) -> str:
+        """The first thing in a column."""
+        return next((row[place] for row in self.layout.body.values() if any(row[place : place + 1])), "")
+
     @property
     def fault(self) -> str:
         """The first reason why the roster cannot be used."""
         if NAME not in self.roles:
-            found = ", ".join(filter(None, self.headings))[:200]
-            return f"no column has the names; head one Name or Character (the headings seem to be: {found})"
-        if bad := next((entry for entry in self.entries if entry.fault), None):
-            return f"{self._place(bad.row)}: {bad.fault}"
-        return "" if any(entry.sheet for entry in self.entries) else "there is nobody below the headings"
+            found = ", ".join(filter(None, self.layout.headings))[:200]
+            seen = f"the headings seem to be: {found}" if found else "there seem to be no headings"
+            return f"no column has the names; head one Name or Character ({seen})"
+        if self.faults:
+            return f"{self.layout.place(self.faults[0].row)}: {self.faults[0].fault}"
+        return "" if any(entry.sheet for entry in self.entries) else "there is nobody to add"
 
     @property
     def sheets(self) -> list[Sheet]:
@@ -269,9 +228,9 @@ class Roster:
         return [f"Columns not used: {', '.join(self.unused)}."] * bool(self.unused) + self.notes
 
 
-def _agrees(stat: Field, picked: str, number: str) -> bool:
+def _agrees(stat: Field, stats: Mapping[str, str]) -> bool:
     try:
-        return str(stat.in_formula(stat.read(picked.partition("+")[0]))) == number
+        return str(stat.in_formula(stat.read(stats[stat.name].partition("+")[0]))) == stats[str(stat.sets)]
     except Refused:
         return False
 

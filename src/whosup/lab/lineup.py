@@ -119,15 +119,15 @@ class _Replay:
         return Lineup(board.rule, entrants, kind, tuple(self.ignored), tuple(self.notes))
 
     def _roster(self, command: Command, line: int) -> None:
-        fill = command.options | (self._missing(command.options) if self.foreign else {})
+        missing = self._missing(command.options) if self.foreign else {}
+        choices = roster.Choices(fill=command.options | missing)
         try:
-            read = roster.load(
-                self.scene.rosters[line], command.words[0], self.history.rule, roster.Choices(fill=fill)
-            )
+            read = roster.load(self.scene.rosters[line], command.words[0], self.history.rule, choices)
         except Refused as error:
             raise Refused(str(error)) from None
         self.history.add(decide.add_all(self.history, "", [*map(roster.add_line, read.sheets)], ()))
         self.ignored |= dict.fromkeys(read.unused)
+        self._note_given({name: text for name, text in missing.items() if name in read.filled})
 
     def _play(self, command: Command, lenient: bool, first: bool = False) -> None:
         if command.verb == "rules" and first:
@@ -151,7 +151,8 @@ class _Replay:
             else:
                 self.ignored[key] = None
         if command.verb == "add":
-            options |= self._missing(options)
+            self._note_given(missing := self._missing(options))
+            options |= missing
         return replace(command, options=options)
 
     def _knows(self, verb: str, key: str, text: str) -> bool:
@@ -181,10 +182,11 @@ class _Replay:
                     value = sum(stat.usual) // 2
                 if value is not None:
                     filled[name] = written(value)
-                    self.notes[f"{rule.name} needs {name}; whoever has none is given {written(value)}."] = (
-                        None
-                    )
         return filled
+
+    def _note_given(self, filled: Mapping[str, str]) -> None:
+        for name, text in filled.items():
+            self.notes[f"{self.history.rule.name} needs {name}; whoever has none is given {text}."] = None
 
     def _marked(self, start: Command, key: str) -> set[int]:
         """The slots that an option of `start` names."""

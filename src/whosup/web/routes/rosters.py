@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import urlencode
@@ -15,6 +16,7 @@ from whosup.files.grids import Grid, grids
 from whosup.files.roster import Choices, Roster
 from whosup.rules.fields import PARTY
 from whosup.rules.rule import Rule
+from whosup.text import name_key, plural
 from whosup.web.guard import UPLOADS
 from whosup.web.roles import Here, Site, gm
 from whosup.web.room import Missing, Room
@@ -40,10 +42,13 @@ class Preview:
     grids: list[Grid]
     rule: Rule
     choices: Choices
+    names: Collection[str]
+    """The keys of the names that the goal has already. A fight refuses them, and a group replaces them."""
 
     async def read(self) -> Roster:
         # Not on the store's thread, where a long roster would hold up a live fight.
-        return await asyncio.to_thread(Roster, self.grids, self.rule, self.choices)
+        taken = self.names if self.goal.fight else ()
+        return await asyncio.to_thread(Roster, self.grids, self.rule, self.choices, taken)
 
 
 class Pasted(BaseModel):
@@ -76,14 +81,16 @@ async def choose_file(goal: To) -> Response:
 async def _begin(
     data: bytes, source: str, goal: Goal, site: Site, previews: dict[str, Preview]
 ) -> dict[str, str]:
-    def rule_and_side(room: Room) -> tuple[Rule, dict[str, str]]:
+    def about(room: Room) -> tuple[Rule, Choices, set[str]]:
         if goal.fight:
-            return room.fight(goal.fight).history.rule, {}
+            history = room.fight(goal.fight).history
+            return history.rule, Choices(), set(history.state.ids)
         group = room.groups.require(goal.group)
-        return rule_of(room, group), {"side": PARTY} if group.party else {}
+        choices = Choices(fill={"side": PARTY} if group.party else {})
+        return rule_of(room, group), choices, {name_key(sheet.name) for sheet in group.sheets}
 
-    rule, fill = await site.hub.read(rule_and_side)
-    preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, Choices(fill=fill))
+    rule, choices, names = await site.hub.read(about)
+    preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)
     await preview.read()
     previews[id := secrets.token_urlsafe(8)] = preview
     if len(previews) > _KEPT:
@@ -98,7 +105,7 @@ async def upload(request: Request, goal: To, site: Here, previews: Previews) -> 
 
 @router.post("/roster")
 async def paste(body: Pasted, goal: To, site: Here, previews: Previews) -> dict[str, str]:
-    return await _begin(body.text.encode(), "the table", goal, site, previews)
+    return await _begin(body.text.encode(errors="replace"), "the table", goal, site, previews)
 
 
 def _preview(previews: dict[str, Preview], id: str) -> Preview:
@@ -111,8 +118,17 @@ def _preview(previews: dict[str, Preview], id: str) -> Preview:
 async def show(id: str, previews: Previews, focus: str = "") -> Response:
     preview = _preview(previews, id)
     roles = {role: columns.label(role) for role in columns.roles(preview.rule)}
+    roster = await preview.read()
+    sheets = (entry.sheet for entry in roster.entries if entry.sheet and not preview.goal.fight)
+    replaced = {sheet.name for sheet in sheets if name_key(sheet.name) in preview.names}
     return page(
-        "dialogs/preview.html", id=id, preview=preview, roster=await preview.read(), roles=roles, focus=focus
+        "dialogs/preview.html",
+        id=id,
+        preview=preview,
+        roster=roster,
+        roles=roles,
+        replaced=replaced,
+        focus=focus,
     )
 
 
@@ -160,13 +176,20 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
     def run(room: Room) -> None:
         if not goal.fight:
             group = room.groups.require(goal.group)
-            if len({sheet.name.casefold() for sheet in sheets}) < len(sheets):
+            if len({name_key(sheet.name) for sheet in sheets}) < len(sheets):
                 raise Refused("two rows have the same name, and a group keeps one of each; rename one")
             return room.groups.save(group.with_sheets(sheets))
         with room.changing(table := room.fight(goal.fight)):
             table.add_all("roster", roster)
         return None
 
-    await site.hub.change(run)
+    # Taken first, so that a double tap cannot import it twice.
+    _preview(previews, id)
     del previews[id]
-    return {"say": f"Imported {len(sheets)}."} | ({} if goal.fight else {"go": ""})
+    try:
+        await site.hub.change(run)
+    except Refused:
+        previews[id] = preview
+        raise
+    said = f"Imported {plural(len(roster.board.combatants), 'combatant')}."
+    return {"say": said} | ({} if goal.fight else {"go": ""})

@@ -1,0 +1,102 @@
+import re
+
+import pytest
+from files.hostile import HOSTILE
+from files.reading import xlsx
+
+
+@pytest.fixture
+def alley(evening):
+    """The query that sends a roster to a fight with one ganger in it."""
+    evening.play("rules sr2; add Ganger reaction=3")
+    return f"fight={evening.path().removeprefix('/fight/')}"
+
+
+def upload(evening, goal, data):
+    return evening.gm.post(f"/uploads/roster?{goal}", content=data)
+
+
+def reactions(evening):
+    return {name: stats["reaction"] for name, stats in evening.fight()["combatants"].items()}
+
+
+def test_an_upload_is_previewed_then_added_as_one_command(evening, alley):
+    data = xlsx(["Character", "Init", "Qty", "Loot"], ["Zoë", "7+2D6"], ["<b>Guard", 4, 2, "pistol"])
+    preview = upload(evening, alley, data).json()["open"]
+    assert "Columns not used: Loot." in evening.gm.page(preview)
+    assert "<b>Guard" not in evening.gm.get(preview).text
+    assert reactions(evening) == {"Ganger": 3}
+    assert evening.gm.ok(f"{preview}/import") == {"say": "Imported 3 combatants."}
+    assert reactions(evening) == {"Ganger": 3, "Zoë": 7, "<b>Guard 1": 4, "<b>Guard 2": 4}
+    assert evening.gm.post(f"{preview}/import", json={}).status_code == 404
+    evening.play("undo")
+    assert reactions(evening) == {"Ganger": 3}
+
+
+def test_faults_are_mended_in_the_preview(evening, alley):
+    text = "Name\tQuick\nAnn\t7\nBob\t\nCat\tfast\nGanger\t1"
+    preview = evening.gm.ok(f"/roster?{alley}", text=text)["open"]
+    for change, shown in [
+        ({}, "Row 2: Ann needs reaction"),
+        ({"column 2": "reaction"}, "Row 3: Bob needs reaction"),
+        ({"fill reaction": "5"}, 'Row 4: reaction needs a whole number, not "fast"'),
+        ({"edit 4 reaction": "9"}, 'Row 5: "Ganger" is already in the fight'),
+    ]:
+        assert evening.gm.ok(f"{preview}/import", stats=change) == {"open": preview}
+        assert shown in re.search(r'class="fault" role="alert">(.*)', evening.gm.page(preview))[1]
+        assert reactions(evening) == {"Ganger": 3}
+    evening.gm.ok(f"{preview}/import", stats={"take 5": "no"})
+    assert reactions(evening) == {"Ganger": 3, "Ann": 7, "Bob": 5, "Cat": 9}
+
+
+def test_a_roster_joins_a_fight_under_way_or_not_at_all(evening, alley):
+    preview = evening.gm.ok(f"/roster?{alley}", text="Name,Rea\nAnn,7\nBob,5")["open"]
+    evening.play("start; add Bob reaction=1")
+    assert "already in the fight" in evening.gm.post(f"{preview}/import", json={}).json()["detail"]
+    assert reactions(evening) == {"Ganger": 3, "Bob": 1}
+    evening.gm.ok(f"{preview}/import", stats={"edit 3 _name": "Rob"})
+    assert reactions(evening) == {"Ganger": 3, "Bob": 1, "Ann": 7, "Rob": 5}
+
+
+def test_a_roster_fills_a_party_and_later_replaces_its_sheets(evening, alley):
+    evening.gm.ok("/library/group", group="The crew", party=True, rule="sr2")
+    for reaction, warned in ((6, False), (7, True)):
+        preview = upload(evening, "group=The+crew", f"Name;Rea;HP\nAnn;{reaction};8/10").json()["open"]
+        assert ("replaces the one kept" in evening.gm.page(preview)) == warned
+        evening.gm.ok(f"{preview}/import")
+    evening.gm.ok(f"{evening.path()}/bring", group="The crew")
+    assert evening.fight()["combatants"]["Ann"].items() >= {"side": "party", "reaction": 7, "hp": 8}.items()
+
+
+def test_bad_files_import_nothing_and_the_server_plays_on(evening, alley):
+    for kind in ("oversized", "binary", "long", "deep JSON", "unpacks", "far cell", "repeats"):
+        make, cause = HOSTILE[kind]
+        answer = upload(evening, alley, make())
+        assert answer.status_code in (413, 422)
+        assert cause in answer.json()["detail"]
+    assert evening.play("start")["up"] == "Ganger"
+    assert reactions(evening) == {"Ganger": 3}
+
+
+def test_a_path_is_never_read_over_http(evening, alley, tmp_path):
+    (file := tmp_path / "party.csv").write_text("Name,Rea\nAnn,7", encoding="utf-8")
+    for line in (f'roster "{file}"', f'add Bob reaction=1\nroster "{file}"'):
+        assert evening.send(line).status_code == 422
+    assert "a file cannot be opened from here" in evening.send(f'roster "{file}"').text
+    assert "Ann" not in evening.gm.page(evening.gm.ok(f"/roster?{alley}", text=str(file))["open"])
+    assert reactions(evening) == {"Ganger": 3}
+
+
+@pytest.mark.parametrize(("kind", "media"), [("md", "text/markdown"), ("csv", "text/csv")])
+def test_the_log_downloads_in_both_versions(evening, kind, media):
+    evening.play("rules dnd5e; add Lurker hidden=yes; add Dracula alias=Stranger hp=7391; start", "Château")
+    mine, theirs = (
+        evening.gm.get(f"{evening.path('Château')}/log.{kind}?players={p}") for p in ("no", "yes")
+    )
+    assert mine.headers["content-type"].startswith(media)
+    assert mine.headers["content-disposition"].endswith(f"Ch%C3%A2teau.{kind}")
+    assert theirs.headers["content-disposition"].endswith(f"log.{kind}")
+    assert "Stranger" in theirs.text
+    for secret in ("Lurker", "Dracula", "7391"):
+        assert secret in mine.text
+        assert secret not in theirs.text
