@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from whosup import party
 from whosup.errors import Refused
 from whosup.fight.board import Board
-from whosup.fight.state import Slot, Stats, is_party
-from whosup.fight.words import quote
-from whosup.rules.fields import PARTY, written
+from whosup.fight.state import Slot, is_party
+from whosup.fight.words import command_line, quote
+from whosup.rules.fields import PARTY, all_written
 from whosup.rules.rule import Rule, find
 from whosup.store.groups import Group, Groups, Learned, Sheet
 from whosup.table import Table
@@ -21,10 +20,6 @@ _NUMBER = re.compile(r" \d+(-\d+)?$")
 _PLUS = re.compile(r"\+\s*\d+\s*$")
 
 
-def pairs(stats: Mapping[str, str]) -> list[str]:
-    return [f"{key}={quote(text)}" for key, text in stats.items()]
-
-
 def known(rule: Rule, stats: Mapping[str, str]) -> dict[str, str]:
     return {key: text for key, text in stats.items() if key in rule.stats or key in _ADD_OPTIONS}
 
@@ -32,7 +27,7 @@ def known(rule: Rule, stats: Mapping[str, str]) -> dict[str, str]:
 def add(table: Table, sheet: Sheet) -> set[str]:
     """Add a sheet, inside `table.changing`. Gives the stats and named actions that its rule does not know."""
     rule, before = table.history.rule, table.history.state.slots
-    table.apply(" ".join(["add", quote(sheet.name), *pairs(known(rule, sheet.stats))]))
+    table.apply(command_line("add", [sheet.name], known(rule, sheet.stats)))
     board, unused = table.history.board, sheet.stats.keys() - known(rule, sheet.stats).keys()
     for own in sheet.learned:
         if own.action not in rule.actions or find(rule.actions.values(), own.title):
@@ -42,7 +37,7 @@ def add(table: Table, sheet: Sheet) -> set[str]:
         unused |= own.stats.keys() - stats.keys()
         # Copies are numbered as they join, so the sheet's own name may be somebody else's.
         for name in (board.name(id) for id in board.slots if id not in before):
-            table.apply(" ".join(["learn", *map(quote, (name, own.title, own.action)), *pairs(stats)]))
+            table.apply(command_line("learn", [name, own.title, own.action], stats))
     return unused
 
 
@@ -95,11 +90,9 @@ def _with_rolled_hp(sheet: Sheet, board: Board) -> Sheet:
     combatant = board.combatants.get(board.ids.get(name_key(sheet.name), -1))
     if combatant is None or not combatant.rolled_from.keys() & {"hp", "max_hp"}:
         return sheet
-    return replace(sheet, stats=sheet.stats | _typed({key: combatant.stats[key] for key in ("hp", "max_hp")}))
-
-
-def _typed(stats: Stats) -> dict[str, str]:
-    return {name: written(value) for name, value in stats.items() if value is not None}
+    return replace(
+        sheet, stats=sheet.stats | all_written({key: combatant.stats[key] for key in ("hp", "max_hp")})
+    )
 
 
 def sheets_of(board: Board, of_party: bool) -> list[Sheet]:
@@ -113,10 +106,10 @@ def sheets_of(board: Board, of_party: bool) -> list[Sheet]:
 def _sheet_of(board: Board, slot: Slot, strays: int) -> Sheet:
     """A party member as they are; anyone else unhurt, with their dice still to roll."""
     lead = board.lead(slot)
-    learned = tuple(Learned(own.name, own.action, _typed(own.stats)) for own in lead.learned)
-    sheet = Sheet(slot.mob or lead.name, _typed(lead.stats), learned)
+    learned = tuple(Learned(own.name, own.action, all_written(own.stats)) for own in lead.learned)
+    sheet = Sheet(slot.mob or lead.name, all_written(lead.stats), learned)
     if slot.mob or not is_party(lead):
-        fresh = rested(sheet, party.tracks(board.rule)).stats | lead.rolled_from
+        fresh = rested(sheet, board.rule.tracks).stats | lead.rolled_from
         sheet = replace(sheet, stats={key: text for key, text in fresh.items() if key != "max_hp"})
     if slot.mob:
         mob = {"copies": str(len(slot.members) + strays), "mob": "yes"}

@@ -5,20 +5,14 @@ from dataclasses import replace
 from whosup.fight.board import Board
 from whosup.fight.state import Combatant, is_party
 from whosup.fight.words import Command
-from whosup.rules.fields import written
+from whosup.rules.fields import all_written
 from whosup.rules.rule import Rule
 from whosup.store.groups import Group, Groups, Sheet
 from whosup.text import name_key
 
 
-def tracks(rule: Rule) -> list[str]:
-    """Besides HP."""
-    return [name for name, stat in rule.stats.items() if stat.track and name != "hp"]
-
-
 def health(board: Board, combatant: Combatant) -> dict[str, str]:
-    values = {name: board.stat(combatant, name) for name in ("hp", "max_hp", *tracks(board.rule))}
-    return {name: written(value) for name, value in values.items() if value is not None}
+    return all_written({name: board.stat(combatant, name) for name in ("hp", "max_hp", *board.rule.tracks)})
 
 
 def follow(groups: Groups, fight: str, before: Board, after: Board) -> None:
@@ -41,7 +35,7 @@ def _wounded(sheet: Sheet, was: dict[str, str], now: dict[str, str], rule: Rule)
     changes = {name: text for name, text in now.items() if text != was.get(name)}
     if "hp" in changes and "max_hp" not in sheet.stats:
         changes["max_hp"] = now.get("max_hp", now["hp"])
-    empty = {name for name in tracks(rule) if changes.get(name) == "0"}
+    empty = {name for name in rule.tracks if changes.get(name) == "0"}
     return replace(sheet, stats={k: text for k, text in (sheet.stats | changes).items() if k not in empty})
 
 
@@ -60,7 +54,7 @@ def catch_up(groups: Groups, fight: str, board: Board) -> list[Command]:
             if sheet := group.sheet(combatant.name):
                 now = health(board, combatant)
                 whole = {"max_hp": sheet.stats["hp"]} if "hp" in sheet.stats else {}
-                stats = dict.fromkeys(tracks(board.rule), "0") | whole | sheet.stats
+                stats = dict.fromkeys(board.rule.tracks, "0") | whole | sheet.stats
                 kept = {name: stats[name] for name in now if stats.get(name, "").isdecimal()}
                 if now | kept != now:
                     commands.append(Command("set", [combatant.name], kept))

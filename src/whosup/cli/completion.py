@@ -67,8 +67,7 @@ class CommandCompleter(Completer):
             words = ["party", "foes", *map(board.side, board.slots.values())]
             words += ["all", *_names(board)] * (key != "side")
         if board and key in ("track", "surprise"):
-            tracks = [name for name, stat in board.rule.stats.items() if stat.track]
-            words = tracks if key == "track" else list(board.rule.surprise)
+            words = list(board.rule.tracks if key == "track" else board.rule.surprise)
         return [(word, "") for word in words]
 
     def _words(self, before: list[str]) -> Iterator[tuple[str, str]]:

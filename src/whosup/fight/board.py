@@ -79,6 +79,13 @@ class Board:
     def free_left(self, combatant: Combatant, turn: Turn) -> bool:
         return turn.free.count(combatant.id) < self.rule.free_actions(self.rule.env(combatant.stats))
 
+    def may_bid(self, slot: Slot) -> int:
+        """The most points that a slot could bid."""
+        bids, members = self.rule.bids, self.standing(slot)
+        if bids is None or not members or any("hp" not in member.stats for member in members):
+            return 0
+        return min(bids.limit(self.rule.env(member.stats)) for member in members)
+
     def in_order(self) -> list[Slot]:
         return sorted((slot for slot in self.slots.values() if slot.due), key=_due)
 

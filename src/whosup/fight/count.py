@@ -7,9 +7,10 @@ from whosup.errors import Refused
 from whosup.fight import effects, mobs, rolls
 from whosup.fight.clock import Clock, described
 from whosup.fight.state import Choice, Landing, Plan, Rank, Slot, Stats, Turn
-from whosup.fight.timing import action_of, needs, possible, span, timing, working
+from whosup.fight.timing import action_of, needs, possible, timing, working
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction, Timing
+from whosup.text import span
 
 LANDING, TURN = 0, 1
 """A rank's second number: on one count, landings come before turns."""

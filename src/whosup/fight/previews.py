@@ -6,10 +6,12 @@ from whosup.errors import Refused
 from whosup.fight import rolls, scores, timing
 from whosup.fight.board import Board
 from whosup.fight.state import Choice, Plan, Rank, Slot
-from whosup.fight.view import Owed, may_bid
+from whosup.fight.view import Owed
 from whosup.fight.viewer import Viewer
+from whosup.text import span
 
 _POINTS_TRIED = 60
+"""Fewer than the lab tries, since this is worked out for every phone while a fight waits."""
 _BUYS_SHOWN = 5
 
 
@@ -69,7 +71,7 @@ def _on_count(board: Board, slot: Slot, choice: Choice) -> tuple[str, Owed | Non
     dice = Owed.of(rolls.pool(board, slot, rule.rolls[owed[0]], plan.stats)) if asked else None
     if not ways:
         return "by the roll", dice
-    lands, following = (timing.span([getattr(way, key) for way in ways]) for key in ("lands", "next"))
+    lands, following = (span([getattr(way, key) for way in ways]) for key in ("lands", "next"))
     if all(way.lands == plan.since for way in ways):
         return f"next on {following}", dice
     return f"lands on {lands}" + ("" if lands == following else f", next on {following}"), dice
@@ -92,7 +94,7 @@ def _in_rounds(board: Board, slot: Slot, choice: Choice) -> tuple[str, None]:
 
 def bidding(board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
     """What this slot can buy, against the rivals and the bids that the viewer knows of."""
-    bids, most = board.rule.bids, may_bid(board, slot)
+    bids, most = board.rule.bids, board.may_bid(slot)
     if bids is None or board.now.phase != "bids" or not most:
         return None
     env = board.rule.env(board.lead(slot).stats)

@@ -7,9 +7,9 @@ from whosup.errors import Refused
 from whosup.fight import effects, mobs, rolls, scores
 from whosup.fight.clock import Clock, described
 from whosup.fight.state import Choice, Combatant, Rank, Slot, Turn
-from whosup.fight.timing import span
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction
+from whosup.text import span
 
 
 class RoundClock(Clock):

@@ -61,8 +61,3 @@ def working(board: Board, slot: Slot, plan: Plan, when: Timing) -> str:
         sums += [f"lasts {explain(action.lasts.tree, env, faces)}"] if env["lasts"] else []
         sums += [f"waits {explain(action.wait.tree, env, faces)}"] if action.wait(env) else []
     return "; ".join(sums + ([f"{plan.late} late"] if plan.late else []))
-
-
-def span(values: list[int]) -> str:
-    low, high = min(values), max(values)
-    return str(low) if low == high else f"{low}–{high}" if low >= 0 else f"{low} to {high}"

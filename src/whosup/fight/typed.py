@@ -12,7 +12,7 @@ from whosup.formula import dice
 from whosup.formula.explain import explain
 from whosup.formula.link import Names
 from whosup.formula.tree import Compare, has_dice
-from whosup.rules.fields import COMMON_STATS, PARTY, Field, is_whole, whole, written
+from whosup.rules.fields import COMMON_STATS, PARTY, Field, all_written, is_whole, whole, written
 from whosup.rules.rule import find, require
 from whosup.text import name_key, word_key
 
@@ -107,4 +107,4 @@ def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str,
 
 
 def as_typed(stats: Stats) -> str:
-    return " ".join(f"{name}={written(value)}" for name, value in stats.items() if value is not None)
+    return " ".join(f"{name}={text}" for name, text in all_written(stats).items())

@@ -127,14 +127,6 @@ def own_row(board: Board, viewer: Viewer, slot: Slot) -> Row:
     return _Looking(board, viewer).row(slot)
 
 
-def may_bid(board: Board, slot: Slot) -> int:
-    """The most points that a slot could bid."""
-    bids, members = board.rule.bids, board.standing(slot)
-    if bids is None or not members or any("hp" not in member.stats for member in members):
-        return 0
-    return min(bids.limit(board.rule.env(member.stats)) for member in members)
-
-
 class _Looking:
     def __init__(self, board: Board, viewer: Viewer) -> None:
         self.board, self.viewer = board, viewer
@@ -142,7 +134,6 @@ class _Looking:
         met = (id for id in board.slots if board.now.phase != "setup" or viewer.knows_numbers(board, id))
         named = ((id, viewer.name(board, id)) for id in met)
         self.names = {id: name for id, name in named if name is not None}
-        self.tracks = [name for name, stat in board.rule.stats.items() if stat.track and name != "hp"]
         self.keys = {id: key for key, id in enumerate(self.names)}
         waits_for_dice = board.now.phase == "turns" and not (board.now.up or board.now.stop)
         self.dice_awaited = {slot.id for slot in board.awaited_dice()} if waits_for_dice else set()
@@ -204,7 +195,7 @@ class _Looking:
         known, ids = board.known(slot.id), {slot.id, *slot.members}
         numbers = viewer.knows_numbers(board, slot.id)
         sealed = board.rule.bids and board.rule.bids.sealed and not (viewer.gm or viewer.seat == slot.id)
-        points = may_bid(board, slot) if numbers and board.now.phase == "bids" else 0
+        points = board.may_bid(slot) if numbers and board.now.phase == "bids" else 0
         return Row(
             key=self.keys[slot.id],
             name=self.names[slot.id],
@@ -238,7 +229,7 @@ class _Looking:
         in_play = has_begun(now) and not combatant.down
         free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
         unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
-        tracks = tuple((track, known[track]) for track in self.tracks if known.get(track))
+        tracks = tuple((track, known[track]) for track in board.rule.tracks if known.get(track))
         return Member(name, combatant.down, known, unaware, free, tracks)
 
     def _doing(self, slot: Slot) -> Doing:

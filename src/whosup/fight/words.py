@@ -1,6 +1,7 @@
 """Splitting a command into its words and its key=value options."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from whosup.errors import Refused, quoted
@@ -61,3 +62,8 @@ def quote(text: str) -> str:
     if text and not re.search(r'[\s"=]|^#', text):
         return text
     return '"' + text.replace('"', '""') + '"'
+
+
+def command_line(verb: str, words: Iterable[str], options: Mapping[str, str]) -> str:
+    """The line that `split` reads as these."""
+    return " ".join([verb, *map(quote, words), *(f"{key}={quote(text)}" for key, text in options.items())])

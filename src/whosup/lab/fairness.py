@@ -10,14 +10,13 @@ from whosup.fight.state import Rank
 from whosup.formula.chances import Budget, Weights, distribution, mixture, summed
 from whosup.formula.link import Names
 from whosup.lab import pace, race
-from whosup.lab.falls import Falls, order_reads, unhurt
+from whosup.lab.falls import POINTS_LIMIT, Falls, order_reads, unhurt
 from whosup.lab.lineup import Entrant, Lineup
 from whosup.lab.openings import lot_rank
 from whosup.text import name_key
 
 ROUNDS = 10
 """How long HP must last, unless another number is asked for."""
-_POINTS_TRIED = 100
 
 Purse = tuple[int, int, int]
 """HP, most HP, and the points of a bid that lasts the fight. The last is -1 until such a bid is made."""
@@ -57,8 +56,7 @@ class _Bidder:
         dice = entrant.members[0].rolled_from.get("hp")
         hp = distribution(Names().link(dice), {}, budget) if dice else {int(self.stats["hp"] or 0): 1}
         self.starts = summed((max(1, value), ways) for value, ways in hp.items())
-        limits = (self.bids.who, self.bids.price, self.bids.keep, self.bids.most)
-        self.reads_most = "max_hp" in order_reads(rule).union(*(limit.reads for limit in limits if limit))
+        self.reads_most = "max_hp" in order_reads(rule).union(*(limit.reads for limit in self.bids.formulas))
         self._turns: dict[tuple[object, ...], list[int]] = {}
         self._reads = sorted(order_reads(rule) | {"score"})
 
@@ -74,8 +72,8 @@ class _Bidder:
     def offers(self, env: Env) -> range:
         """Nobody bids themselves down."""
         price = self.bids.cost(env, 1)
-        alive = (int(env["hp"]) - 1) // price if price else _POINTS_TRIED
-        return range(min(_POINTS_TRIED, self.bids.limit(env), alive) + 1)
+        alive = (int(env["hp"]) - 1) // price if price else POINTS_LIMIT
+        return range(min(POINTS_LIMIT, self.bids.limit(env), alive) + 1)
 
     def paid(self, env: Env, points: int) -> Env:
         after = env | {"hp": int(env["hp"]) - self.bids.cost(env, points)}

@@ -1,9 +1,9 @@
 """The report of `fairness`: what HP buys as a stat or setting grows, as written and under each cure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from whosup.errors import Refused, quoted
-from whosup.lab import charts
+from whosup.lab import Progress, charts
 from whosup.lab.axes import Axis, read_axis
 from whosup.lab.fairness import place_of, sway
 from whosup.lab.lineup import Lineup
@@ -36,7 +36,7 @@ def fairness_report(
     vary: str | None,
     cures: Sequence[str],
     rounds: int,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Report:
     places, axis = (place_of(lineup, who), place_of(lineup, other)), read_axis(lineup, vary) if vary else None
     who, other = (lineup.entrants[place].name for place in places)

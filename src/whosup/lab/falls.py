@@ -16,10 +16,12 @@ from whosup.rules.rule import Roll, Rule, Timing
 
 EVALUATION = 150
 """Steps of the budget for working out one fall's formulas, under a rule of ordinary size."""
+POINTS_LIMIT = 100
+"""The largest bid that the odds, fairness or a tactic will try."""
 
 
 def unhurt(rule: Rule, stats: Stats) -> Stats:
-    whole = {name: value for name, value in stats.items() if not rule.stats[name].track or name == "hp"}
+    whole = {name: value for name, value in stats.items() if name not in rule.tracks}
     return whole | ({"hp": stats["max_hp"]} if "max_hp" in stats else {})
 
 

@@ -42,7 +42,7 @@ _MEASURES: list[tuple[Column, Callable[[Own], Cell]]] = [
 def title(lineup: Lineup) -> str:
     """The rule, with the settings that are not its own."""
     rule = lineup.rule
-    changed = [f"{n}={written(v)}" for n, v in rule.chosen.items() if v != rule.settings[n].default]
+    changed = [f"{name}={text}" for name, text in rule.changed.items()]
     return f"{rule.file.title} ({', '.join(changed)})" if changed else rule.file.title
 
 

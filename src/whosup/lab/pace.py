@@ -8,11 +8,10 @@ from whosup.fight.board import Env
 from whosup.formula import tree
 from whosup.formula.chances import Weights, mixture, summed
 from whosup.formula.link import Formula
-from whosup.lab.falls import Falls
+from whosup.lab.falls import POINTS_LIMIT, Falls
 from whosup.rules.rule import Action
 
 FLOOR_WARNING = Fraction(1, 10)
-_POINTS_TRIED = 100
 
 
 class NoTimePasses(Refused):
@@ -87,9 +86,7 @@ def bonus_cost(falls: Falls) -> Weights[int | None]:
 
     def cost(env: Env) -> int | None:
         most = (
-            min(_POINTS_TRIED, bids.most(env) if bids.most else _POINTS_TRIED)
-            if bids and bids.who(env)
-            else 0
+            min(POINTS_LIMIT, bids.most(env) if bids.most else POINTS_LIMIT) if bids and bids.who(env) else 0
         )
         points = next((points for points in range(most + 1) if len(falls.turns(env, points)) > 1), None)
         return bids.cost(env, points) if bids and points else points

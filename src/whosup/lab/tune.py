@@ -1,7 +1,7 @@
 """Searching settings for the nearest match to another rule, or to stated targets."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise, product
@@ -9,7 +9,7 @@ from math import inf, log, prod, sqrt
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.chances import WORK_LIMIT, Budget, TooMuchWork
-from whosup.lab import pace
+from whosup.lab import Progress, pace
 from whosup.lab.falls import Falls, evaluation
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds import likeness
@@ -133,7 +133,7 @@ def tune(
     lineup: Lineup,
     vary: Sequence[tuple[str, list[str]]],
     targets: list[Target],
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Tuning:
     ranges = {require("setting", lineup.rule.settings, name).name: values for name, values in vary}
     if len(ranges) < len(vary):

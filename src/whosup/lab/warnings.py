@@ -113,7 +113,7 @@ def _bonuses(rule: Rule, budget: Budget) -> Iterator[str]:
 
 
 def _every_formula(rule: Rule) -> list[Formula]:
-    bids = [rule.bids.who, rule.bids.price, rule.bids.keep, rule.bids.most] if rule.bids else []
+    bids = rule.bids.formulas if rule.bids else []
     others = [
         rule.down,
         rule.free_actions,

@@ -101,6 +101,11 @@ def written(value: Value) -> str:
     return "none" if value is None else str(value)
 
 
+def all_written(values: Mapping[str, Value]) -> dict[str, str]:
+    """Without those that have no value."""
+    return {name: written(value) for name, value in values.items() if value is not None}
+
+
 def _words(*options: str) -> dict[str, int]:
     return {option: place for place, option in enumerate(options)}
 
@@ -120,7 +125,13 @@ COMMON_STATS = {
         Field("deals", "formula", "The damage of a hit"),
         Field("does", "text", "Their action, or several in turn with commas between"),
         Field("target", "word", "Whom they attack", "random", options=_words("random", "first", "weakest")),
-        Field("tactic", "word", "How they bid", "never", options=_words("never", "first", "bonus", "first-reserve", "bonus-reserve")),
+        Field(
+            "tactic",
+            "word",
+            "How they bid",
+            "never",
+            options=_words("never", "first", "bonus", "first-reserve", "bonus-reserve"),
+        ),
         Field("reserve", "number", "The HP that a reserve tactic keeps; by default, half", min=0),
     )
 }

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from whosup.errors import Refused, unknown
 from whosup.formula.link import Formula, Names
 from whosup.formula.tree import BIGGEST, Env
-from whosup.rules.fields import Field, Value
+from whosup.rules.fields import Field, Value, written
 from whosup.rules.model import RuleFile
 from whosup.text import word_key
 
@@ -105,6 +105,10 @@ class Bids:
     sealed: bool
     in_surprise: bool
 
+    @property
+    def formulas(self) -> list[Formula]:
+        return [self.who, self.price, self.keep, *filter(None, [self.most])]
+
     def cost(self, env: Env, points: int) -> int:
         return points * max(0, self.price(env))
 
@@ -177,6 +181,20 @@ class Rule:
     def count_seconds(self) -> Fraction | None:
         """How long one count is."""
         return Fraction(self.seconds, self.count.round) if self.seconds and self.on_count else None
+
+    @property
+    def changed(self) -> dict[str, str]:
+        """The settings that differ from the file's, as they would be typed."""
+        return {
+            name: written(value)
+            for name, value in self.chosen.items()
+            if value != self.settings[name].default
+        }
+
+    @cached_property
+    def tracks(self) -> tuple[str, ...]:
+        """The stats that damage fills. HP, which it empties, is never among them."""
+        return tuple(name for name, stat in self.stats.items() if stat.track and name != "hp")
 
     @cached_property
     def _default_env(self) -> dict[str, int | str]:

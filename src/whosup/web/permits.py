@@ -3,7 +3,7 @@
 from whosup.errors import Refused
 from whosup.fight.board import Board
 from whosup.fight.state import Slot
-from whosup.fight.words import Command, quote, split
+from whosup.fight.words import Command, command_line, split
 from whosup.text import name_key
 
 # For each verb: the fewest and most words, and the options.
@@ -46,8 +46,7 @@ def as_gm_would_type(board: Board, slot: Slot, line: str) -> str:
         raise Forbidden("only the GM can do that")
     _check_now(board, slot, command)
     name = [] if command.verb in _OF_WHOEVER_IS_UP else [board.name(slot.id)]
-    pairs = (f"{key}={quote(text)}" for key, text in command.options.items())
-    return " ".join([command.verb, *map(quote, (*name, *command.words)), *pairs])
+    return command_line(command.verb, [*name, *command.words], command.options)
 
 
 def _check_now(board: Board, slot: Slot, command: Command) -> None:

@@ -49,7 +49,7 @@ def start(clock: Clock, command: Command) -> None:
     clock.start()
 
 
-def nobody_up(clock: Clock) -> Refused:
+def _nobody_up(clock: Clock) -> Refused:
     draft = clock.draft
     if draft.now.phase in ("bids", "declare"):
         return Refused(
@@ -68,7 +68,7 @@ def _up(clock: Clock) -> Turn:
         clock.close_declarations()
         clock.settle()
     if clock.draft.now.up is None:
-        raise nobody_up(clock)
+        raise _nobody_up(clock)
     return clock.draft.now.up
 
 

@@ -48,7 +48,7 @@ def _check(rule: Rule) -> None:
 
 def _reads(rule: Rule, own: Fighter, foe: Fighter) -> set[str]:
     """The stats of one duellist that bear on the fight."""
-    bids = [rule.bids.who, rule.bids.price, rule.bids.keep, rule.bids.most] if rule.bids else []
+    bids = rule.bids.formulas if rule.bids else []
     reads = {
         name for formula in (*bids, rule.down, rule.surprise_attack) if formula for name in formula.reads
     }

@@ -1,8 +1,8 @@
 """The report of `duel`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from whosup.lab import charts
+from whosup.lab import Progress, charts
 from whosup.lab.duel.best_bids import HP_CHARTED, best_bids
 from whosup.lab.duel.bid_map import bid_map, bid_rows, in_words
 from whosup.lab.duel.growth import SETTLED_SHARE, Growth, growth
@@ -18,11 +18,11 @@ _HP_EACH, _GAIN = Column("HP each"), Column("Gain over never bidding", "chance")
 
 def duel_report(
     lineup: Lineup,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
     foe_bids: bool = True,
     up_to: int = UP_TO,
 ) -> Report:
-    """`progress` may raise, to stop the work. `up_to` is the least HP that the curves reach."""
+    """`up_to` is the least HP that the curves reach."""
     foes = [True, False] if foe_bids else [False]
     duel = solve(lineup, [(own, foe) for foe in foes for own in (True, False)], up_to, progress)
     own, foe = names = lineup.entrants[0].name, lineup.entrants[1].name

@@ -1,11 +1,12 @@
 """A duel solved for every fall of the dice, with each side bidding or not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from whosup.lab import Progress
 from whosup.lab.duel.arena import Arena
 from whosup.lab.duel.duellists import duellists, lots
 from whosup.lab.duel.game_kernel import Floats
@@ -101,7 +102,7 @@ def solve(
     lineup: Lineup,
     biddings: Sequence[Bidding] = ((True, True),),
     up_to: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Duel:
     """For every HP as far as they start with, or `up_to` if that is more."""
     falls, known = _falls(lineup, biddings, up_to), dict[Stage, Result]()

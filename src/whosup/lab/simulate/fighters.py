@@ -17,8 +17,6 @@ from whosup.lab.lineup import Lineup
 
 TURNS_EACH, TURNS_PER_HP, HP_COUNTED = 500, 20, 2500
 """The default cap on a fight: so many turns for each combatant, and for each of their HP, up to a total."""
-POINTS_LIMIT = 100
-"""No tactic bids more than this."""
 
 
 @dataclass(frozen=True)

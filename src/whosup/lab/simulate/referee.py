@@ -11,18 +11,14 @@ from whosup.fight.board import Board, Env
 from whosup.fight.events import Event
 from whosup.fight.history import History
 from whosup.fight.state import Choice, Slot, Stats
-from whosup.fight.view import may_bid
-from whosup.fight.words import quote
+from whosup.fight.words import command_line
+from whosup.lab.falls import POINTS_LIMIT
 from whosup.lab.simulate import luck
-from whosup.lab.simulate.fighters import POINTS_LIMIT, Cast, Fighter
-from whosup.rules.fields import written
+from whosup.lab.simulate.fighters import Cast, Fighter
+from whosup.rules.fields import all_written
 
 _T = TypeVar("_T")
 _KEPT = 10_000
-
-
-def _pairs(stats: Stats) -> list[str]:
-    return [f"{name}={quote(written(value))}" for name, value in stats.items() if value is not None]
 
 
 def _name(fighter: Fighter) -> str:
@@ -86,8 +82,8 @@ class Referee:
     def sides_standing(self) -> list[str]:
         return list(dict.fromkeys(self.cast.fighters[who].entrant.side for who in self._standing()))
 
-    def _do(self, *words: object) -> None:
-        self.commands.append(line := " ".join(map(str, words)))
+    def _do(self, verb: str, *words: str | int, stats: Stats | None = None) -> None:
+        self.commands.append(line := command_line(verb, map(str, words), all_written(stats or {})))
         if command := decide.read(line):
             self.history.add(decide.decide(self.history, command, line))
 
@@ -125,9 +121,9 @@ class Referee:
             hp, most = self._dice.pick(("hp", who), fighter.healths, self._bits(luck.HP, who))
             # With real dice the engine asks for each roll, and so takes them in any order.
             stats = fighter.entrant.stats | {"hp": hp, "max_hp": most, "real": True}
-            self._do("add", quote(_name(fighter)), *_pairs(stats), f"lot={lots[cast.leads[who]]}")
+            self._do("add", _name(fighter), stats=stats | {"lot": lots[cast.leads[who]]})
             for own in {choice.name: choice for choice in fighter.entrant.actions if choice.name}.values():
-                self._do("learn", *map(quote, (_name(fighter), own.name, own.action)), *_pairs(own.stats))
+                self._do("learn", _name(fighter), own.name, own.action, stats=own.stats)
             self.start_hp.append(hp)
         self._ids = list(self.history.state.combatants)
         surprised = ",".join(_name(fighter) for fighter in cast.fighters if fighter.entrant.surprised)
@@ -137,7 +133,7 @@ class Referee:
             "surprise": cast.lineup.surprise or None,
             "opportunists": bold or None,
         }
-        self._do("start", *(_pairs(options) if surprised else ()))
+        self._do("start", stats=options if surprised else None)
         self._give_owed_rolls()
 
     def _roll(
@@ -163,14 +159,14 @@ class Referee:
             totals = self._roll(
                 who, self._env(who), (roll.each, roll.by_side), reads, self._bits(purpose, counter)
             )
-            self._do("roll", quote(_name(cast.fighters[who])), totals[roll.name])
+            self._do("roll", _name(cast.fighters[who]), totals[roll.name])
 
     def _count_turn(self, who: int, extra: bool = False) -> None:
         self._turns += 1
         self.tallies[who].update(turns=1, extra_turns=extra)
 
     def _act(self, choice: Choice) -> None:
-        self._do("act", quote(choice.label), *(() if choice.name else _pairs(choice.stats)))
+        self._do("act", choice.label, stats=None if choice.name else choice.stats)
 
     def _turn_on_count(self, who: int) -> None:
         if who in self._pending:
@@ -187,7 +183,7 @@ class Referee:
             self._land(who)
         self._act(choice)
         if owed := self._slot(who).owed:
-            self._do("roll", quote(_name(fighter)), *(totals[name] for name in owed))
+            self._do("roll", _name(fighter), *(totals[name] for name in owed))
         return None
 
     def _turn_in_round(self, who: int) -> None:
@@ -217,24 +213,22 @@ class Referee:
         )
         self._blows += 1
         if dealt:
-            self._do("damage", quote(_name(self.cast.fighters[target])), dealt)
+            self._do("damage", _name(self.cast.fighters[target]), dealt)
         if (landing := self._slot(target).landing) and landing.spoiled:
             self._pending.pop(target, None)
 
     def _declare(self) -> None:
         for fighter in (self.cast.fighters[who] for who in self._standing()):
             choices = fighter.falls.declared
-            stats = () if choices[0].name else _pairs(choices[0].stats)
-            self._do(
-                "declare", quote(_name(fighter)), quote(",".join(choice.label for choice in choices)), *stats
-            )
+            stats = None if choices[0].name else choices[0].stats
+            self._do("declare", _name(fighter), ",".join(choice.label for choice in choices), stats=stats)
         self._do("go")
 
     def _bid(self) -> None:
         before = {who: self.hp(who) for who in self._standing()}
         for who, points in [(who, self._offer(who)) for who in before]:
             if points:
-                self._do("bid", quote(_name(self.cast.fighters[who])), points)
+                self._do("bid", _name(self.cast.fighters[who]), points)
         self._do("go")
         for who, hp in before.items():
             self.tallies[who]["lost_to_bids"] += hp - self.hp(who)
@@ -245,7 +239,7 @@ class Referee:
             return 0
         falls, env = self.cast.fighters[who].falls, scores.score_env(board, slot)
         rivals = [due for foe in self._foes(who) if (due := self._slot(foe).due)]
-        for points in range(min(POINTS_LIMIT, may_bid(board, slot)) + 1):
+        for points in range(min(POINTS_LIMIT, board.may_bid(slot)) + 1):
             if self.hp(who) - board.rule.bids.cost(self._env(who), points) < tactic.floor(self.start_hp[who]):
                 break
             score = (slot.score or 0) - board.rule.rounds.sign * points
@@ -264,6 +258,4 @@ class Referee:
 
     def fight_file(self, rule: str) -> str:
         """What was played, for the tracker to replay. `rule` is how the file should name its rule."""
-        chosen, settings = self.cast.rule.chosen, self.cast.rule.settings
-        changed = [f"{n}={quote(written(v))}" for n, v in chosen.items() if v != settings[n].default]
-        return "\n".join([" ".join(["rules", quote(rule), *changed]), *self.commands, ""])
+        return "\n".join([command_line("rules", [rule], self.cast.rule.changed), *self.commands, ""])

@@ -6,7 +6,8 @@ from itertools import groupby
 from whosup.fight.board import Env
 from whosup.fight.state import Rank
 from whosup.formula.chances import Budget
-from whosup.lab.simulate.fighters import POINTS_LIMIT, Cast, Fighter
+from whosup.lab.falls import POINTS_LIMIT
+from whosup.lab.simulate.fighters import Cast, Fighter
 from whosup.lab.simulate.layout import NEVER, Tables
 from whosup.lab.simulate.tables import Record, Stance, Tabling, ranked, seen
 

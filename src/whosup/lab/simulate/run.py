@@ -11,6 +11,7 @@ from typing import Any
 
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
+from whosup.lab import Progress
 from whosup.lab.simulate import layout
 from whosup.lab.simulate.compiling import CACHE, KEPT, is_cached
 from whosup.lab.simulate.conditions import Untabled
@@ -28,9 +29,6 @@ _WORK = 400_000
 _FIELD_BYTES = 200_000_000
 """For all threads together. Only hundreds of sides come near it."""
 _REPORT_SECONDS = 0.1
-
-Progress = Callable[[int, int], None]
-"""Told how many are done, of how many. It may raise, to stop the work."""
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from itertools import product
 from math import prod
 
 from whosup.errors import Refused
+from whosup.lab import Progress
 from whosup.lab.axes import Axis
 from whosup.lab.lineup import Lineup
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.run import Outcome, Progress, simulate
+from whosup.lab.simulate.run import Outcome, simulate
 from whosup.rules.fields import COMMON_STATS
 
 CELL_LIMIT = 2500

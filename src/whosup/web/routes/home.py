@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from whosup import cast
 from whosup.errors import Refused, quoted
-from whosup.fight.words import quote
+from whosup.fight.words import command_line
 from whosup.rules.load import builtin_names
 from whosup.table import Table, import_fight
 from whosup.text import decode
@@ -63,7 +63,7 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
         if room.fights.named(name):
             raise Refused(f"there is already a fight called {quoted(name)}")
         settings = {rule.read_settings({key: text}).popitem()[0]: text for key, text in body.stats.items()}
-        begin = " ".join(["rules", quote(rule.name), *cast.pairs(settings)])
+        begin = command_line("rules", [rule.name], settings)
         table, unused = Table(room.database, name), []
         with room.changing(table):
             for line in (examples.setup(rule.name) if body.example else []) or [begin]:

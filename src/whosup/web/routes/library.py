@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
-from whosup import cast, party
+from whosup import cast
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.words import quote
 from whosup.rules.rule import Rule
@@ -113,8 +113,8 @@ async def rest(body: InGroup, site: Here) -> dict[str, str]:
         group = room.groups.require(body.group)
         # They may have been hurt under any rule, and to their own the same word may be no wound.
         own = rule_of(room, group)
-        tracks = {track for name in room.rules.names() for track in party.tracks(room.rules.find(name))}
-        tracks = (tracks - own.stats.keys()) | set(party.tracks(own))
+        tracks = {track for name in room.rules.names() for track in room.rules.find(name).tracks}
+        tracks = (tracks - own.stats.keys()) | set(own.tracks)
         room.groups.save(group.with_sheets([cast.rested(sheet, tracks) for sheet in group.sheets]))
 
     await site.hub.read(run)

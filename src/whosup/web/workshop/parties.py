@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from whosup import cast
 from whosup.errors import Refused
 from whosup.fight.commands import VERBS
 from whosup.fight.history import History
-from whosup.fight.words import quote, split
+from whosup.fight.words import command_line, split
 from whosup.lab.scene import Scene, saved_scene
 from whosup.rules.fields import COMMON_STATS, PARTY
 from whosup.rules.load import builtin_names, builtin_text, load
@@ -47,7 +46,7 @@ def _made_up(rule: Rule) -> Iterator[str]:
                 stats[key] = "10"
             elif stat.required:
                 stats[key] = next(iter(stat.options), "no" if stat.kind == "flag" else str(stat.min or 0))
-        yield " ".join(["add", name, *cast.pairs(stats)])
+        yield command_line("add", [name], stats)
 
 
 def of_fight(history: History) -> list[str]:
@@ -57,11 +56,10 @@ def of_fight(history: History) -> list[str]:
 def of_group(group: Group) -> Iterator[str]:
     for sheet in group.sheets:
         stats = ({"side": PARTY} if group.party else {}) | sheet.stats
-        yield " ".join(["add", quote(sheet.name), *cast.pairs(stats)])
+        yield command_line("add", [sheet.name], stats)
         # Copies are numbered as they join, so no one name would teach them all.
         for own in sheet.learned if "copies" not in stats or "mob" in stats else ():
-            words = map(quote, (sheet.name, own.title, own.action))
-            yield " ".join(["learn", *words, *cast.pairs(own.stats)])
+            yield command_line("learn", [sheet.name, own.title, own.action], own.stats)
 
 
 def knows(rule: Rule, key: str) -> bool:
@@ -75,9 +73,7 @@ def without(row: str, unwanted: Callable[[str], bool]) -> tuple[str, list[str]]:
         return row, []
     dropped = [key for key in command.options if key not in VERBS[command.verb].options and unwanted(key)]
     kept = {key: text for key, text in command.options.items() if key not in dropped}
-    return " ".join(
-        [command.verb, *map(quote, command.words), *cast.pairs(kept)]
-    ) if dropped else row, dropped
+    return command_line(command.verb, command.words, kept) if dropped else row, dropped
 
 
 def for_rule(scene: Scene, rule: Rule, other: Rule | None) -> Scene:

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from whosup.errors import Refused
+from whosup.lab import Progress
 from whosup.web.room import Missing
 from whosup.web.workshop import worker
-from whosup.web.workshop.worker import Progress
 
 _T = TypeVar("_T")
 _QUICK_SECONDS = 120

@@ -9,7 +9,7 @@ from dataclasses import replace
 from whosup.errors import Refused
 from whosup.fight.state import Stats
 from whosup.fight.typed import as_typed
-from whosup.lab import need, tune
+from whosup.lab import Progress, need, tune
 from whosup.lab.axes import read_axis
 from whosup.lab.fairness import ROUNDS, place_of
 from whosup.lab.fairness_report import fairness_report
@@ -21,7 +21,6 @@ from whosup.rules.fields import Field, whole
 from whosup.rules.rule import require
 from whosup.web.workshop.draft import Bench
 from whosup.web.workshop.tasks import Study
-from whosup.web.workshop.worker import Progress
 
 _TRIALS = 200
 # The same dice each time, so that a change in the result is the rule's doing.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
-from whosup.lab import need, publish
+from whosup.lab import Progress, need, publish
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds import Odds, odds
 from whosup.lab.odds_report import compare_report, odds_report, title
@@ -15,7 +15,6 @@ from whosup.lab.warnings import warnings
 from whosup.rules.fields import Field, written
 from whosup.rules.rule import Rule
 from whosup.web.workshop.draft import Bench
-from whosup.web.workshop.worker import Progress
 
 Study = Callable[[Bench, Mapping[str, str], Progress], Report]
 

@@ -6,15 +6,11 @@ import struct
 import sys
 import time
 import traceback
-from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import BinaryIO
 
 from whosup.errors import Refused
-
-Progress = Callable[[int, int], None]
-"""Told how much is done, out of how much."""
 
 LENGTH = struct.Struct("!Q")
 _PROGRESS_SECONDS = 0.1
