@@ -107,6 +107,8 @@ def test_what_is_not_counted_is_noted(data):
         ({"name": "Sword", "system": {"price": 1}}, "entry 1 is not a dnd5e actor"),
         ([block("Ann"), 7], "entry 2 is not a creature"),
         ({"ImprovedInitiative.Creatures.a": "{oops"}, "in ImprovedInitiative.Creatures.a, this is not valid"),
+        ("// Ann\n" + json.dumps(block("Ann"), indent=1), "not valid JSON"),
+        (dict.fromkeys(range(501), 1), "limit of 500 fields"),
         ([], "there are no creatures"),
     ],
 )

@@ -79,7 +79,7 @@ def grids(data: bytes, source: str) -> list[Grid]:
         if max(text.count("\n"), text.count("\r")) > _LINE_LIMIT:
             raise Refused(_TOO_BIG)
         # A spreadsheet can save a million empty rows after the last full one.
-        data = text.rstrip("\t;, \r\n").encode()
+        data = text.encode().rstrip(b"\t;, \r\n")
         return [_grid(_split(data, mark)) for mark in [mark for mark in "\t;,|" if mark in text] or ","]
     except Refused as error:
         raise Refused(error.cause, source, error.line) from None

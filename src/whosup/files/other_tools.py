@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from whosup.errors import Refused
+from whosup.files import columns
 from whosup.rules.fields import PARTY
 from whosup.text import name_key
 
 _VALUE_LIMIT = 600_000
 _ENTRY_LIMIT = 5000
+_FIELD_LIMIT = 500
 _CREATURE_KEY = re.compile(
     r"(?P<old>ImprovedInitiative\.)?(?P<list>PersistentCharacters|PlayerCharacters|Creatures)(\.(?P<id>.*))?",
     re.S,
@@ -31,7 +33,9 @@ Record = dict[str, object]
 
 
 def is_json(text: str) -> bool:
-    return re.match(r'\s*(\{|\[\s*[\[\]{"])', text) is not None
+    """Also below a comment or a title, where it is broken JSON and no table."""
+    below = re.search(r'^[\s\[]*\{\s*"[^"\n]*"\s*:', text[:500], re.M)
+    return bool(below or re.match(r'\s*(\{|\[\s*[\[\]{"])', text))
 
 
 def _parsed(text: str) -> Any:
@@ -136,6 +140,8 @@ def _backup(data: dict[str, Any], notes: list[str]) -> Iterator[Any]:
 def _record(item: Any, place: int, notes: list[str], unread: dict[str, None]) -> Record:
     if not isinstance(item, dict):
         raise Refused(f"entry {place} is not a creature")
+    if len(item) > _FIELD_LIMIT:
+        raise Refused(f"entry {place} is over the limit of {_FIELD_LIMIT} fields")
     if isinstance(system := item.get("system") or item.get("data"), dict):
         if not isinstance(system.get("abilities"), dict) or "attributes" not in system:
             raise Refused(f"entry {place} is not a dnd5e actor: it has no abilities and attributes")
@@ -240,7 +246,7 @@ def _foundry(actor: dict[str, Any], system: dict[str, Any], notes: list[str]) ->
     notes.append("Of a Foundry actor only HP, a fixed AC and initiative are read, and no items or effects.")
     return {
         "Name": actor.get("name"),
-        "Side": PARTY if name_key(_cell(actor.get("type"))) == "character" else None,
+        "Side": PARTY if columns.key(_cell(actor.get("type"))) == "character" else None,
         "HP": _at(hp, "value"),
         "Max HP": _at(hp, "max"),
         "AC": _at(armour, "flat") if _at(armour, "calc") in ("flat", "natural") else _at(armour, "value"),
