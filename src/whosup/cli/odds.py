@@ -85,6 +85,7 @@ def tune(
 ) -> None:
     """Search settings for the nearest match to another rule, or to a target."""
     from whosup.lab import tune
+    from whosup.lab.axes import read_range
     from whosup.lab.odds_report import ignored_notes
     from whosup.lab.tune_report import tune_report
 
@@ -94,7 +95,7 @@ def tune(
     lineup, *others = Study(file, fight, sets, action).lineups(rules, *filter(None, [like]))
     targets = [found for other in others for found in tune.like(lineup, other)]
     targets += [tune.read_target(lineup, words) for words in target or ()]
-    report = tune_report(tune.tune(lineup, list(map(tune.read_range, vary)), targets))
+    report = tune_report(tune.tune(lineup, list(map(read_range, vary)), targets))
     for other in others:
         report.notes += [*other.notes, *ignored_notes(other)]
         report.json["ignored"] += [word for word in other.ignored if word not in lineup.ignored]

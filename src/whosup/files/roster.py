@@ -9,7 +9,7 @@ from whosup.fight import decide
 from whosup.fight.commands.roster import add
 from whosup.fight.events import Event
 from whosup.fight.history import History
-from whosup.fight.words import quote
+from whosup.fight.words import command_line
 from whosup.files import cells, columns
 from whosup.files.columns import INITIATIVE, NAME
 from whosup.files.grids import Grid, grids
@@ -46,9 +46,7 @@ class Entry:
 
 
 def add_line(sheet: Sheet) -> str:
-    return " ".join(
-        ["add", quote(sheet.name), *(f"{key}={quote(text)}" for key, text in sheet.stats.items())]
-    )
+    return command_line("add", [sheet.name], sheet.stats)
 
 
 def read_grids(path: Path) -> list[Grid]:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, quoted, unknown
 from whosup.fight.draft import Draft
 from whosup.fight.state import Combatant, State, Stats
 from whosup.fight.typed import read_stats
 from whosup.lab.lineup import Lineup
-from whosup.lab.tune import read_range
+from whosup.rules.fields import whole
 from whosup.rules.rule import require
 from whosup.text import name_key
+
+TRIAL_LIMIT = 3000
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,27 @@ def _ids(lineup: Lineup, name: str) -> frozenset[int]:
     if found := frozenset(id for word, id in called if name_key(word) == name_key(name)):
         return found
     raise unknown("combatant or side", name, (word for word, _ in called))
+
+
+def too_many(trials: int) -> Refused:
+    return Refused(
+        f"that is {trials:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
+    )
+
+
+def read_range(text: str) -> tuple[str, list[str]]:
+    """base=10..60, base=10..60..5 or lands=start,end, as the name and each value."""
+    name, equals, values = text.partition("=")
+    if not (equals and values):
+        raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
+    if ".." not in values:
+        return name.strip(), [value.strip() for value in values.split(",")]
+    low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
+    if low > high or step < 1:
+        raise Refused(f"{quoted(text)} must rise")
+    if len(run := range(low, high + 1, step)) > TRIAL_LIMIT:
+        raise too_many(len(run))
+    return name.strip(), list(map(str, run))
 
 
 def read_axis(lineup: Lineup, text: str) -> Axis:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused
 from whosup.fight.board import Env
 from whosup.fight.state import Rank
 from whosup.formula.chances import Budget, Weights, distribution, mixture, summed
@@ -13,7 +13,6 @@ from whosup.lab import pace, race
 from whosup.lab.falls import POINTS_LIMIT, Falls, order_reads, unhurt
 from whosup.lab.lineup import Entrant, Lineup
 from whosup.lab.openings import lot_rank
-from whosup.text import name_key
 
 ROUNDS = 10
 """How long HP must last, unless another number is asked for."""
@@ -30,13 +29,6 @@ class Sway:
     """Of their side's turns, buying an extra turn whenever they can."""
     bonus_rounds: Fraction
     """The mean number of rounds in which they then have one."""
-
-
-def place_of(lineup: Lineup, name: str) -> int:
-    names = [entrant.name for entrant in lineup.entrants]
-    if name_key(name) not in (keys := [*map(name_key, names)]):
-        raise unknown("combatant", name, names)
-    return keys.index(name_key(name))
 
 
 class _Bidder:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from whosup.errors import Refused, quoted
 from whosup.lab import Progress, charts
 from whosup.lab.axes import Axis, read_axis
-from whosup.lab.fairness import place_of, sway
+from whosup.lab.fairness import sway
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds_report import ignored_notes, title
 from whosup.lab.report import Column, Report, Table
@@ -38,7 +38,7 @@ def fairness_report(
     rounds: int,
     progress: Progress = lambda done, total: None,
 ) -> Report:
-    places, axis = (place_of(lineup, who), place_of(lineup, other)), read_axis(lineup, vary) if vary else None
+    places, axis = (lineup.place_of(who), lineup.place_of(other)), read_axis(lineup, vary) if vary else None
     who, other = (lineup.entrants[place].name for place in places)
     values, cures = list(axis.values) if axis else [who], list(dict.fromkeys([_AS_WRITTEN, *cures]))
     if len(values) * len(cures) > CELL_LIMIT:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from whosup.errors import Refused
+from whosup.errors import Refused, unknown
 from whosup.fight import decide
 from whosup.fight.board import Board
 from whosup.fight.commands import VERBS
@@ -19,6 +19,7 @@ from whosup.lab.scene import Scene
 from whosup.rules.fields import written
 from whosup.rules.load import with_settings
 from whosup.rules.rule import Rule, find
+from whosup.text import name_key
 
 PATTERN_LIMIT = 20
 
@@ -56,10 +57,26 @@ class Lineup:
     """What the scene gave and this rule does not know."""
     notes: tuple[str, ...]
 
+    @property
+    def opens_with_surprise(self) -> bool:
+        """Not where nobody could act in the surprise round, which the engine then leaves out."""
+        surprised = [entrant for entrant in self.entrants if entrant.surprised]
+        barred = [entrant for entrant in surprised if not (entrant.opportunist or self.rule.surprise)]
+        return bool(surprised) and len(barred) < len(self.entrants)
+
+    def place_of(self, name: str) -> int:
+        return place_among([entrant.name for entrant in self.entrants], name)
+
     def with_settings(self, typed: Mapping[str, str]) -> "Lineup":
         return replace(
             self, rule=with_settings(self.rule, {**self.rule.chosen, **self.rule.read_settings(typed)})
         )
+
+
+def place_among(names: Sequence[str], name: str) -> int:
+    if name_key(name) not in (keys := [*map(name_key, names)]):
+        raise unknown("combatant", name, names)
+    return keys.index(name_key(name))
 
 
 def line_up(

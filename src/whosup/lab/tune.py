@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise, product
 from math import inf, log, prod, sqrt
 
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, quoted
 from whosup.formula.chances import WORK_LIMIT, Budget, TooMuchWork
 from whosup.lab import Progress, pace
+from whosup.lab.axes import TRIAL_LIMIT, too_many
 from whosup.lab.falls import Falls, evaluation
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds import likeness
-from whosup.rules.fields import Value, whole
+from whosup.rules.fields import Value
 from whosup.rules.rule import require
-from whosup.text import name_key
-
-TRIAL_LIMIT = 3000
 
 _NUMBER = r"(\d{1,9}(?:\.\d{1,6})?(?:/\d{1,9})?)"
 _EVERY = re.compile(rf"(.+?) (?:acts )?(?:every|once in) (?:{_NUMBER} ?)?(s|sec|second|count|round)s?", re.I)
@@ -71,35 +70,11 @@ class Tuning:
         return next(((a, b) for a, b in beside if (a.ratios[0] - 1) * (b.ratios[0] - 1) < 0), None)
 
 
-def _too_many(trials: int) -> Refused:
-    return Refused(
-        f"that is {trials:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
-    )
-
-
-def read_range(text: str) -> tuple[str, list[str]]:
-    """base=10..60, base=10..60..5 or lands=start,end, as the name and each value."""
-    name, equals, values = text.partition("=")
-    if not (equals and values):
-        raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
-    if ".." not in values:
-        return name.strip(), [value.strip() for value in values.split(",")]
-    low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
-    if low > high or step < 1:
-        raise Refused(f"{quoted(text)} must rise")
-    if len(run := range(low, high + 1, step)) > TRIAL_LIMIT:
-        raise _too_many(len(run))
-    return name.strip(), list(map(str, run))
-
-
 def read_target(lineup: Lineup, text: str) -> Target:
-    names = {name_key(entrant.name): place for place, entrant in enumerate(lineup.entrants)}
-
     def who(name: str) -> int:
-        for key in (name_key(name), name_key(name).removeprefix("the ")):
-            if key in names:
-                return names[key]
-        raise unknown("combatant", name, (entrant.name for entrant in lineup.entrants))
+        with suppress(Refused):
+            return lineup.place_of(name)
+        return lineup.place_of(re.sub("^the ", "", name, flags=re.I))
 
     def number(words: str | None) -> Fraction:
         top, _, bottom = (words or "1").partition("/")
@@ -141,7 +116,7 @@ def tune(
     if not targets:
         raise Refused("there is nothing to aim at: nobody has a turn under the other rule")
     if (count := prod(map(len, ranges.values()))) > TRIAL_LIMIT:
-        raise _too_many(count)
+        raise too_many(count)
     trials = []
     for mix in product(*ranges.values()):
         try:

@@ -56,7 +56,7 @@ def _falls(lineup: Lineup, biddings: Sequence[Bidding], up_to: int) -> list[Fall
     for one, other in product(ones, others):
         arena = Arena((one, other), (own, foe), work)
         work.on_bids(arena, len(one.rolls) * len(other.rolls) * len(ties))
-        stages, needed = Stages(arena, lineup.surprise, work), set[Stage]()
+        stages, needed = Stages(arena, lineup, work), set[Stage]()
         for (i, (mine, p)), (j, (theirs, q)), lot in product(
             enumerate(one.rolls), enumerate(other.rolls), ties
         ):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from whosup.formula.chances import Budget
 from whosup.lab.duel.arena import Arena
 from whosup.lab.duel.orders import Order, Orders
+from whosup.lab.lineup import Lineup
 
 
 class Round(NamedTuple):
@@ -43,12 +44,10 @@ class _Situation(NamedTuple):
 class Stages:
     """Equal stages are one object, so that rolls that make the same duel are solved once."""
 
-    def __init__(self, arena: Arena, kind: str, budget: Budget) -> None:
-        self._arena, self._budget, rule = arena, budget, arena.rule
-        entrants = [build.fighter.entrant for build in arena.builds]
-        asleep = [entrant.surprised and not entrant.opportunist and not rule.surprise for entrant in entrants]
-        self.has_surprise_round = any(entrant.surprised for entrant in entrants) and not all(asleep)
-        kinds = [None, kind] if self.has_surprise_round else [None]
+    def __init__(self, arena: Arena, lineup: Lineup, budget: Budget) -> None:
+        self._arena, self._budget = arena, budget
+        self.has_surprise_round = lineup.opens_with_surprise
+        kinds = [None, lineup.surprise] if self.has_surprise_round else [None]
         self._orders = [Orders(arena.builds, arena.most_points, kind, budget) for kind in kinds]
         self._made: dict[_Situation, Stage] = {}
         self._equal: dict[tuple[object, ...], Stage] = {}

@@ -108,10 +108,3 @@ class Cast:
 
     def side_of(self, fighter: Fighter) -> int:
         return self.sides.index(fighter.entrant.side)
-
-    @property
-    def opens_with_surprise(self) -> bool:
-        """Not where nobody could act in it, since it would open the bids."""
-        surprised = [entrant for entrant in self.lineup.entrants if entrant.surprised]
-        barred = [entrant for entrant in surprised if not (entrant.opportunist or self.rule.surprise)]
-        return bool(surprised) and len(barred) < len(self.lineup.entrants)

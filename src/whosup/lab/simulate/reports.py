@@ -6,16 +6,15 @@ from math import sqrt
 from statistics import NormalDist, fmean
 from typing import Any
 
-from whosup.errors import unknown
 from whosup.lab import charts
 from whosup.lab.axes import Axis
-from whosup.lab.lineup import Lineup
+from whosup.lab.lineup import Lineup, place_among
 from whosup.lab.odds_report import WHO, ignored_notes, title
 from whosup.lab.report import Column, Report, Spec, Table, percent
 from whosup.lab.simulate.run import Outcome
 from whosup.lab.simulate.sweep import cell_count
 from whosup.rules.fields import is_whole
-from whosup.text import name_key, plural
+from whosup.text import plural
 
 Cells = Sequence[tuple[tuple[str, ...], Outcome]]
 
@@ -170,9 +169,7 @@ def _add_lengths(report: Report, outcome: Outcome, length: float) -> None:
 
 def watched(lineup: Lineup, name: str) -> str:
     names = [member.name for entrant in lineup.entrants for member in entrant.members]
-    if found := next((known for known in names if name_key(known) == name_key(name)), None):
-        return found
-    raise unknown("combatant", name, names)
+    return names[place_among(names, name)]
 
 
 def _swept(

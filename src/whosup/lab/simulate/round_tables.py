@@ -106,7 +106,7 @@ def round_tables(cast: Cast) -> Tables:
     places = ranked(rank for rank in tabling.ranks if rank)
     return tabling.finish(
         [places[rank] << 2 * tabling.who_bits if rank else NEVER for rank in tabling.ranks],
-        first_round=0 if cast.opens_with_surprise else 1,
+        first_round=0 if cast.lineup.opens_with_surprise else 1,
         live=rule.rounds.live,
         rolls_again=any(roll.each == "round" for roll in rule.rolls.values()),
         bids=rule.bids is not None and any(fighter.tactic.aim != "never" for fighter in cast.fighters),

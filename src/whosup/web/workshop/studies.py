@@ -11,7 +11,7 @@ from whosup.fight.state import Stats
 from whosup.fight.typed import as_typed
 from whosup.lab import Progress, need, tune
 from whosup.lab.axes import read_axis
-from whosup.lab.fairness import ROUNDS, place_of
+from whosup.lab.fairness import ROUNDS
 from whosup.lab.fairness_report import fairness_report
 from whosup.lab.lineup import Entrant, Lineup
 from whosup.lab.odds_report import ignored_notes
@@ -111,13 +111,13 @@ def tournament(bench: Bench, options: Mapping[str, str], progress: Progress) -> 
 def _two(lineup: Lineup, options: Mapping[str, str]) -> tuple[Entrant, Entrant]:
     """Those named or, by default, the first and their first foe."""
     who, other = (options.get(key, "").strip() for key in ("who", "other"))
-    one = lineup.entrants[place_of(lineup, who) if who else 0]
+    one = lineup.entrants[lineup.place_of(who) if who else 0]
     rest = sorted(
         (each for each in lineup.entrants if each is not one), key=lambda each: each.side == one.side
     )
     if not rest:
         raise Refused("this needs two combatants")
-    return one, lineup.entrants[place_of(lineup, other)] if other else rest[0]
+    return one, lineup.entrants[lineup.place_of(other)] if other else rest[0]
 
 
 def duel(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
