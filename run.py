@@ -85,7 +85,8 @@ def set_up(command: str) -> None:
         # Numba is often late for a new Python, and the table should not wait for it.
         if command == "serve" and need == "the extras":
             print("The lab was not installed, so the workshop will have no charts.", file=sys.stderr)
-            return set_up("play")
+            set_up("play")
+            return
         sys.exit("The packages were not installed. They are downloaded, so check the network and try again.")
     except (OSError, ValueError) as error:
         sys.exit(f"{VENV} cannot be set up: {error}")

@@ -67,7 +67,7 @@ class Study:
         self._actions = action.split(",") if action else []
 
     def lineups(self, *rules: str | None) -> list[Lineup]:
-        """Each rule may carry settings of its own, as in "sr2 step=7". None is the scene's."""
+        """Each rule may carry settings of its own, as in "RULE setting=value". None is the scene's."""
         asked = [(None, {}) if words is None else self._rule(words) for words in rules]
         own_rule, settings = self.scene.rule, self._settings
         used = [found for rule, _ in asked if (found := rule or own_rule)]

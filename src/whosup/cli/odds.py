@@ -39,7 +39,8 @@ def compare(
     file: File = None,
     fight: Saved = None,
     rules: Annotated[
-        list[str] | None, typer.Option(metavar="RULE", help='Each rule, with any settings: "sr2 step=7".')
+        list[str] | None,
+        typer.Option(metavar="RULE", help='Each rule, with any settings: "RULE setting=value".'),
     ] = None,
     sets: Sets = None,
     action: Action = None,
