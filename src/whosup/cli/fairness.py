@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli.lab_options import Action, Dark, File, Json, Out, Rules, Saved, Sets, Showing, Study
+from whosup.cli.inputs import Json, Saved
+from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
 
 
 def fairness(

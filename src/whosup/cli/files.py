@@ -8,16 +8,14 @@ from typing import Annotated
 import typer
 
 from whosup.cli import output
-from whosup.cli.play import read_source
+from whosup.cli.inputs import Json, Saved, file_or_saved, find_rule, read_source
 from whosup.errors import Refused, quoted
 from whosup.fight import record
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.files import roster as rosters
 from whosup.files.grids import grids
 from whosup.files.logs import log_file
-from whosup.rulebook import Rulebook
 from whosup.store.database import Database
-from whosup.store.fights import Fights
 from whosup.table import Table
 from whosup.text import FILE_LIMIT, printable, write_bytes
 
@@ -45,11 +43,10 @@ def roster(
         list[str] | None, typer.Option(metavar="STAT=VALUE", help="For rows that have none.")
     ] = None,
     sheet: Annotated[str, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = "",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Print the combatants in a spreadsheet or another tool's file as add lines."""
-    with Database() as database:
-        rule = Rulebook(database).find(rules, Path())
+    rule = find_rule(rules)
     found = (
         grids(sys.stdin.buffer.read(FILE_LIMIT + 1), file) if file == "-" else rosters.read_grids(Path(file))
     )
@@ -72,9 +69,7 @@ def roster(
 
 def log(
     file: Annotated[str | None, typer.Argument(help="A fight file, or - for standard input.")] = None,
-    fight: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A saved fight, in place of FILE.")
-    ] = None,
+    fight: Saved = None,
     players: Annotated[bool, typer.Option("--players", help="Only what the players may know.")] = False,
     kind: Annotated[
         Kind | None, typer.Option("--format", help="By default, as --out ends, or else md.")
@@ -85,12 +80,10 @@ def log(
     seed: Annotated[int | None, typer.Option(metavar="N", help="Fix the dice of FILE.")] = None,
 ) -> None:
     """Write a fight's log as Markdown, for a forum or a wiki, or as CSV."""
-    if (file is None) == (fight is None):
-        raise Refused("give either a fight file or --fight NAME")
-    with Database() as database:
-        table = Table(database, fight and Fights(database).require(fight).name, seed)
-        if file is not None:
-            text, folder = read_source(file)
+    if isinstance(table := file_or_saved(file, fight), str):
+        text, folder = read_source(table)
+        with Database() as database:
+            table = Table(database, seed=seed)
             table.play(text, file, folder)
     kind = kind or (Kind.CSV if out and out.suffix.casefold() == ".csv" else Kind.MARKDOWN)
     written = log_file(table.history, DISPLAY if players else GM, kind, table.name)

@@ -11,17 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whosup.cli import output
+from whosup.cli.inputs import file_or_saved, find_rule, read_source
 from whosup.cli.output import text
-from whosup.cli.play import read_source
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.words import split
 from whosup.lab.lineup import Lineup, line_up
 from whosup.lab.scene import read_scene, saved_scene
-from whosup.rulebook import Rulebook
 from whosup.rules.rule import Rule, find
-from whosup.store.database import Database
-from whosup.store.fights import Fights
-from whosup.table import Table
 from whosup.text import write_bytes
 
 if TYPE_CHECKING:
@@ -30,15 +26,11 @@ if TYPE_CHECKING:
 File = Annotated[
     str | None, typer.Argument(help="A fight file, read as far as start; or - for standard input.")
 ]
-Saved = Annotated[
-    str | None, typer.Option("--fight", metavar="NAME", help="A saved fight, in place of FILE.")
-]
 Rules = Annotated[str | None, typer.Option("--rules", metavar="RULE", help="Another rule than the file's.")]
 Sets = Annotated[list[str] | None, typer.Option("--set", metavar="SETTING=VALUE", help="Change a setting.")]
 Action = Annotated[
     str | None, typer.Option(metavar="ACTION[,...]", help="What they do; several repeat in turn.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Out = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="Also write a .png, .svg, .html or .csv.")
 ]
@@ -53,16 +45,12 @@ class Study:
     def __init__(
         self, file: str | None, fight: str | None, sets: Sequence[str] | None, action: str | None
     ) -> None:
-        if (file is None) == (fight is None):
-            raise Refused("give either a fight file or --fight NAME")
         self._folder = Path()
-        if file is not None:
-            source, self._folder = read_source(file)
-            self.scene = read_scene(source, file, lambda word: _find(word, self._folder), self._folder)
+        if isinstance(given := file_or_saved(file, fight), str):
+            source, self._folder = read_source(given)
+            self.scene = read_scene(source, given, lambda word: find_rule(word, self._folder), self._folder)
         else:
-            with Database() as database:
-                name = Fights(database).require(str(fight)).name
-                self.scene = saved_scene(Table(database, name).history, name)
+            self.scene = saved_scene(given.history, str(given.name))
         self._settings = dict(map(_pair, sets or ()))
         self._actions = action.split(",") if action else []
 
@@ -85,14 +73,9 @@ class Study:
     def _rule(self, words: str) -> tuple[Rule, dict[str, str]]:
         command = split(f"rules {words}") if "=" in words else None
         name, own = (" ".join(command.words), command.options) if command else (words, {})
-        rule = _find(name, Path() if Path(name).exists() else self._folder)
+        rule = find_rule(name, Path() if Path(name).exists() else self._folder)
         rule.read_settings(own)
         return rule, own
-
-
-def _find(word: str, folder: Path) -> Rule:
-    with Database() as database:
-        return Rulebook(database).find(word, folder)
 
 
 def _pair(words: str) -> tuple[str, str]:

@@ -1,26 +1,18 @@
 """whosup play"""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from whosup.cli import output, screen
+from whosup.cli.inputs import Json, read_source
 from whosup.errors import Refused
 from whosup.fight import record
 from whosup.fight.view import view
 from whosup.fight.viewer import GM
 from whosup.store.database import Database
 from whosup.table import Table
-from whosup.text import FILE_LIMIT, decode, read_text
-
-
-def read_source(file: str) -> tuple[str, Path]:
-    """A file's text or, for -, standard input's; and the folder that its paths are relative to."""
-    if file == "-":
-        return decode(sys.stdin.buffer.read(FILE_LIMIT + 1), file), Path()
-    return read_text(Path(file)), Path(file).parent
 
 
 def play(
@@ -29,7 +21,7 @@ def play(
         str | None, typer.Option(metavar="NAME", help="Continue or begin this saved fight.")
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Fix the dice of a new fight.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Play a fight file and print its timeline. Without FILE, open a prompt."""
     with Database() as database:

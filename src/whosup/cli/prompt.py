@@ -11,8 +11,8 @@ from rich.text import Text
 
 from whosup.cli import output, screen
 from whosup.cli.completion import CommandCompleter
+from whosup.cli.inputs import read_source
 from whosup.cli.output import text
-from whosup.cli.play import read_source
 from whosup.cli.rules import describe
 from whosup.errors import Refused, unknown
 from whosup.fight import record

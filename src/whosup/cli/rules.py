@@ -7,6 +7,7 @@ import typer
 from rich.table import Table
 
 from whosup.cli import output
+from whosup.cli.inputs import find_rule
 from whosup.cli.output import text
 from whosup.rulebook import Rulebook, load_file
 from whosup.rules.fields import Field, Value, written
@@ -37,21 +38,18 @@ def rules(context: typer.Context) -> None:
     output.console().print(grid)
 
 
-def _find(name: str) -> Rule:
-    with Database() as database:
-        return Rulebook(database).find(name, Path())
-
-
 @app.command()
 def show(rule: RuleName) -> None:
     """Print a rule's TOML, to read or to copy."""
-    print("\n".join("\t".join(map(printable, row.split("\t"))) for row in lines(_find(rule).text)), end="")
+    print(
+        "\n".join("\t".join(map(printable, row.split("\t"))) for row in lines(find_rule(rule).text)), end=""
+    )
 
 
 @app.command()
 def about(rule: RuleName) -> None:
     """List a rule's stats, settings and actions."""
-    output.console().print(describe(_find(rule)))
+    output.console().print(describe(find_rule(rule)))
 
 
 @app.command()
@@ -59,7 +57,7 @@ def check(file: Annotated[str, typer.Argument(help="A .toml file, or the name of
     """Look for mistakes in a rule file, and for odd results over its usual stats."""
     from whosup.lab.warnings import warnings
 
-    rule = load_file(Path(file)) if Path(file).is_file() else _find(file)
+    rule = load_file(Path(file)) if Path(file).is_file() else find_rule(file)
     output.say(f"{file}: {rule.file.title} is ready to play")
     for warning in warnings(rule):
         output.say(f"Warning: {warning}", "yellow")

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from whosup.cli import output
-from whosup.cli.lab_options import Action, Dark, File, Json, Out, Rules, Saved, Sets, Showing, Study
+from whosup.cli.inputs import Json, Saved
+from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
 from whosup.errors import Refused
 from whosup.lab import need
 from whosup.lab.lineup import Lineup
