@@ -1,7 +1,7 @@
 """Each screen's regions as HTML, made from that viewer's view and nothing else."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -37,6 +37,12 @@ class Watching:
 
 def public_log(history: History, skip: int = 0) -> list[record.Entry]:
     return [] if history.state.now.phase == "setup" else record.latest(history, DISPLAY, LOG_PAGE, skip)
+
+
+def seated(phones: Mapping[str, str | None], watchers: Collection[Watching]) -> list[tuple[str, bool]]:
+    """Each seat that is taken, and whether its phone is connected."""
+    connected = {watching.key for watching in watchers if watching.kind == "phone"}
+    return sorted((name, id in connected) for id, name in phones.items() if name)
 
 
 class Painter:
@@ -84,8 +90,7 @@ class _Picture:
         return self._display() if watching.kind == "display" else self._phone(watching.key)
 
     def _gm(self, table: Table) -> Regions:
-        connected = {watching.key for watching in self._watchers if watching.kind == "phone"}
-        seats = sorted((name, id in connected) for id, name in self._phones.items() if name)
+        seats = seated(self._phones, self._watchers)
         shown = self._shown is not None and self._shown.uid == table.uid
         heading = macros("gm.html").heading(table.name, table.uid, shown, seats)
         return {"heading": heading, **self._once(table, "gm", lambda: _gm_regions(table))}
@@ -121,7 +126,7 @@ class _Picture:
             return shared | self._once(
                 table, slot.id, lambda: _own_regions(table, self._public_view(table), slot)
             )
-        taken = {name_key(seated) for id, seated in self._phones.items() if seated and id != phone}
+        taken = {name_key(seat) for id, seat in self._phones.items() if seat and id != phone}
         choices = [(board.known(slot.id).shown, key in taken) for key, slot in self._seats.items()]
         return shared | {"me": html.pick(choices), "controls": Markup()}
 

@@ -12,9 +12,10 @@ from whosup.fight.board import Board
 from whosup.fight.state import Slot
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.rulebook import Rulebook
+from whosup.rules.rule import Rule
 from whosup.store.database import Database, StoreFailed
 from whosup.store.fights import Fights
-from whosup.store.groups import Groups
+from whosup.store.groups import Group, Groups
 from whosup.table import Table
 from whosup.text import name_key
 from whosup.web import permits
@@ -78,6 +79,11 @@ class Room:
         if (heading := self.fights.named(name)) is None:
             raise Missing(f"there is no fight called {quoted(name)}")
         return self.fight(heading.uid)
+
+    def rule_of(self, group: Group) -> Rule:
+        """A group outlasts a rule of the GM's own, and then has the stats of the first."""
+        names = self.rules.names()
+        return self.rules.find(group.rule if group.rule in names else names[0])
 
     def on_table(self) -> Table | None:
         """The fight that the phones and the display follow."""

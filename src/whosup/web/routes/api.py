@@ -3,35 +3,17 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from whosup.fight import record
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.table import Table
+from whosup.web.bodies import Command, Sent, respond
 from whosup.web.roles import Here, gm
-from whosup.web.room import Answer, Order, Room
+from whosup.web.room import Answer, Room
 
-
-class Command(BaseModel, coerce_numbers_to_str=True):
-    command: str = Field(description="One command, as in a fight file.", examples=["act simple"])
-    id: str | None = Field(None, max_length=200, description="A repeat of it is applied once.")
-    turn: str | None = Field(None, max_length=200, description="Refuse with 409 unless this turn is on.")
-
-
-async def _order(request: Request) -> Order:
-    """Read here and not by FastAPI, which would judge the body before the token, and by its Content-Type."""
-    try:
-        body = Command.model_validate_json(await request.body())
-    except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
-    # Were an empty id one like any other, every command after the first would be dropped in silence.
-    return Order(body.command.strip(), body.id or None, body.turn)
-
-
-Sent = Annotated[Order, Depends(_order)]
 _BODY = {"required": True, "content": {"application/json": {"schema": Command.model_json_schema()}}}
 
 
@@ -77,10 +59,6 @@ router = APIRouter(
     ),
     generate_unique_id_function=lambda route: route.name,
 )
-
-
-def respond(answer: Answer) -> Response:
-    return JSONResponse(answer.body, answer.status)
 
 
 @router.get("/fights")

@@ -18,13 +18,11 @@ from whosup.files import logs
 from whosup.store.groups import Group
 from whosup.table import export_fight
 from whosup.text import checked_name
+from whosup.web.bodies import Named, Sent, left_out, respond
 from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
-from whosup.web.routes.api import Sent, respond
-from whosup.web.routes.home import left_out
-from whosup.web.routes.seating import Named
 from whosup.web.templating import page
 
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])

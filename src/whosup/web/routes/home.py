@@ -12,6 +12,7 @@ from whosup.rules.load import builtin_names
 from whosup.table import Table, import_fight
 from whosup.text import decode
 from whosup.web import examples
+from whosup.web.bodies import left_out
 from whosup.web.guard import UPLOADS
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
@@ -27,10 +28,6 @@ class NewFight(BaseModel):
     example: bool = False
     stats: dict[str, str] = {}
     """The settings that differ from the rule's own."""
-
-
-def left_out(stats: list[str]) -> dict[str, str]:
-    return {"say": f"This rule has no use for {', '.join(stats)}."} if stats else {}
 
 
 @router.get("/")

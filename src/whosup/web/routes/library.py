@@ -37,12 +37,6 @@ class Edited(InGroup):
     """Those that were changed. An empty one is taken away."""
 
 
-def rule_of(room: Room, group: Group) -> Rule:
-    """A group outlasts a rule of the GM's own, and then has the stats of the first."""
-    names = room.rules.names()
-    return room.rules.find(group.rule if group.rule in names else names[0])
-
-
 @router.get("")
 async def library_page(site: Here) -> Response:
     def read(room: Room) -> Response:
@@ -72,7 +66,7 @@ async def save_group(body: NewGroup, site: Here) -> dict[str, str]:
 async def sheet_form(group: str, site: Here, name: str = "") -> Response:
     def read(room: Room) -> Response:
         found = room.groups.require(group)
-        return page("dialogs/sheet.html", group=found, sheet=found.sheet(name), rule=rule_of(room, found))
+        return page("dialogs/sheet.html", group=found, sheet=found.sheet(name), rule=room.rule_of(found))
 
     return await site.hub.read(read)
 
@@ -92,7 +86,7 @@ def _edited(old: Sheet, body: Edited, rule: Rule) -> Sheet:
 async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
     def run(room: Room) -> None:
         group = room.groups.require(body.group)
-        rule = rule_of(room, group)
+        rule = room.rule_of(group)
         sheet = _edited(group.sheet(body.was) or Sheet(""), body, rule)
         renamed = name_key(sheet.name) != name_key(body.was)
         if renamed and group.sheet(sheet.name):
@@ -112,7 +106,7 @@ async def rest(body: InGroup, site: Here) -> dict[str, str]:
     def run(room: Room) -> None:
         group = room.groups.require(body.group)
         # They may have been hurt under any rule, and to their own the same word may be no wound.
-        own = rule_of(room, group)
+        own = room.rule_of(group)
         tracks = {track for name in room.rules.names() for track in room.rules.find(name).tracks}
         tracks = (tracks - own.stats.keys()) | set(own.tracks)
         room.groups.save(group.with_sheets([cast.rested(sheet, tracks) for sheet in group.sheets]))

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 from whosup.errors import Refused
 from whosup.text import name_key
 from whosup.web import permits
+from whosup.web.bodies import Sent, respond
 from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching, public_log
 from whosup.web.roles import Here, Onlooker, Phone
 from whosup.web.room import Room
-from whosup.web.routes.api import Sent, respond
 from whosup.web.templating import page
 
 router = APIRouter()

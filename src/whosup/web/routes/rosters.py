@@ -20,7 +20,6 @@ from whosup.text import name_key, plural
 from whosup.web.guard import UPLOADS
 from whosup.web.roles import Here, Site, gm
 from whosup.web.room import Missing, Room
-from whosup.web.routes.library import rule_of
 from whosup.web.templating import page
 
 router = APIRouter(dependencies=[Depends(gm)])
@@ -87,7 +86,7 @@ async def _begin(
             return history.rule, Choices(), set(history.state.ids)
         group = room.groups.require(goal.group)
         choices = Choices(fill={"side": PARTY} if group.party else {})
-        return rule_of(room, group), choices, {name_key(sheet.name) for sheet in group.sheets}
+        return room.rule_of(group), choices, {name_key(sheet.name) for sheet in group.sheets}
 
     rule, choices, names = await site.hub.read(about)
     preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)

@@ -3,17 +3,14 @@
 import segno
 from fastapi import APIRouter, Depends, Response
 from markupsafe import Markup
-from pydantic import BaseModel
 
+from whosup.web.bodies import Named
+from whosup.web.painter import seated
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
 
 router = APIRouter(prefix="/seats", dependencies=[Depends(gm)])
-
-
-class Named(BaseModel):
-    name: str
 
 
 @router.get("")
@@ -27,7 +24,6 @@ async def invite(site: Here) -> Response:
         code = segno.make(link, micro=False).svg_inline(
             omitsize=True, light="#fff", svgclass="qr", title="QR code"
         )
-        connected = {watching.key for watching in watchers if watching.kind == "phone"}
         return page(
             "dialogs/players.html",
             network=site.network,
@@ -35,7 +31,7 @@ async def invite(site: Here) -> Response:
             url=url,
             link=link,
             code=Markup(code),
-            seats=sorted((name, id in connected) for id, name in room.seats.phones().items() if name),
+            seats=seated(room.seats.phones(), watchers),
         )
 
     return await site.hub.read(read)

@@ -7,17 +7,18 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene import Scene
+from whosup.rules.fields import written
 from whosup.rules.rule import Rule
 from whosup.store.database import StoreFailed
 from whosup.text import checked_name, name_key
+from whosup.web.bodies import left_out
 from whosup.web.roles import Here, Site, gm
 from whosup.web.room import Missing, Room
-from whosup.web.routes.home import left_out
 from whosup.web.templating import macros, page
 from whosup.web.workshop import keeping, parties, tasks
 from whosup.web.workshop.draft import Bench, Draft, Text, at
 from whosup.web.workshop.runner import Runner
-from whosup.web.workshop.studies import STUDIES, slider_range
+from whosup.web.workshop.studies import STUDIES, deadly, slider_range
 from whosup.web.workshop.tasks import Outline, Shown
 
 router = APIRouter(prefix="/workshop", dependencies=[Depends(gm)])
@@ -171,6 +172,24 @@ async def download_job(id: str, kind: Kind, lab: Lab) -> Response:
     if not task.done() or task.cancelled() or not isinstance(shown := task.result(), Shown):
         raise Missing("that job has no report")
     return _file(await lab.soon(tasks.download, shown.pickled, f".{kind}"), kind)
+
+
+@router.post("/deadly")
+async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
+    """How deadly a prepared fight is, in one click."""
+
+    def read(room: Room) -> Bench:
+        history = room.fight(fight).history
+        rule, party = history.rule, "\n".join(parties.of_fight(history))
+        settings = {name: written(value) for name, value in history.state.settings.items()}
+        return Bench(Draft(rule=rule.name, text=rule.text, party=party, settings=settings, width=560))
+
+    return {"open": f"/workshop/deadly/{lab.start(tasks.study, deadly, await site.hub.read(read), {})}"}
+
+
+@router.get("/deadly/{id}")
+async def show_deadly(id: str, lab: Lab) -> Response:
+    return page("dialogs/deadly.html", id=id, job=await job_state(id, lab))
 
 
 def _saved(room: Room, name: str) -> Rule | None:
