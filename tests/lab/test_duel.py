@@ -49,6 +49,8 @@ def lineup(fight):
         f"rules luck-bid; {PAIR}; start surprised=B",
         f"rules dnd5e; {PAIR}; set A bonus=5",
         f"rules shots; {PAIR}; set B hp=12",
+        f"rules hp-bid; {PAIR}; set A hp=d20; damage A 6",
+        f'rules hp-bid; {PAIR}; set A hp=2d4 max_hp=20 deals="max_hp / 5"',
     ],
 )
 def test_never_against_never_agrees_with_the_simulator(fight):

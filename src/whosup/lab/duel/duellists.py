@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from whosup.errors import Refused
 from whosup.fight.board import Env
-from whosup.formula.chances import Budget, Weights, distribution
+from whosup.formula.chances import Budget, Weights, distribution, summed
 from whosup.formula.link import Names
 from whosup.lab.falls import Falls, combine, order_reads
 from whosup.lab.lineup import Lineup
@@ -65,9 +65,8 @@ def _builds(fighter: Fighter, reads: set[str], budget: Budget) -> Iterator[Build
         for name, text in entrant.members[0].rolled_from.items()
         if name in reads and name != "hp"
     }
-    starts = _chances({hp: ways for (hp, _), ways in healths})
     if apart := len(healths) > 1 and "max_hp" in reads:
-        dice["max_hp"] = {most: ways for (_, most), ways in healths}
+        dice["max_hp"] = summed((most, ways) for (_, most), ways in healths)
     fixed = dict(zip(rule.rolls, entrant.rolls, strict=False))
     mixes = list(combine(dice, budget))
     total = sum(ways for _, ways in mixes)
@@ -76,7 +75,8 @@ def _builds(fighter: Fighter, reads: set[str], budget: Budget) -> Iterator[Build
         falls = list(fighter.falls.rolled(env | fixed, "fight"))
         every = sum(weight for _, weight in falls)
         rolls = [({name: int(fall[name]) for name in rule.rolls}, weight / every) for fall, weight in falls]
-        yield Build(fighter, ways / total, env, rolled, {rolled["max_hp"]: 1} if apart else starts, rolls)
+        starts = summed((hp, n) for (hp, most), n in healths if not apart or most == rolled["max_hp"])
+        yield Build(fighter, ways / total, env, rolled, _chances(starts), rolls)
 
 
 def duellists(lineup: Lineup, budget: Budget) -> tuple[list[Build], list[Build]]:
