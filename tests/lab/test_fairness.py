@@ -58,3 +58,8 @@ def test_a_bid_that_lasts_the_fight():
 def test_refusals(text, cure, cause):
     with pytest.raises(Refused, match=cause):
         cures(text, cure)
+
+
+def test_a_typographic_minus_can_be_charted():
+    found = cures(PARTY, vary="Dwarf.acp=−0,1")["as written"]
+    assert found["−0"] == cures(PARTY, vary="Dwarf.acp=0")["as written"]["0"]

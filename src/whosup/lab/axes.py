@@ -8,7 +8,7 @@ from whosup.fight.draft import Draft
 from whosup.fight.state import Combatant, State, Stats
 from whosup.fight.typed import read_stats
 from whosup.lab.lineup import Lineup
-from whosup.rules.fields import whole
+from whosup.rules.fields import is_whole, whole
 from whosup.rules.rule import require
 from whosup.text import name_key
 
@@ -86,3 +86,9 @@ def read_axis(lineup: Lineup, text: str) -> Axis:
     if key in ("side", "does"):
         raise Refused(f"{key} cannot be swept; run it once for each")
     return Axis(label, _ids(lineup, name), key, values)
+
+
+def plotted(values: Sequence[str]) -> dict[str, int | str]:
+    """Where each lies along a chart: at its number, if every one is a number."""
+    numbered = all(map(is_whole, values))
+    return {value: whole(value, "a value") if numbered else value for value in values}

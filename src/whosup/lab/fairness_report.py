@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from whosup.errors import Refused, quoted
 from whosup.lab import Progress, charts
-from whosup.lab.axes import Axis, read_axis
+from whosup.lab.axes import Axis, plotted, read_axis
 from whosup.lab.fairness import sway
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds_report import ignored_notes, title
 from whosup.lab.report import Column, Report, Table
-from whosup.rules.fields import is_whole
 
 CELL_LIMIT = 200
 _AS_WRITTEN = "as written"
@@ -50,7 +49,7 @@ def fairness_report(
         found[cell] = sway(cured, *places, rounds)
     json = {cure: {value: vars(found[cure, value]) for value in values} for cure in cures}
     report = Report(f"What {who}'s HP buy: {title(lineup)}", {"cures": json, "ignored": list(lineup.ignored)})
-    across = Column(axis.label if axis else "Who", "text")
+    across, x = Column(axis.label if axis else "Who", "text"), plotted(values)
     measures = {
         "before": (f"{who} can act before {other}", Column("Chance, in the first round", "chance")),
         "share": (f"{who}'s share of their side's turns", Column(f"Share, over {rounds} rounds", "chance")),
@@ -59,8 +58,7 @@ def fairness_report(
     for key, (heading, measure) in measures.items():
         rows = [[value, *(json[cure][value][key] for cure in cures)] for value in values]
         report.tables.append(Table(heading, [across, *(Column(cure, measure.kind) for cure in cures)], rows))
-        numbered = all(map(is_whole, values))
-        points = [(cure, int(v) if numbered else v, json[cure][v][key]) for cure in cures for v in values]
+        points = [(cure, x[v], json[cure][v][key]) for cure in cures for v in values]
         bars = [(cure, "", json[cure][values[0]][key]) for cure in cures]
         report.charts.append(
             charts.lines(heading, across, measure, points) if axis else charts.bars(heading, measure, bars)

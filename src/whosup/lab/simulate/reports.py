@@ -7,13 +7,12 @@ from statistics import NormalDist, fmean
 from typing import Any
 
 from whosup.lab import charts
-from whosup.lab.axes import Axis
+from whosup.lab.axes import Axis, plotted
 from whosup.lab.lineup import Lineup, place_among
 from whosup.lab.odds_report import WHO, ignored_notes, title
 from whosup.lab.report import Column, Report, Spec, Table, percent
 from whosup.lab.simulate.run import Outcome
 from whosup.lab.simulate.sweep import cell_count
-from whosup.rules.fields import is_whole
 from whosup.text import plural
 
 Cells = Sequence[tuple[tuple[str, ...], Outcome]]
@@ -175,9 +174,9 @@ def watched(lineup: Lineup, name: str) -> str:
 def _swept(
     heading: str, axes: Sequence[Axis], measure: Column, values: list[tuple[tuple[str, ...], float]]
 ) -> Spec:
-    numbered = all(map(is_whole, axes[0].values))
     if len(axes) == 1:
-        points = [("", int(x) if numbered else x, y) for (x,), y in values]
+        across = plotted(axes[0].values)
+        points = [("", across[x], y) for (x,), y in values]
         return charts.lines(heading, Column(axes[0].label), measure, points)
     return charts.heat(
         heading, axes[0].label, axes[1].label, measure, [(x, y, value) for (x, y), value in values]
