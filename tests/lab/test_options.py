@@ -124,3 +124,8 @@ def test_one_rule_is_compared_with_the_files_own_and_each_takes_the_settings_it_
     rates = {rule: odds["combatants"]["Hua"]["rate"] for rule, odds in found.items()}
     assert rates == {"sr-roundless": "10/9", "sr2": "29/12"}
     assert 'no setting "stride"' in lab.refusal("compare", HUA, "--rules", "sr2", "--set", "stride=7")
+
+
+def test_one_characters_spell_is_spelt_as_loosely_as_any_action(lab):
+    fight = 'rules dnd5e; add A; add B; learn A "Fire ball"'
+    assert lab.json("odds", fight, "--action", "fireball") == lab.json("odds", fight, "--action", "Fire ball")

@@ -167,3 +167,11 @@ def test_every_rules_example_sets_up_starts_and_can_be_kept_and_brought_back(eve
         started = evening.play("start", rule)
         assert started["up"] or started["phase"] in ("bids", "declare")
         assert next(iter(cast)) in evening.gm.page(example)
+
+
+def test_a_group_keeps_its_rule_when_that_is_saved_again_in_capitals(evening):
+    with Database() as database:
+        Rulebook(database).save("mine", builtin_text("sr2"))
+        keep(evening, "Crew", "mine")
+        Rulebook(database).save("Mine", builtin_text("sr2"))
+    assert "reaction" in evening.gm.page("/library/sheet?group=Crew")

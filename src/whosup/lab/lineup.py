@@ -19,7 +19,7 @@ from whosup.lab.scene import Scene
 from whosup.rules.fields import written
 from whosup.rules.load import with_settings
 from whosup.rules.rule import Rule, find
-from whosup.text import name_key
+from whosup.text import name_key, word_key
 
 PATTERN_LIMIT = 20
 
@@ -252,9 +252,9 @@ class _Replay:
         except Refused:
             # One character's spell leaves the others their usual action.
             known = (
-                own.name.casefold() for other in history.state.combatants.values() for own in other.learned
+                word_key(own.name) for other in history.state.combatants.values() for own in other.learned
             )
-            if word.casefold() not in known:
+            if word_key(word) not in known:
                 if not lenient:
                     raise
                 self.ignored[word] = None

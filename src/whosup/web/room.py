@@ -83,7 +83,7 @@ class Room:
     def rule_of(self, group: Group) -> Rule:
         """A group outlasts a rule of the GM's own, and then has the stats of the first."""
         names = self.rules.names()
-        return self.rules.find(group.rule if group.rule in names else names[0])
+        return self.rules.find(group.rule if name_key(group.rule) in map(name_key, names) else names[0])
 
     def on_table(self) -> Table | None:
         """The fight that the phones and the display follow."""
