@@ -62,11 +62,11 @@ def test_a_path_that_cannot_be_used_is_refused(tmp_path, name):
     with pytest.raises(Refused, match="cannot be read"):
         text.read_text(tmp_path / name)
     with pytest.raises(Refused, match="cannot be written"):
-        text.write_text(tmp_path / name, "act")
+        text.write_bytes(tmp_path / name, b"act")
 
 
 def test_what_is_written_reads_back(tmp_path):
-    text.write_text(tmp_path / "f", "add 李")
+    text.write_bytes(tmp_path / "f", "add 李".encode())
     assert text.read_text(tmp_path / "f") == "add 李"
 
 
