@@ -5,6 +5,7 @@ from whosup.rulebook import Rulebook
 from whosup.rules.load import builtin_names, builtin_text
 from whosup.store.database import Database
 from whosup.store.groups import Groups
+from whosup.web.workshop.runner import Runner
 
 
 def keep(evening, group, rule, party=True, **sheets):
@@ -48,6 +49,15 @@ def test_a_fight_prepared_ahead_starts_with_the_present_hp_in_one_undo(evening, 
     assert (evening.hp("Hua", "Later"), kept()["Hua"]["hp"]) == (10, "6")
     evening.play("set Bo hp=2; start", "Later")
     assert (evening.hp("Hua", "Later"), evening.hp("Bo", "Later")) == (6, 2)
+
+
+def test_how_deadly_it_is_goes_by_the_present_hp(evening, crew, monkeypatch):
+    later = prepare(evening, "Later")["go"].rpartition("/")[2]
+    evening.play("start; damage Hua 4")
+    benches = []
+    monkeypatch.setattr(Runner, "start", lambda self, task, study, bench, options: benches.append(bench))
+    evening.gm.ok(f"/workshop/deadly?fight={later}")
+    assert [entrant.stats["hp"] for entrant in benches[0].lineup.entrants] == [6, 8]
 
 
 def test_wounds_and_names_reach_the_party_from_the_prompt_too(evening, crew):

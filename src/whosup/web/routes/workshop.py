@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from whosup.errors import Refused, quoted, unknown
+from whosup.fight.words import command_line
 from whosup.lab.scene import Scene
+from whosup.party import catch_up
 from whosup.rules.fields import written
 from whosup.rules.rule import Rule
 from whosup.store.database import StoreFailed
@@ -180,7 +182,11 @@ async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
 
     def read(room: Room) -> Bench:
         history = room.fight(fight).history
-        rule, party = history.rule, "\n".join(parties.of_fight(history))
+        # The party has the wounds that it would start with, not those that it joined with.
+        wounds = [
+            command_line(c.verb, c.words, c.options) for c in catch_up(room.groups, fight, history.board)
+        ]
+        rule, party = history.rule, "\n".join([*parties.of_fight(history), *wounds])
         settings = {name: written(value) for name, value in history.state.settings.items()}
         return Bench(Draft(rule=rule.name, text=rule.text, party=party, settings=settings, width=560))
 
