@@ -85,3 +85,17 @@ def test_a_bid_says_what_it_buys_against_what_the_player_knows(evening, bids, pa
     page = words(evening.phone("Hua").page("/play"))
     buys = re.findall(r"(\d) HP: ([a-z ,]+?) leaves (\d)", page)
     assert buys == [(str(passes_orc), "before every foe", str(9 - passes_orc)), ("6", "bonus turn", "3")]
+
+
+def test_the_gm_is_told_when_players_have_nobody_to_pick(evening):
+    evening.play("rules sr2; add Hua reaction=7")
+    assert "Nobody is in the party" in evening.gm.page(evening.path())
+    evening.play("set Hua side=party")
+    assert "Nobody is in the party" not in evening.gm.page(evening.path())
+
+
+def test_an_ended_fight_leads_to_its_log_and_to_keeping_the_party(evening):
+    evening.play("rules sr2; add Hua reaction=7 side=party; start; end")
+    log = re.search(r'data-open="([^"]+)">Download the log', evening.gm.page(evening.path()))[1]
+    assert "log.md" in evening.gm.page(log)
+    assert "Keep in library" in evening.gm.page("/library")

@@ -100,3 +100,12 @@ def test_the_log_downloads_in_both_versions(evening, kind, media):
     for secret in ("Lurker", "Dracula", "7391"):
         assert secret in mine.text
         assert secret not in theirs.text
+
+
+def test_the_preview_says_when_everyone_would_join_as_foes(evening, alley):
+    preview = evening.gm.ok(f"/roster?{alley}", text="Name,Rea\nAnn,7")["open"]
+    assert "join as <b>foes" in evening.gm.page(preview)
+    evening.gm.ok(preview, stats={"fill side": "party"})
+    assert "join as" not in evening.gm.page(preview)
+    sided = evening.gm.ok(f"/roster?{alley}", text="Name,Rea,Team\nAnn,7,PC")["open"]
+    assert "join as" not in evening.gm.page(sided)
