@@ -197,6 +197,14 @@ def test_every_rule_opens_with_odds_and_keeps_its_sliders(name, no_charts):
     assert re.findall("#.*", text) == re.findall("#.*", rule.text)
 
 
+def test_a_made_up_party_can_be_simulated():
+    text = f"{TEXT}\n[stats.zeal]\ndefault = 0\n"
+    party = "\n".join(parties.of_example(load(text, "mine")))
+    assert "Middling" in party
+    bench = Bench(Draft(rule="mine", text=text, party=party))
+    assert "Simulated fights" in STUDIES["simulate"](bench, {"fights": "10"}, lambda *_: None).title
+
+
 def test_a_text_with_a_phones_quotes_can_be_saved():
     rule = load(TEXT.replace('default = "start"', "default = “start”"), RULE)
     assert load(keeping.with_defaults(with_settings(rule, {"base": 22})), RULE).chosen["base"] == 22

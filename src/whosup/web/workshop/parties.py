@@ -6,9 +6,10 @@ from dataclasses import replace
 from whosup.errors import Refused
 from whosup.fight.commands import VERBS
 from whosup.fight.history import History
+from whosup.fight.state import Stats
 from whosup.fight.words import command_line, split
 from whosup.lab.scene import Scene, saved_scene
-from whosup.rules.fields import COMMON_STATS, PARTY
+from whosup.rules.fields import COMMON_STATS, PARTY, all_written
 from whosup.rules.load import builtin_names, builtin_text, load
 from whosup.rules.rule import Rule, find
 from whosup.store.groups import Group
@@ -16,6 +17,7 @@ from whosup.text import lines
 from whosup.web import examples
 
 SETS_THE_RULE = ("rules", "setting")
+PLAIN_ATTACK: Stats = {"hit": "50%", "deals": "1d6"}
 _TAKE_STATS = ("add", "set", "learn")
 
 
@@ -46,7 +48,7 @@ def _made_up(rule: Rule) -> Iterator[str]:
                 stats[key] = "10"
             elif stat.required:
                 stats[key] = next(iter(stat.options), "no" if stat.kind == "flag" else str(stat.min or 0))
-        yield command_line("add", [name], stats)
+        yield command_line("add", [name], stats | all_written(PLAIN_ATTACK))
 
 
 def of_fight(history: History) -> list[str]:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from whosup.errors import Refused
-from whosup.fight.state import Stats
 from whosup.fight.typed import as_typed
 from whosup.lab import Progress, need, tune
 from whosup.lab.axes import read_axis
@@ -20,12 +19,12 @@ from whosup.lab.tune_report import tune_report
 from whosup.rules.fields import Field, whole
 from whosup.rules.rule import require
 from whosup.web.workshop.draft import Bench
+from whosup.web.workshop.parties import PLAIN_ATTACK
 from whosup.web.workshop.tasks import Study
 
 _TRIALS = 200
 # The same dice each time, so that a change in the result is the rule's doing.
 _SEED = 1
-_PLAIN_ATTACK: Stats = {"hit": "50%", "deals": "1d6"}
 
 
 def slider_range(setting: Field) -> tuple[int, int]:
@@ -145,7 +144,7 @@ def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Repo
         e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.actions)
     ]
     armed = (
-        replace(e, members=tuple(replace(m, stats=_PLAIN_ATTACK | m.stats) for m in e.members))
+        replace(e, members=tuple(replace(m, stats=PLAIN_ATTACK | m.stats) for m in e.members))
         if e in unarmed
         else e
         for e in lineup.entrants
@@ -153,7 +152,7 @@ def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Repo
     report = _simulated(replace(lineup, entrants=tuple(armed)), None, progress)
     if unarmed:
         report.warnings.append(
-            f"With no attack of their own, these are given {as_typed(_PLAIN_ATTACK)}: "
+            f"With no attack of their own, these are given {as_typed(PLAIN_ATTACK)}: "
             f"{', '.join(entrant.name for entrant in unarmed)}. Set theirs under For simulated fights."
         )
     return report
