@@ -52,3 +52,8 @@ def test_copies_number_on_and_roll_their_own_hp():
 def test_a_member_healed_from_down_gets_no_turn_already_begun():
     fight = play(f"{GANG}; damage Ganger 3 D; act; heal Ganger 3 10")
     assert fight.up == "Hua"
+
+
+def test_a_mobs_joining_lists_only_what_its_members_share():
+    fight = play("rules hp-bid; add Goblin hp=1d100 acp=1 copies=6 mob=yes")
+    assert fight.log()[-1] == "Goblin joins (acp=1 side=foes)"

@@ -53,7 +53,9 @@ def add(clock: Clock, command: Command) -> None:
             Slot(group[0].slot, tuple(m.id for m in group), drawn, name, title if mob else None)
         )
         draft.joined.update(name_key(label) for label in (name, *(member.name for member in group)))
-        draft.say(slot.id, " joins", detail=as_typed(group[0].stats), open=False)
+        # A mob's rolled HP differ, and the first member's would pass for everyone's.
+        shared = {k: v for k, v in group[0].stats.items() if all(m.stats.get(k) == v for m in group)}
+        draft.say(slot.id, " joins", detail=as_typed(shared), open=False)
         rolls.pools(draft, slot, group[0].stats)
         rolls.enqueue(draft, slot, totals)
         if has_begun(draft.now) and draft.stands(slot):
