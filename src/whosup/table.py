@@ -1,7 +1,7 @@
 """A running fight: catch up with the store, decide, store, and only then answer."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from hashlib import blake2b
 from pathlib import Path
@@ -116,6 +116,14 @@ class Table:
             event = decide.decide(self.history, command, line)
         self.history.add(event)
         return event
+
+    def apply_together(self, lines: Sequence[str]) -> Event | None:
+        """Several commands, inside `changing`, as one event that one undo takes back."""
+        if len(lines) == 1:
+            return self.apply(lines[0])
+        with self.history.as_one("; ".join(lines)):
+            events = [self.apply(line) for line in lines]
+        return self.history.log[-1] if any(events) else None
 
     def add_all(self, line: str, read: roster.Roster) -> Event:
         """A whole roster as one command, inside `changing`."""

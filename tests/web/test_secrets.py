@@ -163,3 +163,15 @@ def test_fights_that_differ_in_a_secret_send_the_same_bytes(
 def test_an_open_bid_does_change_the_bytes(monkeypatch, tmp_path):
     first, second = (all_bytes(monkeypatch, tmp_path / n, "hp-bid", f"start; bid Bo {n}") for n in "12")
     assert first != second
+
+
+@pytest.mark.parametrize("thief", ["Thief", "Thief copies=2 mob=yes"])
+def test_a_hidden_character_is_played_by_their_phone_and_seen_by_no_other(evening, thief):
+    evening.play(f"rules dnd5e; add {thief} side=party hp=9 roll=20; add Bo side=party roll=1")
+    phone = evening.phone("Thief")
+    evening.play("set Thief hidden=yes; start")
+    others = Audience(evening, "Bo")
+    assert "You're up" in phone.page("/play")
+    assert phone.send_command("act", turn=phone.turn()).status_code == 200
+    assert evening.fight()["up"] == "Bo"
+    assert found(others.everything(), re.compile("Thief")) == set()

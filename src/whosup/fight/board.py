@@ -102,20 +102,24 @@ class Board:
     def name(self, id: int) -> str:
         return self.known(id).name
 
+    def has(self, id: int) -> bool:
+        """Whether this combatant or mob is still in the fight."""
+        return id in self.combatants or id in self.slots
+
     def known(self, id: int) -> Known:
         if combatant := self.combatants.get(id):
-            shown = (
-                None
-                if self.stat(combatant, "hidden")
-                else str(combatant.stats.get("alias") or combatant.name)
-            )
+            shown = None if self.stat(combatant, "hidden") else self.passes_for(id)
             return Known(combatant.name, shown, is_party(combatant))
         if (slot := self.slots.get(id)) is None:
             return self.gone[id]
-        name, party = str(slot.mob), is_party(self.lead(slot))
         seen = [m for m in self.standing(slot) or self.members(slot) if not self.stat(m, "hidden")]
-        alias = next((member.stats["alias"] for member in seen if member.stats.get("alias")), None)
-        return Known(name, re.sub(r" \d+$", "", str(alias)) if alias else name if seen else None, party)
+        return Known(str(slot.mob), _mob_alias(slot, seen) if seen else None, is_party(self.lead(slot)))
+
+    def passes_for(self, id: int) -> str:
+        """What players call someone whom they can see: the alias, if there is one."""
+        if combatant := self.combatants.get(id):
+            return str(combatant.stats.get("alias") or combatant.name)
+        return _mob_alias(self.slots[id], self.members(self.slots[id]))
 
 
 class Snapshot(Board):
@@ -138,3 +142,8 @@ class Snapshot(Board):
 
 def _due(slot: Slot) -> Rank:
     return slot.due or ()
+
+
+def _mob_alias(mob: Slot, members: list[Combatant]) -> str:
+    alias = next((member.stats["alias"] for member in members if member.stats.get("alias")), None)
+    return re.sub(r" \d+$", "", str(alias)) if alias else str(mob.mob)

@@ -19,7 +19,11 @@ class Clock(ABC):
 
     @abstractmethod
     def join(self, slot: Slot) -> None:
-        """Bring in a newcomer, or someone healed from down."""
+        """Bring in a newcomer."""
+
+    def revive(self, slot: Slot) -> None:
+        """Bring back someone healed from down."""
+        self.join(slot)
 
     @abstractmethod
     def act(self, turn: Turn, choice: Choice, note: str, fixed: Mapping[str, int]) -> None: ...
@@ -100,7 +104,7 @@ class Clock(ABC):
             "their side or dice differ",
         )
 
-    def _begin(self, turn: Turn) -> None:
+    def begin(self, turn: Turn) -> None:
         draft = self.draft
         draft.set_now(up=turn)
         for member in draft.standing(draft.slots[turn.slot]):
@@ -129,7 +133,15 @@ class Clock(ABC):
         if slot.landing and not slot.landing.spoiled:
             draft.say(slot.id, f"'s {slot.landing.action} is lost", notice=True)
         draft.set_slot(
-            slot, held=None, next=None, plan=None, landing=None, busy_until=None, owed=(), due=None
+            slot,
+            held=None,
+            next=None,
+            plan=None,
+            landing=None,
+            busy_until=None,
+            owed=(),
+            due=None,
+            missed=None,
         )
 
 

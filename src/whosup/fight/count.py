@@ -189,7 +189,7 @@ class CountClock(Clock):
             draft.set_slot(slot, landing=None)
         else:
             draft.set_slot(slot, landing=None, next=None, plan=None, busy_until=None, surprised=False, why="")
-            self._begin(Turn(draft.new_id(), slot.id, count, slot.due, why=slot.why))
+            self.begin(Turn(draft.new_id(), slot.id, count, slot.due, why=slot.why))
 
 
 def _own_name(landing: Landing) -> str:

@@ -1,7 +1,7 @@
 """What a command did. An event holds outcomes, so folding it rolls nothing and works nothing out."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from whosup.fight.state import Combatant, Effect, Known, Now, Slot, State, Stats
@@ -57,7 +57,7 @@ class Event:
     timed: dict[int, tuple[int, int]] = field(default_factory=dict)
     """When a turn's action lands and ends, by the turn's id, for a roll that came later."""
     stood_for: tuple[str, ...] = ()
-    """The commands that a roster was read as, since its file may change or go."""
+    """The commands behind an event that stands for several, such as the rows of a roster."""
 
 
 def _changed(old: Mapping[_K, _V], changes: Mapping[_K, _V | None]) -> Mapping[_K, _V]:
@@ -94,3 +94,24 @@ def fold(state: State, event: Event) -> State:
         _changed(state.drawn, event.drawn),
         _ids(state, event),
     )
+
+
+def merged(command: str, events: Sequence[Event]) -> Event:
+    """One event that does what these do in turn, so that one undo takes all of them back."""
+    whole = Event(command)
+    for event in events:
+        whole = replace(
+            whole,
+            settings=whole.settings if event.settings is None else event.settings,
+            now=event.now or whole.now,
+            combatants=whole.combatants | event.combatants,
+            slots=whole.slots | event.slots,
+            effects=whole.effects if event.effects is None else event.effects,
+            gone=whole.gone | event.gone,
+            drawn=whole.drawn | event.drawn,
+            lines=whole.lines + event.lines,
+            taken=whole.taken + event.taken,
+            timed=whole.timed | event.timed,
+            stood_for=whole.stood_for + (event.stood_for or (event.command,)),
+        )
+    return whole

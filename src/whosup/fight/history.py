@@ -1,9 +1,11 @@
 """A fight is its log. This folds the log, undo and redo included."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
+from whosup.errors import Refused
 from whosup.fight.board import Board, Snapshot
-from whosup.fight.events import Event, fold
+from whosup.fight.events import Event, fold, merged
 from whosup.fight.state import State
 from whosup.rules.load import with_settings
 from whosup.rules.rule import Rule
@@ -25,6 +27,7 @@ class History:
         self._states: list[State | None] = [State()]
         self.state = State()
         self._board: Board | None = None
+        self._at_start = self.state
         for event in events:
             self.add(event)
 
@@ -37,6 +40,24 @@ class History:
     def board(self) -> Board:
         self._board = self._board or Snapshot(self.rule, self.state)
         return self._board
+
+    @property
+    def at_start(self) -> Board:
+        """The fight just after `start` or, if it has not started, as it is now."""
+        return self.board if self.state.now.phase == "setup" else Board(self.rule, self._at_start)
+
+    @contextmanager
+    def as_one(self, command: str) -> Iterator[None]:
+        """The events added inside become one event, known by `command`."""
+        length, depth, state, turn_began = len(self.log), len(self.done), self.state, self.turn_began
+        yield
+        if len(events := self.log[length:]) < 2:
+            return
+        if any(event.kind != "do" for event in events):
+            raise Refused("undo and redo cannot be sent together with other commands")
+        del self.log[length:], self.done[depth:], self._states[depth + 1 :]
+        self.state, self.turn_began = state, turn_began
+        self.add(merged(command, events))
 
     def add(self, event: Event) -> None:
         before, self._board = _moment(self.state), None
@@ -58,7 +79,9 @@ class History:
         return self if length == len(self.log) else History(self._rule, self.seed, self.log[:length])
 
     def _step(self, event: Event) -> None:
-        self.state = fold(self.state, event)
+        preparing, self.state = self.state.now.phase == "setup", fold(self.state, event)
+        if preparing:
+            self._at_start = self.state
         self.done.append(event)
         self._states.append(self.state)
         if (old := len(self.done) - _KEEP_EVERY) > 0 and old % _KEEP_EVERY:

@@ -22,28 +22,33 @@ class Entry:
     notice: bool
 
 
-def _entry(board: Board, viewer: Viewer, line: Line) -> Entry | None:
-    if not (viewer.gm or line.public):
-        return None
-    parts = [part if isinstance(part, str) else viewer.name(board, part) for part in line.parts]
-    if None in parts:
-        return None
-    detail = line.detail if viewer.gm or line.public_detail else ""
-    return Entry(line.at, "".join(map(str, parts)), detail, line.notice)
+def _readable(history: History, viewer: Viewer, lines: Iterable[Line]) -> Iterator[Entry]:
+    board, at_start = history.board, history.at_start
+    for line in lines:
+        if not (viewer.gm or _is_public(line, at_start)):
+            continue
+        parts = [part if isinstance(part, str) else viewer.name(board, part) for part in line.parts]
+        if None not in parts:
+            detail = line.detail if viewer.gm or line.public_detail else ""
+            yield Entry(line.at, "".join(map(str, parts)), detail, line.notice)
+
+
+def _is_public(line: Line, at_start: Board) -> bool:
+    """What the GM does before the start is secret, unless it is only about the party that starts."""
+    prepared_for = [part for part in line.parts if isinstance(part, int)] if line.at is None else []
+    return line.public and all(at_start.has(id) and at_start.known(id).party for id in prepared_for)
 
 
 def entries(history: History, viewer: Viewer, events: Iterable[Event] | None = None) -> Iterator[Entry]:
     """The log of the commands that stand, or of these among them, oldest first."""
-    board = history.board
     lines = (line for event in (history.done if events is None else events) for line in event.lines)
-    return filter(None, (_entry(board, viewer, line) for line in lines))
+    return _readable(history, viewer, lines)
 
 
 def latest(history: History, viewer: Viewer, most: int, skip: int = 0) -> list[Entry]:
     """A page of the log, newest first. Its cost does not grow with the fight's length."""
-    board = history.board
     lines = (line for event in reversed(history.done) for line in reversed(event.lines))
-    return list(islice(filter(None, (_entry(board, viewer, line) for line in lines)), skip, skip + most))
+    return list(islice(_readable(history, viewer, lines), skip, skip + most))
 
 
 def moment(history: History, viewer: Viewer) -> dict[str, Any]:

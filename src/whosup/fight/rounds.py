@@ -7,6 +7,7 @@ from whosup.errors import Refused
 from whosup.fight import effects, mobs, rolls, scores
 from whosup.fight.clock import Clock, described
 from whosup.fight.state import Choice, Combatant, Rank, Slot, Turn
+from whosup.fight.words import quote
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction
 from whosup.text import span
@@ -36,6 +37,8 @@ class RoundClock(Clock):
                 reacted=(),
                 spoiled=False,
                 joined_after=None,
+                revived=False,
+                missed=None,
                 declared=slot.declared if opening else (),
                 bid=slot.bid if rule.bids and rule.bids.once else 0,
                 surprised=slot.surprised and number == 0,
@@ -89,6 +92,31 @@ class RoundClock(Clock):
         if self.draft.now.phase != "declare":
             self._roll(self.draft.set_slot(slot, joined_after=self.draft.now.mark))
 
+    def revive(self, slot: Slot) -> None:
+        self.join(self.draft.set_slot(slot, revived=self.draft.now.mark is not None))
+
+    def _offer_missed_turn(self, slot: Slot, score: int) -> None:
+        draft = self.draft
+        env, unhindered = scores.score_env(draft, slot), replace(slot, joined_after=None)
+        first = next(scores.coming(draft, unhindered, env, score), None)
+        draft.set_slot(slot, revived=False)
+        if first and first.rank <= (slot.joined_after or ()):
+            missed = Turn(0, slot.id, first.number, first.rank, first.kind, "a turn missed while down")
+            draft.set_slot(slot, missed=missed)
+            offer = f"To let them take that turn now: resume {quote(draft.name(slot.id))}"
+            draft.say(slot.id, "'s place in this round has passed", detail=offer, notice=True, open=False)
+
+    def give_missed_turn(self, slot: Slot, missed: Turn) -> None:
+        """Let someone cut in with the turn that passed while they were down."""
+        draft = self.draft
+        # Someone with a later turn this round has had the missed one counted and paid for already.
+        counted = slot.joined_after is None
+        paid = scores.usual_cost(draft, slot) if counted else 0
+        draft.set_slot(slot, missed=None, taken=slot.taken + (not counted))
+        draft.set_now(paused=(*draft.now.paused, *filter(None, [draft.now.up])))
+        draft.say(slot.id, " takes the turn that they missed")
+        self.begin(replace(missed, id=draft.new_id(), slot=slot.id, paid=paid))
+
     def rolled(self, slot: Slot) -> None:
         self.draft.set_slot(slot, base=None)
         self.refresh()
@@ -104,6 +132,8 @@ class RoundClock(Clock):
         else:
             slot = self._score(slot)
             turn = self._next_turn(slot)
+            if slot.revived and slot.score is not None:
+                self._offer_missed_turn(slot, slot.score)
             if slot.joined_after is not None and turn:
                 # The turns that they missed count as taken, so that no later edit brings them back.
                 begun = draft.begun(slot) and not slot.held
@@ -164,9 +194,9 @@ class RoundClock(Clock):
             draft.say(slot.id, "'s held turn lapses", notice=True)
             effects.turn_ends(draft, slot.held)
         draft.set_now(mark=coming.rank)
-        draft.set_slot(slot, taken=slot.taken + 1, held=None)
+        draft.set_slot(slot, taken=slot.taken + 1, held=None, missed=None)
         effects.time_reaches(draft, (draft.now.round, *coming.rank))
-        self._begin(
+        self.begin(
             Turn(draft.new_id(), slot.id, coming.number, coming.rank, coming.kind, scores.why(slot, coming))
         )
 

@@ -132,6 +132,10 @@ class Slot:
     spoiled: bool = False
     opportunist: bool = False
     joined_after: Rank | None = None
+    revived: bool = False
+    """Healed from down, and not yet told whether their place in this round has passed."""
+    missed: Turn | None = None
+    """The turn that passed while they were down, which the GM may still give them this round."""
 
     @property
     def score(self) -> int | None:

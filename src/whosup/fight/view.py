@@ -62,6 +62,8 @@ class Row:
     hidden: bool
     mob: bool
     may_rejoin: bool
+    missed: bool
+    """Healed after their place in this round had passed. Only the GM is offered the turn."""
     members: tuple[Member, ...]
     doing: Doing
     number: int | None
@@ -203,6 +205,7 @@ class _Looking:
             hidden=known.shown is None,
             mob=slot.mob is not None,
             may_rejoin=viewer.gm and not slot.mob and board.lead(slot).split_from in board.slots,
+            missed=viewer.gm and slot.missed is not None,
             members=tuple(filter(None, map(self._member, board.members(slot)))),
             doing=self._doing(slot),
             number=slot.next if board.rule.on_count else slot.score,
@@ -274,7 +277,8 @@ class _Looking:
             return None
         until, count = "", None
         if effect.turn_of is not None:
-            name = viewer.name(board, effect.turn_of)
+            # The players may never have met someone who has been removed, or who has yet to appear.
+            name = viewer.name(board, effect.turn_of) if viewer.gm or effect.turn_of in self.names else None
             until = f"until the {effect.edge} of {name}'s turn" if name else ""
             slot = board.slots.get(effect.turn_of)
             count = slot.next if slot and name else None

@@ -14,7 +14,14 @@ class Viewer:
     def name(self, board: Board, id: int) -> str | None:
         """What they call someone, or None if they must not know of them."""
         known = board.known(id)
-        return known.name if self.gm else known.shown
+        if self.gm:
+            return known.name
+        return known.shown or (board.passes_for(id) if self._plays(board, id) else None)
+
+    def _plays(self, board: Board, id: int) -> bool:
+        """A player keeps sight of their own character while it is hidden from the others."""
+        own = board.slots.get(self.seat or 0)
+        return own is not None and (id == own.id or id in own.members)
 
     def knows_numbers(self, board: Board, id: int) -> bool:
         """HP, stats, and the sums that would give those away."""

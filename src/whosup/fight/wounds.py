@@ -22,7 +22,7 @@ def restat(clock: Clock, combatant: Combatant, changes: Stats) -> None:
         if stood:
             clock.drop_out(slot)
         else:
-            clock.join(slot)
+            clock.revive(slot)
 
 
 def lose_hp(clock: Clock, combatant: Combatant, loss: int) -> None:

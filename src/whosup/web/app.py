@@ -16,12 +16,24 @@ from whosup.store.database import StoreFailed
 from whosup.web.guard import Guard
 from whosup.web.roles import Site
 from whosup.web.room import status_of
-from whosup.web.routes import api, doors, fight, home, library, players, rosters, seating, workshop
+from whosup.web.routes import (
+    api,
+    doors,
+    fight,
+    fight_library,
+    home,
+    library,
+    players,
+    rosters,
+    seating,
+    workshop,
+)
 from whosup.web.templating import page
 from whosup.web.workshop.runner import Runner
 
 ROUTERS = [
-    module.router for module in (doors, api, home, fight, library, rosters, seating, players, workshop)
+    module.router
+    for module in (doors, api, home, fight, fight_library, library, rosters, seating, players, workshop)
 ]
 
 

@@ -114,6 +114,7 @@ class _Picture:
         if table is None:
             return {"me": html.no_fight(), "controls": Markup(), "order": Markup(), "log": Markup()}
         board = table.history.board
+        slot = self._seats.get(name_key(name or ""))
         shared = self._once(
             table,
             "phones",
@@ -122,12 +123,16 @@ class _Picture:
                 "log": _log(public_log(table.history), board, "/play/log"),
             },
         )
-        if slot := self._seats.get(name_key(name or "")):
+        if slot:
             return shared | self._once(
                 table, slot.id, lambda: _own_regions(table, self._public_view(table), slot)
             )
         taken = {name_key(seat) for id, seat in self._phones.items() if seat and id != phone}
-        choices = [(board.known(slot.id).shown, key in taken) for key, slot in self._seats.items()]
+        choices = [
+            (shown, key in taken)
+            for key, slot in self._seats.items()
+            if (shown := board.known(slot.id).shown)
+        ]
         return shared | {"me": html.pick(choices), "controls": Markup()}
 
 
@@ -142,13 +147,16 @@ def _options(board: Board, slot: Slot) -> list[previews.Option]:
 
 def _own_regions(table: Table, public: View, slot: Slot) -> Regions:
     html, board, viewer = macros("phone.html"), table.history.board, Viewer(seat=slot.id)
+    hidden = board.known(slot.id).shown is None
+    seen = view(board, viewer) if hidden else public
     row, options = own_row(board, viewer, slot), _options(board, slot)
     bidding = previews.bidding(board, viewer, slot)
     # The token changes on hidden turns too, so a phone has it only while it can use it.
     turn = table.turn if options or bidding else ""
     return {
-        "me": html.me(public, row),
-        "controls": html.controls(public, row, board.rule, options, bidding, turn),
+        "me": html.me(seen, row),
+        "controls": html.controls(seen, row, board.rule, options, bidding, turn),
+        **({"order": html.order(seen)} if hidden else {}),
     }
 
 

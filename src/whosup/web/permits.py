@@ -30,9 +30,9 @@ class Forbidden(Refused):
 
 
 def playable(board: Board) -> dict[str, Slot]:
-    """The characters that a player may pick, by their true name's key."""
+    """The characters that a seated player may play, by their true name's key. Some may be hidden."""
     known = ((board.known(slot.id), slot) for slot in board.slots.values())
-    return {name_key(who.name): slot for who, slot in known if who.party and who.shown}
+    return {name_key(who.name): slot for who, slot in known if who.party}
 
 
 def as_gm_would_type(board: Board, slot: Slot, line: str) -> str:
@@ -54,6 +54,8 @@ def _check_now(board: Board, slot: Slot, command: Command) -> None:
     up = board.now.up
     if command.verb in _OF_WHOEVER_IS_UP and not (up and up.slot == slot.id):
         raise Forbidden("it is not your turn")
+    if command.verb == "resume" and not slot.held:
+        raise Refused("you are not holding a turn")
     if command.verb == "free" and up is None:
         raise Refused("a free action is taken during someone's turn")
     if command.verb == "roll" and not slot.owed:
@@ -68,7 +70,5 @@ def _check_now(board: Board, slot: Slot, command: Command) -> None:
 def for_player(board: Board, slot: Slot, cause: str) -> str:
     """A refusal without the true name behind their own alias."""
     for id in (*slot.members, slot.id):
-        known = board.known(id)
-        if known.shown != known.name:
-            cause = cause.replace(known.name, known.shown or "someone")
+        cause = cause.replace(board.name(id), board.passes_for(id))
     return cause

@@ -150,10 +150,13 @@ def hold(clock: Clock, command: Command) -> None:
 
 @verb("resume NAME", (1, None))
 def resume(clock: Clock, command: Command) -> None:
-    """Take a held turn now, cutting in on whoever is up."""
+    """Take a held turn, or one missed while down, cutting in on whoever is up."""
     draft = clock.draft
     need_running(clock)
     who = Names(draft).one(" ".join(command.words))
+    if who.slot.missed and isinstance(clock, RoundClock):
+        clock.give_missed_turn(own_slot(clock, who), who.slot.missed)
+        return
     if who.slot.held is None:
         raise Refused(f"{draft.name(who.id)} is not holding")
     if draft.now.phase != "turns":
@@ -216,4 +219,5 @@ def end(clock: Clock, command: Command) -> None:
     draft.say("The fight ends")
     draft.set_now(phase="ended", up=None, paused=(), stop=None)
     for slot in list(draft.slots.values()):
-        draft.set_slot(slot, held=None, owed=(), offer=None, next=None, landing=None, busy_until=None, why="")
+        draft.set_slot(slot, held=None, missed=None, owed=(), offer=None, why="")
+        draft.set_slot(slot, next=None, landing=None, busy_until=None)

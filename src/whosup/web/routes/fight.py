@@ -4,10 +4,7 @@ from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
-from pydantic import BaseModel
 
-from whosup import cast
-from whosup.errors import Refused
 from whosup.fight import previews, record
 from whosup.fight.board import Board
 from whosup.fight.commands import VERBS
@@ -15,10 +12,8 @@ from whosup.fight.names import Names
 from whosup.fight.view import view
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.files import logs
-from whosup.store.groups import Group
 from whosup.table import export_fight
-from whosup.text import checked_name
-from whosup.web.bodies import Named, Sent, left_out, respond
+from whosup.web.bodies import Named, Sent, respond
 from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching
 from whosup.web.roles import Here, gm
@@ -28,17 +23,6 @@ from whosup.web.templating import page
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
 Dialog = Literal["add", "damage", "effect", "extras", "keys", "keep", "manage", "settings", "start"]
-
-
-class FromGroup(BaseModel):
-    group: str
-    name: str = ""
-    """One sheet, or else all of them."""
-
-
-class ToGroup(BaseModel):
-    group: str
-    party: bool
 
 
 def _sides(board: Board) -> list[str]:
@@ -115,37 +99,6 @@ async def earlier_log(uid: str, site: Here, skip: Annotated[int, Query(ge=0, le=
         )
 
     return await site.hub.read(read)
-
-
-@router.post("/bring")
-async def bring(uid: str, body: FromGroup, site: Here) -> dict[str, str]:
-    def run(room: Room) -> list[str]:
-        table, group = room.fight(uid), room.groups.require(body.group)
-        with room.changing(table):
-            return cast.bring(
-                table, room.groups, group, [s for s in group.sheets if body.name in ("", s.name)]
-            )
-
-    return left_out(await site.hub.change(run))
-
-
-@router.post("/keep")
-async def keep(uid: str, body: ToGroup, site: Here) -> dict[str, str]:
-    """Keep the party, or everyone else, in the library."""
-
-    def run(room: Room) -> str:
-        board, name = room.fight(uid).history.board, checked_name(body.group)
-        sheets = cast.sheets_of(board, body.party)
-        group = room.groups.named(name) or Group(name, body.party, board.rule.name)
-        if group.party != body.party or not sheets:
-            raise Refused(f"{name} is another kind of group" if sheets else "there is nobody to keep")
-        with room.database.writing():
-            room.groups.save(group.with_sheets(sheets))
-            if group.party:
-                room.groups.enlist(uid, group)
-        return group.name
-
-    return {"say": f"Kept in the library as {await site.hub.read(run)}."}
 
 
 @router.post("/show")
