@@ -21,7 +21,7 @@ from whosup.table import Table
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RULES = [*builtin_names(), *sorted(path.name for path in EXAMPLES.glob("*.toml"))]
-MAY_END_A_TURN = {"act", "pass", "hold", "resume", "move", "end"}
+MAY_END_A_TURN = {"act", "pass", "hold", "resume", "move", "reroll", "end"}
 
 
 def check_everyone_has_one_place(board):

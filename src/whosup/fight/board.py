@@ -1,7 +1,9 @@
 """A state seen through its rule: the questions that commands and views both ask."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, TypeVar
 
 from whosup.fight.state import Choice, Combatant, Known, Rank, Slot, State, Turn, is_party
@@ -101,6 +103,24 @@ class Board:
 
     def name(self, id: int) -> str:
         return self.known(id).name
+
+    def slot_of(self, id: int | None) -> int | None:
+        """The slot that a combatant is in now. A mob's id is its slot's."""
+        return combatant.slot if (combatant := self.combatants.get(id or 0)) else id
+
+    def individuals(self, ids: Iterable[int]) -> tuple[int, ...]:
+        """These combatants, with each mob's members in place of the mob."""
+        each = ((id,) if id in self.combatants else self.slots[id].members for id in ids)
+        return tuple(dict.fromkeys(chain.from_iterable(each)))
+
+    def gathered(self, ids: Iterable[int]) -> tuple[int, ...]:
+        """These combatants, with a mob in place of its members where all of them are there."""
+        members = self.individuals(ids)
+        present = Counter(self.combatants[id].slot for id in members)
+        whole = {slot for slot, count in present.items() if count == len(self.slots[slot].members)}
+        return tuple(
+            dict.fromkeys(slot if (slot := self.combatants[id].slot) in whole else id for id in members)
+        )
 
     def has(self, id: int) -> bool:
         """Whether this combatant or mob is still in the fight."""

@@ -39,6 +39,11 @@ class Clock(ABC):
     def put_back(self, turn: Turn) -> None:
         """Make a turn that has begun one that is still to come."""
 
+    def reopen(self, turn: Turn) -> None:
+        """Make whoever is up wait for their turn again, by the roll that is about to be corrected."""
+        self.draft.set_now(up=None)
+        self.put_back(turn)
+
     @abstractmethod
     def react(self, slot: Slot, reaction: Reaction, cost: int) -> None: ...
 
@@ -117,8 +122,8 @@ class Clock(ABC):
         self.draft.taken.append(Taken(turn.id, turn.slot, choice.action, choice.name, note, hidden, numbers))
 
     def keep_effects_ending(self, slot: Slot) -> None:
-        if any(effect.turn_of == slot.id for effect in self.draft.effects):
-            effects.turn_will_not_come(self.draft, slot.id, self._would_be(slot))
+        if any(effects.waits_for(effect, slot) for effect in self.draft.effects):
+            effects.turn_will_not_come(self.draft, slot, self._would_be(slot))
 
     def drop_out(self, slot: Slot) -> None:
         """The last of a slot's members has gone down, or is being removed."""
@@ -126,7 +131,7 @@ class Clock(ABC):
         if turn := draft.begun(slot := draft.slots[slot.id]):
             if not slot.held:
                 self.set_aside(turn)
-            effects.turn_ends(draft, turn)
+            effects.turn_ends(draft, slot)
             paused = tuple(other for other in draft.now.paused if other is not turn)
             draft.set_now(up=None if draft.now.up is turn else draft.now.up, paused=paused)
         self.keep_effects_ending(draft.slots[slot.id])

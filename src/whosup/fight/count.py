@@ -47,6 +47,10 @@ class CountClock(Clock):
     def put_back(self, turn: Turn) -> None:
         self.draft.set_slot(self.draft.slots[turn.slot], next=self.draft.now.count, why=turn.why)
 
+    def reopen(self, turn: Turn) -> None:
+        super().reopen(turn)
+        self.draft.set_slot(self.draft.slots[turn.slot], plan=turn.plan, landing=turn.landing)
+
     def _schedule(self, slot: Slot, plan: Plan) -> None:
         """Roll for what comes next. `plan.stats` come in as those for this action only."""
         draft = self.draft
@@ -93,6 +97,8 @@ class CountClock(Clock):
         following = when.next if opening else max(when.next, draft.now.count)
         landing = landing if when.lands > plan.since else None
         why = working(draft, slot, plan, when)
+        if following != when.next:
+            why += f"; that makes {when.next}, but the count never runs backwards"
         draft.set_slot(slot, next=following, landing=landing, busy_until=when.end, why=why)
         lands_it = f" lands it on {landing.count} and" if landing and landing.count != following else ""
         draft.say(slot.id, f"{lands_it} is next on {following}", detail=why)
@@ -189,7 +195,17 @@ class CountClock(Clock):
             draft.set_slot(slot, landing=None)
         else:
             draft.set_slot(slot, landing=None, next=None, plan=None, busy_until=None, surprised=False, why="")
-            self.begin(Turn(draft.new_id(), slot.id, count, slot.due, why=slot.why))
+            self.begin(
+                Turn(
+                    draft.new_id(),
+                    slot.id,
+                    count,
+                    slot.due,
+                    why=slot.why,
+                    plan=slot.plan,
+                    landing=slot.landing,
+                )
+            )
 
 
 def _own_name(landing: Landing) -> str:

@@ -1,9 +1,10 @@
 """From a command and a history to the event that the command causes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, quoted, unknown
 from whosup.fight.clock import Clock
 from whosup.fight.commands import VERBS, roster
 from whosup.fight.count import CountClock
@@ -73,5 +74,8 @@ def decide(history: History, command: Command, line: str, first: Iterable[Comman
             prepare(clock, earlier)
     draft.nudged = False
     run(clock, command)
+    if re.match(r"#\d", command.comment):
+        advice = 'A name or note with a # in it needs double quotes, as in "Orc #2"'
+        draft.say(f"{quoted(command.comment)} was read as a comment", detail=advice, to="gm", notice=True)
     clock.settle()
     return draft.event(line.strip())

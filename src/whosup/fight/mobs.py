@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
+from whosup.fight import effects
 from whosup.fight.draft import Draft
 from whosup.fight.state import Combatant, Slot
 
@@ -12,6 +13,7 @@ def split(draft: Draft, member: Combatant, cause: str = "") -> Slot:
     mob = draft.slots[draft.combatants[member.id].slot]
     if mob.mob is None or len(mob.members) == 1:
         return mob
+    effects.pin_to_members(draft)
     own = replace(mob, id=member.id, members=(member.id,), mob=None, dice_name=member.name, queue=())
     if own.landing:
         own = replace(own, landing=replace(own.landing, slot=own.id))

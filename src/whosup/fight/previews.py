@@ -8,6 +8,7 @@ from whosup.fight.board import Board
 from whosup.fight.state import Choice, Plan, Rank, Slot
 from whosup.fight.view import Owed
 from whosup.fight.viewer import Viewer
+from whosup.rules.rule import Bids
 from whosup.text import span
 
 _POINTS_TRIED = 60
@@ -100,7 +101,7 @@ def bidding(board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
     env = board.rule.env(board.lead(slot).stats)
     hp, price = int(env["hp"]), bids.cost(env, 1)
     try:
-        gains = _gains(board, viewer, slot, most, sealed=bids.sealed)
+        gains = _gains(board, viewer, slot, most, bids)
     except Refused:
         gains = []
     # The cheapest few, and always the best that money can buy.
@@ -118,14 +119,18 @@ def _turns(board: Board, slot: Slot, points: int) -> list[scores.Coming]:
     )
 
 
-def _gains(board: Board, viewer: Viewer, slot: Slot, most: int, sealed: bool) -> list[tuple[int, str]]:
+def _gains(board: Board, viewer: Viewer, slot: Slot, most: int, bids: Bids) -> list[tuple[int, str]]:
     if slot.score is None:
         return []
     had = _turns(board, slot, 0)
     rivals: list[tuple[Rank, str]] = []
+    sealed, unrolled, caveat = bids.sealed and not viewer.gm, False, ""
     for other in board.slots.values():
         name = viewer.name(board, other.id)
         if name and board.stands(other) and board.side(other) != board.side(slot):
+            unrolled = unrolled or other.score is None
+            if sealed and bids.who(board.env(other)):
+                caveat = " unless they outbid you"
             turns = _turns(board, other, 0 if sealed else other.offer or 0)
             rivals += [(turn.rank, name) for turn in turns[:1] if not had or turn.rank < had[0].rank]
     rivals.sort()
@@ -134,7 +139,9 @@ def _gains(board: Board, viewer: Viewer, slot: Slot, most: int, sealed: bool) ->
         turns = _turns(board, slot, points)
         passed = [name for rank, name in rivals if turns and turns[0].rank < rank]
         rivals = rivals[: len(rivals) - len(passed)]
-        words = [f"before {passed[0]}" if rivals else "before every foe"] if passed else []
+        words = (
+            [f"before {passed[0] if rivals or unrolled or caveat else 'every foe'}{caveat}"] if passed else []
+        )
         if len(turns) > len(had):
             words.append("bonus turn" if turns[-1].kind == "bonus" else "another turn" if had else "a turn")
         gains += [(points, ", ".join(words))] if words else []

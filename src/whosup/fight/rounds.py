@@ -115,7 +115,7 @@ class RoundClock(Clock):
         draft.set_slot(slot, missed=None, taken=slot.taken + (not counted))
         draft.set_now(paused=(*draft.now.paused, *filter(None, [draft.now.up])))
         draft.say(slot.id, " takes the turn that they missed")
-        self.begin(replace(missed, id=draft.new_id(), slot=slot.id, paid=paid))
+        self.begin(replace(missed, id=draft.new_id(), slot=slot.id, paid=paid, cuts_in=True))
 
     def rolled(self, slot: Slot) -> None:
         self.draft.set_slot(slot, base=None)
@@ -192,7 +192,7 @@ class RoundClock(Clock):
         draft = self.draft
         if slot.held:
             draft.say(slot.id, "'s held turn lapses", notice=True)
-            effects.turn_ends(draft, slot.held)
+            effects.turn_ends(draft, slot)
         draft.set_now(mark=coming.rank)
         draft.set_slot(slot, taken=slot.taken + 1, held=None, missed=None)
         effects.time_reaches(draft, (draft.now.round, *coming.rank))

@@ -52,22 +52,6 @@ class Rolled:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    """A turn that has begun."""
-
-    id: int
-    slot: int
-    number: int
-    rank: Rank
-    kind: Kind = "turn"
-    why: str = ""
-    free: tuple[int, ...] = ()
-    """Who has taken a free action during it."""
-    paid: int = 0
-    """Score given up on holding it."""
-
-
-@dataclass(frozen=True, slots=True)
 class Plan:
     """How a slot's next count is worked out, kept so that a roll can come late or be corrected."""
 
@@ -89,6 +73,27 @@ class Landing:
     action: str
     label: str
     spoiled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A turn that has begun."""
+
+    id: int
+    slot: int
+    number: int
+    rank: Rank
+    kind: Kind = "turn"
+    why: str = ""
+    free: tuple[int, ...] = ()
+    """Who has taken a free action during it."""
+    paid: int = 0
+    """Score given up on holding it."""
+    cuts_in: bool = False
+    """It is taken out of order, having been held or missed."""
+    plan: Plan | None = None
+    landing: Landing | None = None
+    """On the count: what brought this turn, and what landed as it began, in case the roll is corrected."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -272,15 +272,16 @@ class _Looking:
 
     def _lasting(self, effect: Effect) -> Lasting | None:
         board, viewer = self.board, self.viewer
-        on = tuple(filter(None, (viewer.name(board, id) for id in effect.on)))
+        on = tuple(filter(None, (viewer.name(board, id) for id in board.gathered(effect.on))))
         if not on or (effect.secret and not viewer.gm):
             return None
         until, count = "", None
         if effect.turn_of is not None:
             # The players may never have met someone who has been removed, or who has yet to appear.
-            name = viewer.name(board, effect.turn_of) if viewer.gm or effect.turn_of in self.names else None
+            met = viewer.gm or board.slot_of(effect.turn_of) in self.names
+            name = viewer.name(board, effect.turn_of) if met else None
             until = f"until the {effect.edge} of {name}'s turn" if name else ""
-            slot = board.slots.get(effect.turn_of)
+            slot = board.slots.get(board.slot_of(effect.turn_of) or 0)
             count = slot.next if slot and name else None
         elif effect.at:
             until = f"until {'count' if board.rule.on_count else 'round'} {effect.at[0]}"

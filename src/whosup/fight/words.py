@@ -12,6 +12,8 @@ COMMAND_LIMIT = 64 * 1024
 _WORD = re.compile(r'(?:[^\s"]+|"(?:[^"]|"")*+")++')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _KEY = re.compile(r'([^\s"=]+)=')
+_TAKES_PROSE = ("note",)
+"""After these, "#2" and "hp=3" are plain words, and only a # that stands alone begins a comment."""
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Command:
     verb: str
     words: list[str] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)
+    comment: str = field(default="", compare=False)
 
     def take(self, key: str) -> str | None:
         """Remove an option that is the command's own, leaving those that are stats."""
@@ -33,7 +36,10 @@ def split(line: str) -> Command | None:
         raise Refused("a command is one line of text")
     line, place, command = plain(line), 0, None
     while rest := re.compile(r"\S").search(line, place):
-        if rest[0] == "#":
+        prose = command is not None and command.verb in _TAKES_PROSE
+        if rest[0] == "#" and not (prose and line[rest.end() : rest.end() + 1].strip()):
+            if command:
+                command.comment = line[rest.start() :].strip()
             break
         word = _WORD.match(line, rest.start())
         if word is None or line[word.end() : word.end() + 1] == '"':
@@ -41,7 +47,7 @@ def split(line: str) -> Command | None:
         place = word.end()
         if command is None:
             command = Command(_unquoted(word[0]).casefold())
-        elif key := _KEY.match(word[0]):
+        elif not prose and (key := _KEY.match(word[0])):
             if any(word_key(key[1]) == word_key(seen) for seen in command.options):
                 raise Refused(f"{quoted(key[1])} is given twice")
             if len(command.options) == 200:

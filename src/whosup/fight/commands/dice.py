@@ -92,5 +92,9 @@ def reroll(clock: Clock, command: Command) -> None:
     if totals and len(totals) != len(made):
         raise Refused(f"give one total for each of their rolls: {', '.join(made)}")
     draft.say(slot.id, " rolls again")
+    up = draft.now.up
+    sharers = (s.id for name in made for s in rolls.sharers(draft, slot, draft.rule.rolls[name]))
+    if up and not up.cuts_in and up.slot in sharers:
+        clock.reopen(up)
     for place, name in enumerate(made):
         _answer(clock, draft.slots[slot.id], name, totals[place] if totals else None)

@@ -1,5 +1,7 @@
 """Damage and healing."""
 
+import re
+
 from whosup.errors import Refused, unknown
 from whosup.fight import mobs
 from whosup.fight.clock import Clock
@@ -14,9 +16,24 @@ from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import Field
 from whosup.rules.rule import find
 
+_OPERATORS = tuple("+-−–*×/")
+
+
+def _names_and_amount(words: list[str]) -> tuple[list[str], str]:
+    """The amount is the last word, or the last few if it is a sum with spaces, such as 1d8 + 3."""
+    first = len(words) - 1
+    while first > 1:
+        before, amount = words[first - 1], " ".join(words[first:])
+        joined_by_sign = before.endswith(_OPERATORS) or words[first] in _OPERATORS
+        added_to_dice = amount.startswith(_OPERATORS) and re.search(r"(?i)\b\d*d\d+$", before)
+        if not (joined_by_sign or added_to_dice or amount.count(")") > amount.count("(")):
+            break
+        first -= 1
+    return words[:first], " ".join(words[first:])
+
 
 def _read(draft: Draft, command: Command) -> tuple[list[Who], Field, int, str]:
-    *names, text = command.words
+    names, text = _names_and_amount(command.words)
     whom = Names(draft).several(" ".join(names))
     tracks = {name: stat for name, stat in draft.rule.stats.items() if stat.track or name == "hp"}
     track = command.take("track") or "hp"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil
 
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, quoted, unknown
 from whosup.fight import effects
 from whosup.fight.clock import Clock
 from whosup.fight.commands.registry import misused, need_not_ended, verb
@@ -14,11 +14,16 @@ from whosup.fight.names import Names, Who
 from whosup.fight.state import Effect, Rank
 from whosup.fight.words import Command
 from whosup.rules.fields import flag
-from whosup.text import checked_name, name_key
+from whosup.text import checked_name
 
 EFFECT_LIMIT = 1000
 
 _FOR = re.compile(r"for (\d{1,9}(?:\.\d{1,3})?) ?(count|second|sec|s|round|minute|min)s?", re.IGNORECASE)
+_LIKE_A_LENGTH = re.compile(
+    r"\b(\d*d?\d+ ?|(an?|one|two|three|ten|next) )"
+    r"(count|sec|second|r|rd|rnd|round|turn|min|minute|h|hr|hour|day)s?\b|\b(until|till?)\b",
+    re.IGNORECASE,
+)
 _UNTIL = re.compile(r"until (?:the )?(start|end) of (.+?)(?:'s (?:next )?turn)?", re.IGNORECASE)
 
 
@@ -33,9 +38,9 @@ def effect(clock: Clock, command: Command) -> None:
     need_not_ended(clock)
     if len(draft.effects) >= EFFECT_LIMIT:
         raise Refused(f"that is over the limit of {EFFECT_LIMIT:,} effects")
-    whom, rest = _bearers(draft, command.words)
-    cut = next((at for at, word in enumerate(rest) if at and word.casefold() in ("for", "until")), len(rest))
-    title, lasts = checked_name(" ".join(rest[:cut]), "title"), " ".join(rest[cut:])
+    whom, rest = Names(draft).several_leading(command.words, leave=1)
+    title, lasts = _title_and_length(rest)
+    _check_title(draft, whom, title, lasts)
     secret = flag(command.take("secret") or "no", "secret")
     made = Effect(draft.new_id(), title, tuple(who.id for who in whom), secret=secret)
     ending: tuple[str | int, ...] = ()
@@ -51,24 +56,41 @@ def effect(clock: Clock, command: Command) -> None:
         made = replace(made, turn_of=draft.now.up.slot, edge="end", begun=True)
         ending = (" until the end of this turn",)
     elif until := _UNTIL.fullmatch(lasts):
-        anchor = Names(draft).one(until[2]).slot
+        anchor = Names(draft).one(until[2])
         made = replace(made, turn_of=anchor.id, edge="end" if until[1].casefold() == "end" else "start")
         ending = (f" until the {made.edge} of ", anchor.id, "'s next turn")
     elif lasts:
         raise misused(command)
+    # An effect given again takes the place of the old one.
+    effects.lift(draft, set(draft.individuals(made.on)), title)
     draft.effects = (*draft.effects, made)
-    if anchor and not draft.stands(anchor):
-        clock.keep_effects_ending(anchor)
+    if anchor and not draft.stands(anchor.slot):
+        clock.keep_effects_ending(anchor.slot)
     draft.say(f"{title} is on ", *effects.listed(made.on), *ending, to="gm" if secret else "all")
 
 
-def _bearers(draft: Draft, words: list[str]) -> tuple[list[Who], list[str]]:
-    names = Names(draft)
-    if words[0] in names or (len(words) > 2 and " ".join(words[:2]) in names):
-        who, rest = names.leading(words, leave=1)
-        return [who], rest
-    last = next(at for at, word in enumerate([*words[:-2], ""]) if not word.endswith(","))
-    return names.several(" ".join(words[: last + 1])), words[last + 1 :]
+def _title_and_length(words: list[str]) -> tuple[str, str]:
+    """The length begins at "for" or "until". In "Stun 2 rounds" the "for" is understood."""
+    cut = next((at for at, word in enumerate(words) if word.casefold() in ("for", "until")), None)
+    if cut is not None:
+        return checked_name(" ".join(words[:cut]), "title"), " ".join(words[cut:])
+    for cut in range(max(1, len(words) - 2), len(words)):
+        if _FOR.fullmatch(lasts := f"for {' '.join(words[cut:]).strip('()')}"):
+            return checked_name(" ".join(words[:cut]).rstrip(",:"), "title"), lasts
+    return checked_name(" ".join(words), "title"), ""
+
+
+def _check_title(draft: Draft, whom: list[Who], title: str, lasts: str) -> None:
+    """A title can swallow a name or a length that was mistyped."""
+    first, _, more = title.partition(" ")
+    if more and whom[-1].id not in draft.combatants and re.fullmatch(r"\d[\d,–-]*", first):
+        raise Refused(f"{draft.name(whom[-1].id)} has no member {first}")
+    if more and (first.casefold() == "and" or first in Names(draft)):
+        advice = "To put it on several combatants, put commas between their names"
+        draft.say(f"{quoted(title)} is the effect's name", detail=advice, to="gm", notice=True)
+    if not lasts and _LIKE_A_LENGTH.search(title):
+        advice = "To give it a length, end the command with words such as: for 2 rounds"
+        draft.say(f"{quoted(title)} lasts until you clear it", detail=advice, to="gm", notice=True)
 
 
 def _after(draft: Draft, length: Fraction, unit: str) -> Rank:
@@ -89,20 +111,15 @@ def _after(draft: Draft, length: Fraction, unit: str) -> Rank:
     return ((now.round if now.phase != "setup" else 1) + ceil(length), *(now.mark or ()))
 
 
-@verb("clear NAME [TITLE]", (1, None))
+@verb("clear NAME[,NAME...] [TITLE]", (1, None))
 def clear(clock: Clock, command: Command) -> None:
     """End an effect on someone now, or all of theirs."""
     draft = clock.draft
-    who, rest = Names(draft).leading(command.words)
-    ids, title = {who.id, *(member.id for member in who.members)}, " ".join(rest)
-    theirs = [effect for effect in draft.effects if ids & set(effect.on)]
-    ending = [effect for effect in theirs if not title or name_key(effect.name) == name_key(title)]
-    if not ending:
-        if theirs:
-            raise unknown("effect", title, (effect.name for effect in theirs))
-        raise Refused(f"there is no effect on {draft.name(who.id)}")
-    # An effect on several goes on for the others.
-    others = [replace(e, on=tuple(on for on in e.on if on not in ids)) for e in ending]
-    ended = [replace(e, on=tuple(on for on in e.on if on in ids)) for e in ending]
-    draft.effects = (*(e for e in draft.effects if e not in ending), *(e for e in others if e.on), *ended)
-    effects.end(draft, lambda effect: effect in ended)
+    whom, rest = Names(draft).several_leading(command.words)
+    bearers, title = {member.id for who in whom for member in who.members}, " ".join(rest)
+    if not (lifted := effects.lift(draft, bearers, title or None)):
+        if theirs := [e.name for e in draft.effects if bearers.intersection(draft.individuals(e.on))]:
+            raise unknown("effect", title, theirs)
+        raise Refused(f"there is no effect on {', '.join(draft.name(who.id) for who in whom[:5])}")
+    for ended in lifted:
+        effects.announce_end(draft, ended)

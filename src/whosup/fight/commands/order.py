@@ -1,8 +1,7 @@
 """The GM's say in the order, and in who is part of a mob."""
 
-from dataclasses import replace
-
 from whosup.errors import Refused
+from whosup.fight import effects
 from whosup.fight.clock import Clock
 from whosup.fight.commands.registry import misused, need_running, need_standing, own_slot, verb
 from whosup.fight.names import Names
@@ -90,10 +89,10 @@ def rejoin(clock: Clock, command: Command) -> None:
         if own.mob or mob is None:
             raise Refused(f"{draft.name(who.id)} has no mob to rejoin")
         _check_rejoin(clock, own, mob)
+        effects.pin_to_members(draft)
         draft.drop_slot(own)
         draft.change(member, slot=mob.id, split_from=None)
         draft.set_slot(mob, members=tuple(sorted((*mob.members, member.id))))
-        draft.effects = tuple(replace(e, turn_of=mob.id) if e.turn_of == own.id else e for e in draft.effects)
         clock.refresh()
         if draft.combatants[member.id].slot != mob.id or len(draft.slots[mob.id].members) <= len(mob.members):
             raise Refused(

@@ -187,9 +187,9 @@ def _remove(clock: Clock, who: Who) -> None:
     staying = tuple(member for member in slot.members if member not in leaving)
     if not staying:
         rolls.hand_on_queue(draft, slot)
+    effects.members_leave(draft, leaving, slot)
     for id in leaving if staying else leaving | {slot.id}:
         draft.retire(id)
-        effects.bearer_leaves(draft, id)
     for id in leaving:
         del draft.combatants[id]
     if staying:

@@ -108,7 +108,7 @@ def act(clock: Clock, command: Command) -> None:
         draft.set_slot(slot, last=usual)
     _end_turn(clock, turn)
     clock.act(turn, choice, note, fixed)
-    effects.turn_ends(draft, turn)
+    effects.turn_ends(draft, slot)
 
 
 def _pass_stops(clock: Clock) -> None:
@@ -129,21 +129,22 @@ def land(clock: Clock, command: Command) -> None:
     draft.set_now(stop=None)
 
 
-@verb("pass")
+@verb("pass [note=TEXT]", options=("note",))
 def decline(clock: Clock, command: Command) -> None:
     """Decline the turn."""
-    turn = _up(clock)
-    clock.draft.say(turn.slot, " passes")
+    draft, turn = clock.draft, _up(clock)
+    slot = draft.slots[turn.slot]
+    draft.say(turn.slot, " passes", detail=command.take("note") or "")
     _end_turn(clock, turn)
     clock.decline(turn)
-    effects.turn_ends(clock.draft, turn)
+    effects.turn_ends(draft, slot)
 
 
-@verb("hold")
+@verb("hold [note=TEXT]", options=("note",))
 def hold(clock: Clock, command: Command) -> None:
     """Step aside, to act later."""
     draft, turn = clock.draft, _up(clock)
-    draft.say(turn.slot, " holds")
+    draft.say(turn.slot, " holds", detail=command.take("note") or "")
     _end_turn(clock, turn)
     draft.set_slot(draft.slots[turn.slot], held=clock.set_aside(turn))
 
@@ -166,7 +167,7 @@ def resume(clock: Clock, command: Command) -> None:
     slot = own_slot(clock, who)
     held = slot.held or who.slot.held
     number = draft.now.count if draft.rule.on_count else held.number
-    turn = replace(held, id=draft.new_id(), number=number, why="a held turn", free=())
+    turn = replace(held, id=draft.new_id(), number=number, why="a held turn", free=(), cuts_in=True)
     draft.set_slot(slot, held=None)
     draft.set_now(up=turn, paused=(*draft.now.paused, *filter(None, [draft.now.up])))
     draft.say(slot.id, " takes their held turn")
