@@ -16,6 +16,10 @@ _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟＂", '"') | dict.fromkeys("‘’‚", "'") | dict.fromkeys("\ufeff\u200b", "")
 )
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NOT_UNICODE = (
+    "The file is not Unicode, so it is read as Windows-1252 (Western European). "
+    "If any letters look wrong, save it as UTF-8 and try again."
+)
 
 
 def size(limit: int) -> str:
@@ -23,6 +27,11 @@ def size(limit: int) -> str:
 
 
 def decode(data: bytes, source: str, limit: int = FILE_LIMIT) -> str:
+    return decode_with_notes(data, source, limit)[0]
+
+
+def decode_with_notes(data: bytes, source: str, limit: int = FILE_LIMIT) -> tuple[str, list[str]]:
+    """Return a file's text, and a note for the user if its encoding had to be assumed."""
     if len(data) > limit:
         raise Refused(f"the file is over the limit of {size(limit)}", source)
     # With nothing sampled the first encoding that fits wins. Left to judge how natural the text
@@ -32,7 +41,7 @@ def decode(data: bytes, source: str, limit: int = FILE_LIMIT) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise Refused("this is not a plain text file; save it as text, in UTF-8", source)
-    return text
+    return text, [_NOT_UNICODE] if match.encoding == "cp1252" and not text.isascii() else []
 
 
 def read_bytes(path: Path, limit: int = FILE_LIMIT) -> bytes:

@@ -57,3 +57,27 @@ def test_a_workbook_is_uploaded_into_a_party(server, screens, look):  # noqa: F8
     submit(gm, "Import")
     expect(gm.locator(".sheets")).to_contain_text("12/15 HP")
     assert look.faults == []
+
+
+def previewed(gm, text):
+    button(opened(gm, "Add"), "Import a roster").click()
+    form = dialog(gm)
+    form.get_by_label("Or paste a table").fill(text)
+    button(form, "Preview").click()
+    return form
+
+
+def test_arrowing_through_one_columns_list_leaves_the_others_as_chosen(server, screens):
+    server.play("rules sr2; add Ganger reaction=3")
+    gm = screens.gm()
+    form = previewed(gm, "\tQuick\tLuck\tHP\nAnn\t7\t2\t9")
+    form.get_by_label("Quick").select_option("reaction")
+    expect(form).to_contain_text("Ready to import 1 combatant")
+    luck = form.get_by_label("Luck")
+    luck.focus()
+    options = [option.get_attribute("value") for option in luck.locator("option").all()]
+    for role in options[1 : options.index("dice") + 1]:
+        gm.keyboard.press("ArrowDown")
+        expect(luck.locator("option[selected]")).to_have_attribute("value", role)
+    expect(form.get_by_label("Quick")).to_have_value("reaction")
+    expect(form.locator(".entries")).to_contain_text("reaction 7 · dice 2 · hp 9")

@@ -63,12 +63,45 @@ def test_an_encounter_keeps_who_is_hidden_and_hurt():
     ]
 
 
+def encounter(title, *names):
+    return {"Name": title, "Combatants": [{"StatBlock": block(name), "IndexLabel": None} for name in names]}
+
+
+def test_each_exported_encounter_is_a_sheet():
+    export = {
+        "SavedEncounters": ["a", "b", "c", "d"],
+        "SavedEncounters.a": encounter("Nobody"),
+        "SavedEncounters.b": encounter("Cave", "Orc", "Orc"),
+        "SavedEncounters.c": encounter("Bridge", "Troll"),
+        "SavedEncounters.d": encounter("Cave", "Bat"),
+        "ImprovedInitiative.SavedEncounters.c": json.dumps(encounter("Old bridge", "Ogre")),
+    }
+    roster = read(export)
+    assert lines(roster) == ["Orc bonus=2 hp=9", '"Orc (2)" bonus=2 hp=9']
+    assert "The sheet Cave is read, and not Bridge, Cave (2)." in roster.notes
+    assert "Encounters that are empty or over the limit: Nobody." in roster.notes
+    assert added(export, sheet="bridge") == ["Troll bonus=2 hp=9"]
+    assert added(export, sheet="Cave (2)") == ["Bat bonus=2 hp=9"]
+
+
+def test_a_backup_gives_its_library_first_and_its_encounters_when_asked():
+    cave = {"Name": "Cave", "Combatants": [{"StatBlock": block("Orc"), "CurrentHP": 4, "Hidden": True}]}
+    backup = {"SavedEncounters.a": cave, "Creatures.b": block("Elf")}
+    assert added(backup) == ["Elf bonus=2 hp=9"]
+    assert added(backup, sheet="Cave") == ["Orc bonus=2 hp=4 max_hp=9 hidden=yes"]
+
+
+def test_a_records_armour_class_may_be_a_list():
+    assert added([{"name": "Orc", "armor_class": [{"type": "hide", "value": 13}]}]) == ["Orc ac=13"]
+
+
 @pytest.mark.parametrize(
     ("data", "bonus"),
     [
         (actor({"ability": "", "bonus": ""}), 2),
         (actor({"bonus": "+3"}, dex=9), 2),
         (actor({"bonus": "1 + -2"}), 1),
+        (actor({"bonus": "1"}, dex=None), 1),
         (actor({"ability": "wis", "bonus": "1"}), 5),
         (actor({"bonus": "@abilities.wis.mod"}), 6),
         (actor({"bonus": "@prof"}, items=[{"type": "class", "system": {"levels": 5}}]), 5),

@@ -109,3 +109,12 @@ def test_the_preview_says_when_everyone_would_join_as_foes(evening, alley):
     assert "join as" not in evening.gm.page(preview)
     sided = evening.gm.ok(f"/roster?{alley}", text="Name,Rea,Team\nAnn,7,PC")["open"]
     assert "join as" not in evening.gm.page(sided)
+
+
+def test_a_column_gets_its_stat_back_when_another_moves_on(evening, alley):
+    preview = evening.gm.ok(f"/roster?{alley}", text="Name,Quick,Luck\nAnn,7,2")["open"]
+    for change in ({"column 2": "reaction"}, {"column 3": "reaction"}):
+        evening.gm.ok(preview, stats=change)
+    assert "Columns not used: Quick." in evening.gm.page(preview)
+    evening.gm.ok(f"{preview}/import", stats={"column 3": "dice"})
+    assert evening.fight()["combatants"]["Ann"].items() >= {"reaction": 7, "dice": 2}.items()

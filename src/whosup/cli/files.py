@@ -33,7 +33,7 @@ def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
 
 def roster(
     file: Annotated[
-        str, typer.Argument(help="CSV, TSV, xlsx, ods or another tool's JSON; or - for standard input.")
+        str, typer.Argument(help="CSV, TSV, xlsx, xls, ods or another tool's JSON; or - for standard input.")
     ],
     rules: Annotated[str, typer.Option(metavar="RULE", help="The rule whose stats to look for.")],
     column: Annotated[
@@ -42,7 +42,9 @@ def roster(
     fill: Annotated[
         list[str] | None, typer.Option(metavar="STAT=VALUE", help="For rows that have none.")
     ] = None,
-    sheet: Annotated[str, typer.Option(metavar="NAME", help="Which sheet of a workbook.")] = "",
+    sheet: Annotated[
+        str, typer.Option(metavar="NAME", help="Which sheet of a workbook, or which encounter.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Print the combatants in a spreadsheet or another tool's file as add lines."""

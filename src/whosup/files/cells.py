@@ -19,6 +19,9 @@ _SIDES |= dict.fromkeys(("foe", "foes", "enemy", "enemies", "monster", "monsters
 _ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,8}[!?])|Err:\d+|=[^=\s].*")
 _DICE = r"\d*d\d+(?:[-+]\d+)?"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,2}[-./][a-z]{3}|[a-z]{3}-\d\d|\d+[/.]\d+[/.]\d+", re.I)
+# An AC of 16/12/14 or 13-nat is no date, so there a date must show its year or its month.
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_SURE_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+[/.]\d+[/.]\d{{4}}|\d\d?[-./]{_MONTH}|{_MONTH}-\d\d")
 
 
 def is_blank(text: str) -> bool:
@@ -54,6 +57,16 @@ def number(text: str, what: str) -> int:
             f"{what} is {quoted(text)}, which the spreadsheet has made a date; format the column as text"
         )
     return whole(tight if is_whole(tight) else text, what)
+
+
+def _first_number(text: str) -> str:
+    """Return the 13 of "13 Natural Armor" or "AC 13 (15 with a shield)". Anything else is left to refuse."""
+    found = re.search(r"(?:(?<!\w)[-−–])?\d+(?:\.\d+)?", unicodedata.normalize("NFKC", text))
+    return found[0] if found and not _SURE_DATE.fullmatch(_tight(text)) else text
+
+
+def has_dice(text: str) -> bool:
+    return re.search(r"[dw]\d", text, re.I) is not None
 
 
 def health(text: str) -> dict[str, str]:
@@ -108,7 +121,7 @@ def stat_text(rule: Rule, stat: Field, text: str) -> str:
     if stat.kind != "number":
         return text
     if stat.name == "ac":
-        text = re.sub(r"(?<=\d) ?\(\D*\)$", "", text)
+        text = _first_number(text)
     if stat.name == "copies":
         text = re.sub(r"^[x×] ?(?=\d)|(?<=\d) ?[x×]$", "", text, flags=re.I)
     if (

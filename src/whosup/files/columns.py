@@ -17,7 +17,8 @@ Claim = tuple[str, int]
 # The likelier heading first: a sheet with both has the player under Name.
 _HEADINGS = {
     NAME: "Character name, Character, Char name, Name, Names, Characters, Char, Combatant, Creature, "
-    "Monster name, Monster, PC name, NPC name, Player character, Who, PC, NPC, Hero, Enemy, Runner, Player",
+    "Monster name, Monster, PC name, NPC name, Player character, Who, PC, NPC, Hero, Enemy, Runner, Player, "
+    "Players, Combatants, Creatures, Monsters, PCs, NPCs, Heroes, Enemies, Foe, Foes, Runners",
     INITIATIVE: "Initiative, Init, Ini",
     "hp": "Current HP, HP current, Cur HP, Curr HP, HP now, Current hit points, Hit points current, "
     "Current health, HP, Hit points, Health, HPs, Hit pts, Hits",
@@ -31,6 +32,7 @@ _HEADINGS = {
     "real": "Real dice",
 }
 _PLAIN_HP = _HEADINGS["hp"].split(", ").index("HP")
+_ENDS_IN_NAME = 500
 _BRACKETED = 1000
 
 
@@ -61,12 +63,20 @@ def _known(rule: Rule) -> Mapping[str, Claim]:
 
 
 def recognised(rule: Rule, heading: str) -> Claim | None:
-    known = _known(rule)
-    if claim := known.get(key(heading)):
+    if claim := _claim(_known(rule), key(heading)):
         return claim
     # "HP (temp)" is HP only where nothing else is.
-    claim = known.get(key(re.sub(r"[(\[].*", "", heading[:200])))
+    claim = _claim(_known(rule), key(re.sub(r"[(\[].*", "", heading[:200])))
     return claim and (claim[0], claim[1] + _BRACKETED)
+
+
+def _claim(known: Mapping[str, Claim], heading_key: str) -> Claim | None:
+    if heading_key in known or not heading_key.endswith("name"):
+        return known.get(heading_key)
+    # "Hero name" is as good as Hero, and "Token name" will do where there is nothing better.
+    owner = heading_key.removesuffix("name")
+    claims = (known.get(word) for word in (owner.removesuffix("s"), owner))
+    return next((claim for claim in claims if claim and claim[0] == NAME), (NAME, _ENDS_IN_NAME))
 
 
 def assign(rule: Rule, headings: Sequence[str], asked: Mapping[int, str]) -> list[str]:
@@ -81,12 +91,12 @@ def assign(rule: Rule, headings: Sequence[str], asked: Mapping[int, str]) -> lis
             claims[place] = every[key(word)], -1
     best = dict(sorted(claims.values(), reverse=True))
     given = [claims[n][0] if n in claims and claims[n] in best.items() else "" for n in range(len(headings))]
+    # Of "Token name" and "Weapon name", the first is the likelier.
+    if best.get(NAME, 0) % _BRACKETED == _ENDS_IN_NAME:
+        given = ["" if role == NAME and n != given.index(NAME) else role for n, role in enumerate(given)]
     # Beside Current HP, plain HP is the most.
     if "max_hp" not in given and 0 <= best.get("hp", -1) < _PLAIN_HP:
         plain = (n for n, (role, rank) in claims.items() if role == "hp" and _PLAIN_HP <= rank < _BRACKETED)
         if (most := next(plain, None)) is not None:
             given[most] = "max_hp"
-    # A table of names often has nothing in its corner.
-    if NAME not in given and any(given) and not headings[0] and 0 not in asked:
-        given[0] = NAME
     return given

@@ -11,8 +11,8 @@ from io import BytesIO, TextIOWrapper
 from zipfile import BadZipFile, ZipFile
 
 from whosup.errors import Refused
-from whosup.files import other_tools, workbook_child
-from whosup.text import FILE_LIMIT, decode, plain, size
+from whosup.files import json_sheets, kinds, workbook_child
+from whosup.text import FILE_LIMIT, decode_with_notes, plain, size
 
 ROW_LIMIT = 5000
 COLUMN_LIMIT = 500
@@ -21,7 +21,9 @@ _LINE_LIMIT = 2**20
 _CELL_LENGTH = 2000
 _UNPACKED_LIMIT = 100 * 1024 * 1024
 _SECONDS = 10
-_WORKBOOKS = (b"PK", b"\xd0\xcf\x11\xe0")
+_XLS = b"\xd0\xcf\x11\xe0"
+_WORKBOOKS = (b"PK", _XLS)
+_XLS_NOTE = "In an old .xls workbook, an error such as #REF! reads as an empty cell; xlsx keeps them apart."
 _TOO_BIG = (
     f"that is over the limit of {ROW_LIMIT:,} rows, {COLUMN_LIMIT} columns or {_FILLED_LIMIT:,} filled cells"
 )
@@ -70,19 +72,32 @@ def grids(data: bytes, source: str) -> list[Grid]:
     try:
         if len(data) > FILE_LIMIT:
             raise Refused(f"the file is over the limit of {size(FILE_LIMIT)}")
+        kinds.refuse_other_binary(data)
         if data.startswith(_WORKBOOKS) and b"\0" in data:
-            return [replace(_grid(rows), sheet=name, hidden=hidden) for name, hidden, rows in _workbook(data)]
-        text = decode(data, source)
-        if other_tools.is_json(text):
-            table, notes = other_tools.table(text)
-            return [replace(_grid(table, 0), records=True, notes=tuple(notes))]
-        if max(text.count("\n"), text.count("\r")) > _LINE_LIMIT:
-            raise Refused(_TOO_BIG)
-        # A spreadsheet can save a million empty rows after the last full one.
-        data = text.encode().rstrip(b"\t;, \r\n")
-        return [_grid(_split(data, mark)) for mark in [mark for mark in "\t;,|" if mark in text] or ","]
+            notes = [_XLS_NOTE] if data.startswith(_XLS) else []
+            found = [
+                replace(_grid(rows), sheet=name, hidden=hidden) for name, hidden, rows in _workbook(data)
+            ]
+        else:
+            text, notes = decode_with_notes(data, source)
+            found = _text_grids(text)
+        return [replace(grid, notes=(*notes, *grid.notes)) for grid in found]
     except Refused as error:
         raise Refused(error.cause, source, error.line) from None
+
+
+def _text_grids(text: str) -> list[Grid]:
+    if json_sheets.is_json(text):
+        return [
+            replace(_grid(sheet.rows, 0), sheet=sheet.name, records=True, notes=tuple(sheet.notes))
+            for sheet in json_sheets.sheets(text)
+        ]
+    kinds.refuse_other_text(text)
+    if max(text.count("\n"), text.count("\r")) > _LINE_LIMIT:
+        raise Refused(_TOO_BIG)
+    # A spreadsheet can save a million empty rows after the last full one.
+    data = text.encode().rstrip(b"\t;, \r\n")
+    return [_grid(_split(data, mark)) for mark in [mark for mark in "\t;,|" if mark in text] or ","]
 
 
 def _split(data: bytes, separator: str) -> Iterator[list[str]]:
@@ -111,6 +126,7 @@ def _workbook(data: bytes) -> list[tuple[str, bool, list[list[str]]]]:
     damaged = "this is no workbook, or it is damaged, too large or has a password; save the roster as CSV"
     try:
         parts = ZipFile(BytesIO(data)).infolist() if data.startswith(b"PK") else []
+        kinds.refuse_other_archive({part.filename for part in parts})
         if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
             raise Refused(f"unpacked, the workbook is over the limit of {size(_UNPACKED_LIMIT)}")
         child = [sys.executable, "-P", workbook_child.__file__]

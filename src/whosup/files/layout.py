@@ -16,6 +16,10 @@ _FIGURE = re.compile(r"[-+−]?\d[\d\s/+.,dD-]*")
 _RULED = re.compile(r"[-–—=_:+`~\s]*")
 _TOTAL = re.compile(r"(grand|sub|party)?totals?|sum|average")
 _REMARK = re.compile(r"^[#*(]|^//|:( |$)|( \S+){6}")
+_SECTIONS = {"party", "npcs", "allies", "heroes", "foes", "enemies", "monsters", "pcs", "players"}
+_BULLET = re.compile(r"^([-*•–]|\d{1,3}[.)]) ")
+_NOT_A_NAME = re.compile(r"[=<>{}\\@]|^/|://")
+_PLAIN_NAME_HEADINGS = {"name", "names", "character", "characters", "charactername"}
 
 RoleOf = Callable[[str], str | None]
 
@@ -27,6 +31,11 @@ class Layout:
     roles: list[str] = field(default_factory=list)
     body: dict[int, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    chosen: Mapping[int, str] = field(default_factory=dict)
+    """The roles that the user gave, by place."""
+
+    def column(self, place: int) -> list[str]:
+        return [row[place] for row in self.body.values() if any(row[place : place + 1])]
 
     def place(self, number: int) -> str:
         return f"{'entry' if self.grid.records else 'row'} {number}"
@@ -42,13 +51,59 @@ def lay_out(found: list[Grid], rule: Rule, sheet: str, asked: Mapping[str, str])
         return claim[0] if (claim := columns.recognised(rule, heading)) else None
 
     grid, top = _best(_candidates(found, sheet), role_of)
-    layout = _table(grid, top, role_of)
-    layout.roles = columns.assign(rule, layout.headings, _by_place(asked, layout.headings))
+    layout = _bare_list(grid, role_of) or _table(grid, top, role_of)
+    layout.chosen = _by_place(asked, layout.headings)
+    layout.roles = columns.assign(rule, layout.headings, layout.chosen)
+    if NAME not in layout.roles and (place := _unheaded_names(layout)) is not None:
+        layout.roles[place] = NAME
+    if layout.chosen and any(layout.headings) and not _merit(layout.headings, role_of):
+        layout.notes.append(
+            f"Row {top} is taken for the headings. If it is a combatant, put headings above it."
+        )
     if others := [other.sheet for other in found if other.sheet != grid.sheet and other.rows]:
         layout.notes.insert(0, f"The sheet {grid.sheet} is read, and not {', '.join(others)[:300]}.")
     if not grid.records and NAME in layout.roles:
         _drop_asides(layout)
     return layout
+
+
+def _unheaded_names(layout: Layout) -> int | None:
+    """Find the names in a list with no heading, or in a table that has nothing in its corner."""
+    filled = [place for place in range(len(layout.headings)) if layout.column(place)]
+    if not filled or layout.headings[place := filled[0]] or place in layout.chosen:
+        return None
+    if len(filled) > 1 and not any(layout.roles):
+        return None
+    # Other programs number their rows in a column with no heading.
+    column = layout.column(place)
+    return place if 2 * sum(map(_could_be_a_name, column)) > len(column) else None
+
+
+def _could_be_a_name(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _NOT_A_NAME.search(text)
+
+
+def _bare_list(grid: Grid, role_of: RoleOf) -> Layout | None:
+    """Lay out a single column that has no heading, so that its first row is a combatant too."""
+    rows = {number: row for number, row in grid.rows.items() if not _RULED.fullmatch("".join(row))}
+    places = {place for row in rows.values() for place, cell in enumerate(row) if cell}
+    if grid.records or len(places) != 1:
+        return None
+    place = places.pop()
+    first, *rest = (row[place] for row in rows.values())
+    # Further down, Monster or Hero is somebody's name, but Name is a heading below a title.
+    if role_of(first) == NAME or _has_plain_name(rest):
+        return None
+    layout = Layout(
+        grid, [""] * (place + 1), notes=[*grid.notes, "There is no heading, so every row is read."]
+    )
+    for number, row in rows.items():
+        if _is_aside(name := _BULLET.sub("", row[place]), in_footer=False):
+            layout.notes.append(_left_out(number, row))
+        else:
+            layout.body[number] = [*row[:place], name]
+    # What is mostly sentences is no list of names.
+    return layout if 2 * len(layout.body) >= len(rows) else None
 
 
 def _by_place(asked: Mapping[str, str], headings: list[str]) -> dict[int, str]:
@@ -75,6 +130,10 @@ def _has_figures(row: list[str]) -> bool:
     return any(map(_FIGURE.fullmatch, row))
 
 
+def _has_plain_name(row: list[str]) -> bool:
+    return any(columns.key(cell) in _PLAIN_NAME_HEADINGS for cell in row)
+
+
 def _merit(row: list[str], role_of: RoleOf) -> int:
     """How much a row looks like headings: 3 or more with the names and a stat."""
     roles = {role_of(cell) for cell in row if cell} - {None}
@@ -90,7 +149,10 @@ def _top(grid: Grid, role_of: RoleOf) -> tuple[int, int]:
     good = (n for n in rows if merits[n] >= max(3, merits.get(n + 1, 0)) and not _has_figures(grid.rows[n]))
     top = next(good, None)
     if top is None:
-        top = max(rows, key=lambda n: (merits[n], min(3, sum(map(bool, grid.rows[n])))))
+        top = max(
+            rows,
+            key=lambda n: (merits[n], _has_plain_name(grid.rows[n]), min(3, sum(map(bool, grid.rows[n])))),
+        )
     return top, merits[top]
 
 
@@ -100,6 +162,8 @@ def _best(found: list[Grid], role_of: RoleOf) -> tuple[Grid, int]:
         raise Refused(next((grid.fault for grid in found if grid.fault), "the roster is empty"))
 
     def rank(grid: Grid, top: int, merit: int) -> tuple[int, int]:
+        if grid.records:
+            return 0, 0
         if grid.sheet:
             return merit if max(grid.rows) > top else -1, 0
         return merit, len(grid.rows[top])
@@ -115,9 +179,11 @@ def _table(grid: Grid, top: int, role_of: RoleOf) -> Layout:
     body = {number: row for number, row in grid.rows.items() if number > top}
     if grid.records:
         layout.body = body
-    elif not _merit(layout.headings, role_of) and _has_figures(layout.headings):
+    elif _is_a_combatant(layout.headings, list(body.values()), role_of):
         layout.headings, layout.body = [""] * max(map(len, grid.rows.values())), dict(grid.rows)
     else:
+        if _lost_its_corner(layout.headings, list(body.values()), role_of):
+            layout.headings.insert(0, "")
         if (below := body.get(top + 1)) and _is_second_line(layout.headings, below, role_of):
             layout.headings = _joined(layout.headings, body.pop(top + 1), role_of)
         for number, row in grid.rows.items():
@@ -127,11 +193,37 @@ def _table(grid: Grid, top: int, role_of: RoleOf) -> Layout:
     return layout
 
 
+def _is_a_combatant(top: list[str], below: list[list[str]], role_of: RoleOf) -> bool:
+    """Whether the row that is most like headings is not headings after all."""
+    if not _merit(top, role_of):
+        return _has_figures(top)
+    # In "Ann, PC" over "Orc, Monster", PC is a side.
+    return bool(below) and all(
+        cells.side(cell) and all(cells.side("".join(row[place : place + 1])) for row in below)
+        for place, cell in enumerate(top)
+        if role_of(cell)
+    )
+
+
+def _lost_its_corner(headings: list[str], below: list[list[str]], role_of: RoleOf) -> bool:
+    """Whether an empty first cell was trimmed away, which leaves the headings one cell short of the rows."""
+    # The last row may have been trimmed at its end.
+    widths = {len(row) for row in below[:-1] or below}
+    if not headings[0] or widths != {len(headings) + 1} or not any(row[-1] for row in below):
+        return False
+    # Under "Name, HP", the extra cell in "Smith, John, 2" comes from a comma in the name.
+    return NAME not in map(role_of, headings) or not any(_could_be_a_name(row[0]) for row in below)
+
+
 def _is_second_line(headings: list[str], row: list[str], role_of: RoleOf) -> bool:
     names = [cell for heading, cell in zip(headings, row, strict=False) if role_of(heading) == NAME]
     return (
         bool(names)
         and all(not cell or (role_of(cell) == NAME and not cells.side(cell)) for cell in names)
+        and (
+            _merit(row, role_of) >= 3
+            or all(columns.key(cell) in ("", *_PLAIN_NAME_HEADINGS) for cell in names)
+        )
         and not _has_figures(row)
         and not all(map(cells.says_nothing, row))
     )
@@ -156,7 +248,7 @@ def _gather(layout: Layout, body: dict[int, list[str]], role_of: RoleOf) -> None
     for number, row in body.items():
         if _RULED.fullmatch("".join(row)):
             continue
-        if row == layout.headings or (not _has_figures(row) and _heads_a_table(row, role_of)):
+        if row == layout.headings or (not _has_figures(row) and _heads_a_table(row, headings, role_of)):
             places = _places(headings, row, role_of)
             if sum(map(bool, title := layout.body.get(last, []))) == 1 and last == number - 1:
                 layout.notes.append(_left_out(last, title))
@@ -170,7 +262,11 @@ def _gather(layout: Layout, body: dict[int, list[str]], role_of: RoleOf) -> None
         row += [""] * (len(headings) - len(row)) + spilt[number]
 
 
-def _heads_a_table(row: list[str], role_of: RoleOf) -> bool:
+def _heads_a_table(row: list[str], headings: list[str], role_of: RoleOf) -> bool:
+    # "Foes, Orcs, Mob" under "Side, Name, Notes" has a side and a name where they belong.
+    under = {role_of(heading): cell for heading, cell in zip(headings, row, strict=False)}
+    if cells.side(under.get("side", "")) and not role_of(under.get(NAME, "")):
+        return False
     # "Brom, PC, Fighter" has two headings in it, but begins with something else.
     first = next(filter(None, row))
     return _merit(row, role_of) >= 3 and (first == "#" or role_of(first) is not None)
@@ -215,7 +311,11 @@ def _drop_asides(layout: Layout) -> None:
         elif number in full:
             if _TOTAL.fullmatch(columns.key(name or first)):
                 layout.notes.append(_left_out(number, body.pop(number)))
-        elif first.startswith("# ") or (full and _is_aside(first, footer is not None and number >= footer)):
+        elif (
+            first.startswith("# ")
+            or columns.key(first) in _SECTIONS
+            or (full and _is_aside(first, footer is not None and number >= footer))
+        ):
             layout.notes.append(_left_out(number, body.pop(number)))
         elif full and name:
             layout.notes.append(f"Row {number} has only a name, {quoted(name)}.")
@@ -225,8 +325,7 @@ def _drop_asides(layout: Layout) -> None:
 
 def _is_aside(text: str, in_footer: bool) -> bool:
     key = columns.key(text)
-    section = key in ("party", "npcs", "allies", "heroes", "foes", "enemies", "monsters", "pcs", "players")
-    return bool(section or _TOTAL.fullmatch(key) or _REMARK.search(text)) or (
+    return bool(key in _SECTIONS or _TOTAL.fullmatch(key) or _REMARK.search(text)) or (
         in_footer and (text.count(" ") > 1 or key in ("note", "notes"))
     )
 

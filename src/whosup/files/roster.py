@@ -10,7 +10,7 @@ from whosup.fight.commands.roster import add
 from whosup.fight.events import Event
 from whosup.fight.history import History
 from whosup.fight.words import command_line
-from whosup.files import cells, columns
+from whosup.files import cells, columns, initiative
 from whosup.files.columns import INITIATIVE, NAME
 from whosup.files.grids import Grid, grids
 from whosup.files.layout import lay_out, listed
@@ -43,6 +43,14 @@ class Entry:
     """By role."""
     sheet: Sheet | None = None
     fault: str = ""
+    lacks: str = ""
+    """The required stat that the row has not got, if that is its fault."""
+
+
+class _Lacking(Refused):
+    def __init__(self, name: str, stat: str) -> None:
+        super().__init__(f"{name} needs {stat}; give it a column, or fill it in")
+        self.stat = stat
 
 
 def add_line(sheet: Sheet) -> str:
@@ -61,7 +69,7 @@ class Roster:
         self.filled: set[str] = set()
         """The stats that some row lacked, and was given."""
         self.layout = layout = lay_out(found, rule, choices.sheet, choices.columns)
-        self.notes, self.roles = list(layout.notes), self._without_spare_initiative(layout.roles)
+        self.notes, self.roles = list(layout.notes), initiative.preferring_bonus(layout, rule)
         self.shown = {
             place: heading or f"column {place + 1}"
             for place, heading in enumerate(layout.headings)
@@ -80,17 +88,11 @@ class Roster:
             self.faults += [entry] if entry.fault else []
             if len(self.faults) == _FAULTS_WANTED:
                 break
+        self._note_totals()
         self._note_blanks()
 
     def _field(self, name: str) -> Field:
         return _OPTIONS.get(name.casefold()) or require("stat", self.rule.stats, name)
-
-    def _without_spare_initiative(self, roles: list[str]) -> list[str]:
-        """Beside a column for each of its parts, Initiative is most likely last week's roll."""
-        parts = {name for name, stat in self.rule.stats.items() if stat.initiative}
-        if dice := cells.dice_stat(self.rule):
-            parts.add(dice[0])
-        return ["" if role == INITIATIVE and parts <= set(roles) else role for role in roles]
 
     def _entry(self, number: int, row: list[str]) -> Entry:
         given: dict[str, str] = {}
@@ -109,7 +111,7 @@ class Roster:
                 raise Refused(fault)
             return replace(entry, sheet=self._sheet(number, entry.cells))
         except Refused as error:
-            return replace(entry, fault=error.cause)
+            return replace(entry, fault=error.cause, lacks=error.stat if isinstance(error, _Lacking) else "")
 
     def _sheet(self, number: int, given: Mapping[str, str]) -> Sheet | None:
         for role, text in given.items():
@@ -129,7 +131,7 @@ class Roster:
                 raise Refused(f"{quoted(name)} is in {place(first)} too; rename one, or use a Qty column")
         for stat in self.rule.stats.values():
             if stat.required and stat.name not in stats:
-                raise Refused(f"{name} needs {stat.name}; give it a column, or fill it in")
+                raise _Lacking(name, stat.name)
         # One draft takes every row, since a command each would copy the whole fight for each.
         if command := decide.read(add_line(sheet := Sheet(name, stats))):
             add(self._clock, command)
@@ -168,7 +170,7 @@ class Roster:
         for key in found.keys() & stats.keys():
             if found[key] != stats[key]:
                 self.notes.append(f"{name}'s initiative says {text}; {key} is used, which is {stats[key]}.")
-        parts = [key for key, stat in self.rule.stats.items() if stat.initiative]
+        parts = initiative.parts(self.rule)
         lacking = [key for key in parts if key not in stats]
         if added is not None:
             known = sum(int(stats.get(key, 0)) for key in parts)
@@ -181,6 +183,14 @@ class Roster:
                     f"{name}'s initiative says {added}; {' + '.join(parts)} is used, which is {known}."
                 )
         return found
+
+    def _note_totals(self) -> None:
+        if high := initiative.looks_rolled(self.rule, (entry.cells for entry in self.entries if entry.sheet)):
+            self.notes.insert(
+                0,
+                f"The Initiative column looks like rolled totals ({listed(high, 3)}), but it is read as what "
+                "is added to the dice. If they are rolls, leave the column out.",
+            )
 
     def _note_blanks(self) -> None:
         """An empty cell in a column of numbers may be an oversight."""
@@ -233,11 +243,22 @@ def _agrees(stat: Field, stats: Mapping[str, str]) -> bool:
         return False
 
 
+def _flags_that_help(roster: Roster) -> str:
+    """Return how to mend the roster's fault from the command line, as a sentence to follow it."""
+    if NAME not in roster.roles:
+        return (
+            ". To say which column has them, give whosup roster its heading or number, as in --column 1=name"
+        )
+    if roster.faults and (stat := roster.faults[0].lacks):
+        return f". With whosup roster, that is --column HEADING={stat} or --fill {stat}=VALUE"
+    return ""
+
+
 def load(found: list[Grid], source: str, rule: Rule, choices: Choices) -> Roster:
     """A roster that can be used, or else a refusal that names the file."""
     try:
         if (roster := Roster(found, rule, choices)).fault:
-            raise Refused(roster.fault)
+            raise Refused(roster.fault + _flags_that_help(roster))
     except Refused as error:
         raise Refused(error.cause, source) from None
     return roster

@@ -139,6 +139,8 @@ def _rows(book: CalamineWorkbook, name: str, survey: _Survey) -> list[list[str]]
         row += [""] * (survey.width - len(row))
     for (number, column), text in survey.valueless.items():
         rows[number][column] = text
+    # An xls has no XML to survey, but calamine knows its merged cells.
+    survey.merged |= {(first, column, last) for (first, column), (last, _) in sheet.merged_cell_ranges or ()}
     # A cell merged downwards holds for each row beside it. One merged across is a title.
     for first, column, last in survey.merged:
         for row in rows[first + 1 : last + 1] if column < survey.width else ():

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 from urllib.parse import urlencode
@@ -47,7 +47,18 @@ class Preview:
     async def read(self) -> Roster:
         # Not on the store's thread, where a long roster would hold up a live fight.
         taken = self.names if self.goal.fight else ()
-        return await asyncio.to_thread(Roster, self.grids, self.rule, self.choices, taken)
+        choices = replace(self.choices, columns=_one_column_each(self.choices.columns))
+        return await asyncio.to_thread(Roster, self.grids, self.rule, choices, taken)
+
+
+def _one_column_each(chosen: Mapping[str, str]) -> dict[str, str]:
+    """Give each stat to the column that was last chosen for it.
+
+    The earlier choice is not forgotten. Arrow keys choose every stat on the way down a list, so a
+    column must get its stat back as soon as the other has moved on.
+    """
+    latest = {role: place for place, role in chosen.items()}
+    return {place: role if latest[role] == place else "" for place, role in chosen.items()}
 
 
 class Pasted(BaseModel):
@@ -137,8 +148,8 @@ def _changed(choices: Choices, changes: dict[str, str]) -> Choices:
             case ["sheet"]:
                 return Choices(fill=choices.fill, sheet=text)
             case ["column", place]:
-                # A stat has one column, so giving it a new one frees the old.
-                others = {key: "" if role == text else role for key, role in choices.columns.items()}
+                # The latest choice goes last.
+                others = {key: role for key, role in choices.columns.items() if key != place}
                 choices = replace(choices, columns=others | {place: text})
             case ["fill", stat]:
                 choices = replace(choices, fill={k: v for k, v in {**choices.fill, stat: text}.items() if v})
