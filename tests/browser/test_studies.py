@@ -1,4 +1,4 @@
-from browser.driving import button, connected
+from browser.driving import PHONE, button, connected
 from browser.test_screens import look  # noqa: F401
 from browser.test_workshop import workshop
 from playwright.sync_api import expect
@@ -39,4 +39,7 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):  # noqa: 
     expect(page.locator("#dialog")).to_contain_text("Party wins", timeout=COMPILED)
     expect(page.locator("#dialog .warning")).to_contain_text("hit=50% deals=1d6: Rat.")
     look(page, "deadly")
+    page.set_viewport_size({"width": PHONE[0], "height": PHONE[1]})
+    shrunk_to = "charts => charts.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
+    assert min(page.locator("#dialog svg").evaluate_all(shrunk_to)) > 0.95
     assert look.faults == []

@@ -131,3 +131,48 @@ def test_the_best_value_is_found_and_taken_up(screens, look):  # noqa: F811
     adopt.click()
     expect(page.locator("#odds h2")).to_contain_text(f"(base={best}) against", timeout=LAB)
     assert look.faults == []
+
+
+def test_tabs_share_a_draft_and_edited_text_is_marked(screens, look):  # noqa: F811
+    first = workshop(screens)
+    second = first.context.new_page()
+    second.goto(first.url)
+    worked_out(second)
+    button(first, "Rule text").click()
+    text = first.get_by_label("The rule's text")
+    text.fill(edited := text.input_value() + "\n# An hour's work\n")
+    box(second, "Base").fill("22")
+    for page in (first, second):
+        expect(page.locator("#odds h2")).to_contain_text("(edited, base=22)", timeout=LAB)
+        expect(page.locator("#edited")).to_be_visible()
+    look(second, "workshop-edited")
+    first.reload()
+    expect(text).to_have_value(edited)
+    assert look.faults == []
+
+
+def test_a_result_says_when_it_is_out_of_date_or_lost(screens, server, look):  # noqa: F811
+    page = workshop(screens)
+    page.get_by_label("Compare with").select_option("sr2")
+    button(page, "Find the best value").click()
+    expect(page.locator("#job")).to_be_visible(timeout=LAB)
+    outdated = page.locator("#outdated")
+    expect(outdated).to_be_hidden()
+    button(page, "Party").click()
+    party = page.get_by_label("The party, as add lines")
+    before = party.input_value()
+    party.fill(f"{before}\nadd Dog reaction=3")
+    expect(outdated).to_contain_text("before you changed the party")
+    page.reload()
+    expect(outdated).to_be_visible()
+    look(page, "workshop-outdated")
+    party.fill(before)
+    expect(outdated).to_be_hidden()
+
+    worked_out(page)
+    screens.allow("404")
+    server.stop()
+    server.start()
+    page.reload()
+    expect(page.locator("#job-error")).to_contain_text("That run was lost")
+    assert look.faults == []

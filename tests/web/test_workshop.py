@@ -12,11 +12,12 @@ import pytest
 from web import slow_jobs
 from web.serving import PATIENCE, in_process
 
+import whosup
 from whosup import lab
 from whosup.rulebook import Rulebook
 from whosup.rules.load import builtin_names, builtin_text, load, with_settings
 from whosup.store.database import Database
-from whosup.web.workshop import keeping, parties, tasks
+from whosup.web.workshop import keeping, parties, runner, tasks
 from whosup.web.workshop.draft import Bench, Draft
 from whosup.web.workshop.runner import Runner
 from whosup.web.workshop.studies import STUDIES
@@ -220,8 +221,8 @@ def test_a_party_comes_from_a_fight_or_the_library(evening):
         "rules sr2; add Ann reaction=4; add Bo reaction=5; roll Ann 3; start surprised=Bo; damage Bo 1"
     )
     assert lines("fight", "Alley")["party"].splitlines() == [
-        "add Ann reaction=4",
-        "add Bo reaction=5",
+        "add Ann reaction=4 hp=10",
+        "add Bo reaction=5 hp=10",
         "start surprised=Bo",
     ]
     evening.gm.ok("/library/group", group="Us", party=True, rule="adnd-roundless")
@@ -296,6 +297,80 @@ def test_a_long_job_holds_up_nothing_and_can_be_cancelled(evening, studies, tmp_
     assert not is_running(pid)
     (tmp_path / "go").touch()
     assert ended(evening, start(evening, "held_study", {"folder": str(tmp_path)}))["title"] == "let go"
+
+
+def test_a_job_that_nobody_follows_gives_way(evening, studies, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_ABANDONED_SECONDS", PATIENCE)
+    job = start(evening, "held_study", {"folder": str(tmp_path)})
+    began(tmp_path)
+    later = start(evening, "fault")
+    assert job.endswith(evening.gm.get(later).json()["behind"])
+    monkeypatch.setattr(runner, "_ABANDONED_SECONDS", 0)
+    assert ended(evening, later)["state"] == "refused"
+    assert "stopped for a later one" in evening.gm.get(job).json()["error"]["cause"]
+
+
+def test_how_deadly_can_stop_an_earlier_run_and_says_when_it_is_lost(evening, studies, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_ABANDONED_SECONDS", PATIENCE)
+    evening.play("rules dnd5e; add Ann")
+    job = start(evening, "held_study", {"folder": str(tmp_path)})
+    dialog = evening.gm.ok(f"/workshop/deadly?fight={evening.path('Alley').rpartition('/')[2]}")["open"]
+    assert "Stop the earlier run" in evening.gm.page(dialog)
+    assert evening.gm.ok(f"{dialog}/go-first") == {"open": dialog}
+    assert evening.gm.get(job).json() == {"state": "cancelled"}
+    assert "That run was lost" in evening.gm.page("/workshop/deadly/gone")
+
+
+def test_how_deadly_reads_the_board(evening, monkeypatch):
+    evening.play("rules dnd5e; add Goblin copies=20 hp=2d6; damage foes 6; add Ann side=party hp=9")
+    shown = {name: who["hp"] for name, who in evening.fight("Alley")["combatants"].items() if who["hp"]}
+    benches = []
+    monkeypatch.setattr(Runner, "start", lambda self, task, study, bench, options: benches.append(bench))
+    evening.gm.ok(f"/workshop/deadly?fight={evening.path('Alley').rpartition('/')[2]}")
+    assert {who.name: who.stats["hp"] for who in benches[0].lineup.combatants} == shown
+
+
+def test_save_and_play_keeps_the_surprise_and_asks_before_taking_the_table(evening):
+    evening.play("rules dnd5e; add Ann side=party; start")
+    party = f"{PARTY}\nstart surprised=foes\nadd Dog reaction=3"
+    assert "Alley" in save(evening, "Brisk", party=party, play=True)["ask"]
+    assert saved() == {}
+    assert save(evening, "Brisk", party=party, play=True, interrupt=True)["started"]
+    with whosup.Fight("Brisk") as fight:
+        assert {"Guard is surprised", "Dog is surprised"} < set(fight.log())
+
+
+def test_an_add_after_start_is_used(no_charts):
+    assert "Dog" in worked_out(party=f"{PARTY}\nstart\nadd Dog reaction=3")[1].html
+    assert "line 3 too" in worked_out(party=f"{PARTY}\nstart surprised=foes\nstart")[1].cause
+
+
+def test_edited_text_does_not_pass_for_the_rule(no_charts):
+    def shown(text):
+        return tasks.preview(Bench(Draft(**DRAFT | {"text": text, "compare": RULE}), TEXT, TEXT), None)[1]
+
+    assert "edited" not in shown(TEXT.replace("\n", "\r\n")).title
+    edited = shown(TEXT.replace("default = 36", "default = 20"))
+    assert edited.title == "Roundless Shadowrun (edited) against Roundless Shadowrun"
+    assert "sr-roundless (edited)" in edited.html
+
+
+@pytest.mark.parametrize(
+    ("score", "field", "line", "begins"),
+    [
+        ("die + 12 / wits", "party", 2, "for Bo, the formula"),
+        ("die + 12 / (wits + die - 1)", None, None, "for Bo, the formula"),
+        ("die + wits / 0", "text", None, "the formula"),
+    ],
+)
+def test_dividing_by_zero_is_blamed_on_whoever_causes_it(score, field, line, begins, no_charts):
+    text = (
+        'format = 1\ntitle = "Own"\n[stats.wits]\ndefault = 0\n[rolls.die]\ndice = "d1000"\neach = "round"\n'
+        f'[rounds]\norder = "high"\nscore = "{score}"\n'
+    )
+    _, error = worked_out(text=text, party="add Ann wits=2\nadd Bo\nadd Cy wits=3")
+    assert (error.source, error.line) == (field, line)
+    assert error.cause.startswith(begins)
 
 
 def test_a_worker_that_dies_is_replaced(evening, studies):

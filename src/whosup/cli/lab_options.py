@@ -13,12 +13,14 @@ import typer
 from whosup.cli import output
 from whosup.cli.inputs import file_or_saved, find_rule, read_source
 from whosup.cli.output import text
+from whosup.cli.repeats import warn
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.words import split
 from whosup.lab.lineup import Lineup, line_up
-from whosup.lab.scene import read_scene, saved_scene
+from whosup.lab.saved import saved_scene
+from whosup.lab.scene import read_scene
 from whosup.rules.rule import Rule, find
-from whosup.text import write_bytes
+from whosup.text import word_key, write_bytes
 
 if TYPE_CHECKING:
     from whosup.lab.report import Report
@@ -51,7 +53,7 @@ class Study:
             self.scene = read_scene(source, given, lambda word: find_rule(word, self._folder), self._folder)
         else:
             self.scene = saved_scene(given.history, str(given.name))
-        self._settings = dict(map(_pair, sets or ()))
+        self._settings = _settings(sets or ())
         self._actions = action.split(",") if action else []
 
     def lineups(self, *rules: str | None) -> list[Lineup]:
@@ -76,6 +78,15 @@ class Study:
         rule = find_rule(name, Path() if Path(name).exists() else self._folder)
         rule.read_settings(own)
         return rule, own
+
+
+def _settings(sets: Sequence[str]) -> dict[str, str]:
+    chosen: dict[str, tuple[str, str]] = {}
+    for key, value in map(_pair, sets):
+        if earlier := chosen.get(word_key(key)):
+            warn(f"--set gives {key} twice, so {key}={value} is used and {'='.join(earlier)} is not.")
+        chosen[word_key(key)] = key, value
+    return dict(chosen.values())
 
 
 def _pair(words: str) -> tuple[str, str]:

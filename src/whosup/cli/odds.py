@@ -6,6 +6,7 @@ import typer
 
 from whosup.cli.inputs import Json, Saved
 from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
+from whosup.cli.repeats import warn
 from whosup.errors import Refused
 
 Within = Annotated[
@@ -59,6 +60,9 @@ def compare(
     if not rules:
         raise Refused("say what to compare: --rules RULE --rules RULE")
     labels: dict[str, str | None] = {words: words for words in rules}
+    for words in labels:
+        if rules.count(words) > 1:
+            warn(f"--rules {words} is given more than once, and is shown once.")
     if len(labels) == 1 and study.scene.rule and study.scene.rule.name not in labels:
         labels = {study.scene.rule.name: None} | labels
     lineups = zip(labels, study.lineups(*labels.values()), strict=True)

@@ -9,6 +9,7 @@ from rich.table import Table
 from whosup.cli import output
 from whosup.cli.inputs import find_rule
 from whosup.cli.output import text
+from whosup.cli.repeats import WarnsOfRepeats
 from whosup.rulebook import Rulebook, load_file
 from whosup.rules.fields import Field, Value, written
 from whosup.rules.rule import Rule
@@ -63,7 +64,7 @@ def check(file: Annotated[str, typer.Argument(help="A .toml file, or the name of
         output.say(f"Warning: {warning}", "yellow")
 
 
-@app.command()
+@app.command(cls=WarnsOfRepeats)
 def save(
     file: Path,
     name: Annotated[str | None, typer.Option(help="What to call it; by default, the file's name.")] = None,

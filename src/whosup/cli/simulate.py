@@ -11,6 +11,7 @@ import typer
 from whosup.cli import output
 from whosup.cli.inputs import Json, Saved
 from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
+from whosup.cli.repeats import warn
 from whosup.errors import Refused
 from whosup.lab import need
 from whosup.lab.lineup import Lineup
@@ -70,6 +71,12 @@ def simulate(
         raise Refused("give only one of --vary, --tournament and --write")
     if write and file and write.resolve() == Path(file).resolve():
         raise Refused("--write would replace the file that is being read")
+    if write and (out or fights):
+        warn("--write writes one fight and no report, so --fights and --out are not used.")
+    if number != 1 and not write:
+        warn("--number says which fight to --write, and is not used without it.")
+    if watch and not (vary or tournament):
+        warn("--watch adds to a sweep, and is not used without --vary or --tournament.")
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
     seed = secrets.randbelow(10**6) if seed is None else seed

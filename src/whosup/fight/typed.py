@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 
 from whosup.errors import Refused, quoted, unknown
@@ -11,16 +12,37 @@ from whosup.fight.state import Choice, Combatant, Stats
 from whosup.formula import dice
 from whosup.formula.explain import explain
 from whosup.formula.link import Names
+from whosup.formula.ranges import typed_range
+from whosup.formula.slips import slips
 from whosup.formula.tree import Compare, has_dice
-from whosup.rules.fields import COMMON_STATS, PARTY, Field, all_written, is_whole, whole, written
-from whosup.rules.rule import find, require
+from whosup.rules.fields import (
+    COMMON_STATS,
+    PARTY,
+    Field,
+    advising_dice,
+    all_written,
+    is_whole,
+    whole,
+    written,
+)
+from whosup.rules.limits import limits_of
+from whosup.rules.rule import Rule, find, require
 from whosup.text import name_key, word_key
 
 _FOR_ONE_ACTION = ("hit", "deals", "target")
 
 
 def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
-    """A number, or dice such as 3d6+1 with their working."""
+    """An amount of damage or healing: a number, or dice such as 3d6+1 with their working."""
+    with advising_dice(text):
+        value, working = _rolled(draft, text, what, owner)
+        if value < 0 and (found := typed_range(text)):
+            raise Refused(f"{what} cannot be a range, since {found}")
+    _warn(draft, what, text)
+    return value, working
+
+
+def _rolled(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
     if is_whole(text):
         return whole(text, what), ""
     try:
@@ -44,11 +66,13 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
         if stat.name == "hp" and (both := re.fullmatch(r"(\d+) ?/ ?(\d+)", text)):
             given: Stats = {"hp": whole(both[1], "hp"), "max_hp": whole(both[2], "max_hp")}
         elif stat.kind == "number" and text.casefold() not in ("", "none"):
-            value, working = amount(draft, text, stat.name, owner)
-            if working:
-                rolled_from[stat.name] = text
-                value = max(1, value) if stat.name == "hp" else value
-            given = {stat.name: stat.within(value)}
+            with advising_dice(text):
+                value, working = _rolled(draft, text, stat.name, owner)
+                if working:
+                    rolled_from[stat.name] = text
+                    value = max(1, value) if stat.name == "hp" else value
+                given = {stat.name: stat.within(value)}
+            _warn(draft, stat.name, text)
         elif stat.sets:
             given = _picked(draft, stat, text)
         else:
@@ -56,7 +80,7 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
                 stat.name: _side(draft, str(stat.read(text))) if stat.name == "side" else stat.read(text)
             }
         if stat.kind == "formula" and given[stat.name]:
-            draft.rule.attack_formula(stat.name, text)
+            _warn(draft, stat.name, text)
         for name, value_given in given.items():
             if stats.setdefault(name, value_given) != value_given:
                 raise Refused(f"{name} is given twice, as {written(stats[name])} and {written(value_given)}")
@@ -66,6 +90,21 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
         if stat.plus and stats.get(stat.name):
             stats.setdefault(stat.plus, 0)
     return stats, rolled_from
+
+
+@lru_cache(maxsize=256)
+def formula_warnings(rule: Rule, name: str, text: str) -> tuple[str, ...]:
+    """Describe what is surely a slip in the formula for a stat. Refuses one that the rule cannot link."""
+    found = slips(rule.attack_formula(name, text).tree, limits_of(rule))
+    return tuple(f"In {name}={text}, {slip}." for slip in dict.fromkeys(found))
+
+
+def _warn(draft: Draft, name: str, text: str) -> None:
+    """A slip is not refused, since fight files that have one must still open."""
+    for warning in () if is_whole(text) else formula_warnings(draft.rule, name, text):
+        # Copies read the same stats once each.
+        if not any(line.parts == (warning,) for line in draft.lines):
+            draft.say(warning, to="gm", notice=True)
 
 
 def _picked(draft: Draft, stat: Field, text: str) -> Stats:

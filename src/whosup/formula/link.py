@@ -27,10 +27,19 @@ class Formula:
         try:
             return self.tree.value(env)
         except Refused as error:
-            raise self.fault(error) from None
+            raise self.fault(error, env) from None
 
-    def fault(self, error: Refused) -> Refused:
-        return Refused(f"the formula for {self.key} cannot be worked out: {error.cause}")
+    def fault(self, error: Refused, env: Env | None = None) -> "FormulaFault":
+        fault = FormulaFault(f"the formula for {self.key} cannot be worked out: {error.cause}")
+        fault.formula, fault.env = self, env
+        return fault
+
+
+class FormulaFault(Refused):
+    """A formula could not be worked out. With the values that it was given, the lab can tell for whom."""
+
+    formula: Formula
+    env: Env | None = None
 
 
 @dataclass(frozen=True)

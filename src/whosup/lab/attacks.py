@@ -9,6 +9,7 @@ from whosup.fight.board import Env
 from whosup.fight.state import Choice
 from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, mixture, summed
 from whosup.formula.link import Formula
+from whosup.formula.ranges import range_within
 from whosup.formula.tree import Number
 from whosup.lab.lineup import Entrant
 from whosup.rules.rule import Rule
@@ -46,7 +47,7 @@ class Attack:
             except TooMuchWork:
                 raise
             except Refused as error:
-                raise formula.fault(error) if formula else error from None
+                raise formula.fault(error, env) if formula else error from None
 
         hits = summed((bool(value), ways) for value, ways in rolled(self.hit, 1).items())
         dealt = summed((max(0, value), ways) for value, ways in rolled(self.deals, 0).items())
@@ -60,8 +61,10 @@ def attack_of(rule: Rule, entrant: Entrant, choice: Choice) -> Attack:
     hit, deals = (
         rule.attack_formula(name, str(stats[name])) if stats.get(name) else None for name in ("hit", "deals")
     )
-    if hit and isinstance(hit.tree, Number) and hit.tree.number not in (0, 1):
-        raise Refused(f'{entrant.name} has hit={hit.tree.number}; write it like hit=50% or hit="d20 >= 11"')
+    if hit and (range_within(hit.tree) or (isinstance(hit.tree, Number) and hit.tree.number not in (0, 1))):
+        raise Refused(f'{entrant.name} has hit={stats["hit"]}; write it like hit=50% or hit="d20 >= 11"')
+    if deals and (found := range_within(deals.tree)):
+        raise Refused(f"{entrant.name} has deals={stats['deals']}, but {found}; {found.advice}")
     return Attack(hit, deals, str(stats.get("target") or "random"))
 
 

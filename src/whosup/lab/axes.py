@@ -7,7 +7,7 @@ from whosup.errors import Refused, quoted, unknown
 from whosup.fight.draft import Draft
 from whosup.fight.state import Combatant, State, Stats
 from whosup.fight.typed import read_stats
-from whosup.lab.lineup import Lineup
+from whosup.lab.lineup import Lineup, refuse_ranges
 from whosup.rules.fields import is_whole, whole
 from whosup.rules.rule import require
 from whosup.text import name_key
@@ -26,6 +26,7 @@ class Axis:
     def applied(self, lineup: Lineup, value: str) -> Lineup:
         if self.who is None:
             return lineup.with_settings({self.key: value})
+        refuse_ranges(lineup.rule, {self.key: value})
         stats, rolled_from = read_stats(Draft(lineup.rule, State(), 0), {self.key: value}, self.label)
         stats |= {"max_hp": stats["hp"]} if "hp" in stats else {}
 

@@ -68,4 +68,5 @@ def fairness_report(
         *lineup.notes,
         *ignored_notes(lineup),
     ]
+    report.warnings += lineup.warnings
     return report

@@ -82,7 +82,7 @@ class Falls:
             except TooMuchWork:
                 raise
             except Refused as error:
-                raise formula.fault(error) from None
+                raise formula.fault(error, env) from None
         return self._dice[key]
 
     def with_choice(self, env: Env, choice: Choice) -> Env:

@@ -11,10 +11,13 @@ from whosup.fight.draft import Draft
 from whosup.fight.history import History
 from whosup.fight.names import Names
 from whosup.fight.state import Choice, Combatant, Slot, Stats
-from whosup.fight.typed import read_choice
+from whosup.fight.typed import formula_warnings, read_choice
 from whosup.fight.words import Command, quote, split
 from whosup.files import roster
+from whosup.formula.link import FormulaFault
+from whosup.formula.ranges import typed_range
 from whosup.formula.tree import BIGGEST
+from whosup.lab.blame import culprit
 from whosup.lab.scene import Scene
 from whosup.rules.fields import written
 from whosup.rules.load import with_settings
@@ -56,6 +59,22 @@ class Lineup:
     ignored: tuple[str, ...]
     """What the scene gave and this rule does not know."""
     notes: tuple[str, ...]
+    edited: bool = False
+    """The rule's text is a draft, and no longer the rule that its title names."""
+
+    @property
+    def combatants(self) -> list[Combatant]:
+        return [member for entrant in self.entrants for member in entrant.members]
+
+    @property
+    def warnings(self) -> list[str]:
+        """The slips in their formulas, such as a comparison that cannot vary."""
+        sheets = [who.stats for who in self.combatants]
+        sheets += [choice.stats for entrant in self.entrants for choice in entrant.actions]
+        formulas = [name for name, stat in self.rule.stats.items() if stat.kind == "formula"]
+        typed = [(name, str(sheet[name])) for sheet in sheets for name in formulas if sheet.get(name)]
+        typed += [pair for who in self.combatants for pair in who.rolled_from.items()]
+        return [warning for pair in dict.fromkeys(typed) for warning in formula_warnings(self.rule, *pair)]
 
     @property
     def opens_with_surprise(self) -> bool:
@@ -77,6 +96,14 @@ def place_among(names: Sequence[str], name: str) -> int:
     if name_key(name) not in (keys := [*map(name_key, names)]):
         raise unknown("combatant", name, names)
     return keys.index(name_key(name))
+
+
+def refuse_ranges(rule: Rule, typed: Mapping[str, str]) -> None:
+    """The tracker only warns of a number such as dex=3-18, but no figure that rests on it would be right."""
+    for key, text in typed.items():
+        stat = find(rule.stats.values(), key)
+        if stat and stat.kind == "number" and (found := typed_range(text)):
+            raise Refused(f"{stat.name} cannot be a range, since {found}; {found.advice}")
 
 
 def line_up(
@@ -102,27 +129,37 @@ class _Replay:
         self.history.add(decide.begin(rule, Command("rules"), "rules"))
         self.ignored: dict[str, None] = {}
         self.notes: dict[str, None] = {}
+        self.added_on: dict[int, int] = {}
+        """The line that added each combatant, by their id."""
 
     def _run(self, command: Command) -> None:
+        if command.verb != "setting":
+            refuse_ranges(self.history.rule, command.options)
         self.history.add(decide.decide(self.history, replace(command, options=dict(command.options)), ""))
 
     def lineup(self, settings: Mapping[str, str], actions: Sequence[str]) -> Lineup:
-        start, line = Command("start"), None
-        try:
-            for line, text in self.scene.commands:
+        start, start_line = Command("start"), None
+        for line, text in self.scene.commands:
+            try:
                 if (command := split(text)) and command.verb == "start":
-                    start = self._fitted(command) if self.foreign else command
+                    start, start_line = self._fitted(command) if self.foreign else command, line
                 elif command and command.verb == "roster":
                     self._roster(self._fitted(command) if self.foreign else command, line)
                 elif command:
                     self._play(command, self.foreign, first=line == self.scene.commands[0][0])
+            except Refused as error:
+                raise self.scene.refusal(error.cause, line) from None
+            self.added_on = dict.fromkeys(self.history.state.combatants, line) | self.added_on
+        self._play(Command("setting", options=dict(settings)), self.lenient)
+        try:
             surprised, opportunists = self._marked(start, "surprised"), self._marked(start, "opportunists")
             self._run(start)
             kind = self.history.state.now.surprise
             self._run(Command("undo"))
+        except FormulaFault as fault:
+            raise self._blamed(fault) from None
         except Refused as error:
-            raise Refused(error.cause, self.scene.source, line) from None
-        self._play(Command("setting", options=dict(settings)), self.lenient)
+            raise self.scene.refusal(error.cause, start_line) from None
         board = self.history.board
         entrants = tuple(
             self._entrant(board, slot, actions, slot.id in surprised, slot.id in opportunists)
@@ -131,9 +168,18 @@ class _Replay:
         )
         if down := [who.name for who in board.combatants.values() if who.down]:
             self.notes[f"Left out, since they are down: {', '.join(down)}."] = None
+        if self.scene.latecomers:
+            self.notes["Whoever is added after start is left out, since the lab reads no further."] = None
         if not entrants:
             raise Refused("there is nobody standing to study; add combatants before start", self.scene.source)
         return Lineup(board.rule, entrants, kind, tuple(self.ignored), tuple(self.notes))
+
+    def _blamed(self, fault: FormulaFault) -> Refused:
+        """Starting works out everyone's formulas, so the line at fault is the one that added the culprit."""
+        standing = [who for who in self.history.state.combatants.values() if not who.down]
+        if who := culprit(fault, self.history.rule, standing):
+            return self.scene.refusal(f"for {who.name}, {fault.cause}", self.added_on[who.id])
+        return fault
 
     def _roster(self, command: Command, line: int) -> None:
         missing = self._missing(command.options) if self.foreign else {}
@@ -232,7 +278,7 @@ class _Replay:
                 raise
             commands = ((line, split(text)) for line, text in self.scene.commands)
             said = (line for line, c in commands if c and c.options.get("does", "").strip() == own)
-            raise Refused(error.cause, self.scene.source, next(said, None)) from None
+            raise self.scene.refusal(error.cause, next(said, None)) from None
         return Entrant(
             board.name(slot.id),
             board.side(slot),

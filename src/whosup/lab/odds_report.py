@@ -42,7 +42,7 @@ _MEASURES: list[tuple[Column, Callable[[Own], Cell]]] = [
 def title(lineup: Lineup) -> str:
     """The rule, with the settings that are not its own."""
     rule = lineup.rule
-    changed = [f"{name}={text}" for name, text in rule.changed.items()]
+    changed = ["edited"] * lineup.edited + [f"{name}={text}" for name, text in rule.changed.items()]
     return f"{rule.file.title} ({', '.join(changed)})" if changed else rule.file.title
 
 
@@ -81,7 +81,8 @@ def _json(odds: Odds) -> dict[str, Any]:
 
 
 def _warnings(odds: Odds) -> list[str]:
-    return floor_warnings({name: own.floor for name, own in odds.combatants.items()})
+    floors = floor_warnings({name: own.floor for name, own in odds.combatants.items()})
+    return [*odds.lineup.warnings, *floors]
 
 
 def _notes(odds: Odds) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """A fight as far as its start, not yet tied to one rule."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from whosup.errors import Refused
 from whosup.fight import decide
-from whosup.fight.history import History
 from whosup.files.grids import Grid
 from whosup.files.roster import read_grids
 from whosup.rules.rule import Rule
@@ -22,14 +22,25 @@ class Scene:
     """By line number, up to and with `start`."""
     rosters: Mapping[int, list[Grid]] = field(default_factory=dict)
     """By line number. What their columns mean is for each rule to say."""
+    latecomers: bool = False
+    """Someone is added after `start`, where the scene does not reach."""
+    typed: bool = True
+    """False for a saved fight, whose commands are ours, so that their line numbers would tell nothing."""
+
+    def refusal(self, cause: str, line: int | None) -> Refused:
+        return Refused(cause, self.source, line if self.typed else None)
 
 
-def _scene(
-    rows: Iterable[str], source: str, find: Callable[[str], Rule], folder: Path | None = None
+def read_scene(
+    text: str, source: str, find: Callable[[str], Rule], folder: Path | None = None, whole: bool = False
 ) -> Scene:
-    rosters = {}
-    rule, commands = None, list[tuple[int, str]]()
-    for number, line in enumerate(rows, 1):
+    """Read a fight file as far as `start` or, with `whole`, read every line as if `start` came last.
+
+    Rosters are looked for in `folder`. Without one, no file is read.
+    """
+    rosters, rows = {}, enumerate(lines(text), 1)
+    rule, commands, start = None, list[tuple[int, str]](), list[tuple[int, str]]()
+    for number, line in rows:
         try:
             if (command := decide.read(line)) is None:
                 continue
@@ -39,19 +50,12 @@ def _scene(
                 if folder is None:
                     raise Refused("a file cannot be opened from here; import the roster into the library")
                 rosters[number] = read_grids(beside(folder, command.words[0]))
+            if command.verb == "start" and start:
+                raise Refused(f"start is on line {start[0][0]} too; keep only one of them")
         except Refused as error:
             raise Refused(str(error), source, number) from None
-        commands.append((number, line))
-        if command.verb == "start":
+        (start if command.verb == "start" else commands).append((number, line))
+        if start and not whole:
             break
-    return Scene(source, rule, tuple(commands), rosters)
-
-
-def read_scene(text: str, source: str, find: Callable[[str], Rule], folder: Path | None = None) -> Scene:
-    """Rosters are looked for in `folder`. Without one, no file is read."""
-    return _scene(lines(text), source, find, folder)
-
-
-def saved_scene(history: History, name: str) -> Scene:
-    commands = (line for event in history.done for line in event.stood_for or [event.command])
-    return _scene(commands, name, lambda _: history.rule)
+    latecomers = any(re.match(r"\s*(add|roster)\s", line, re.IGNORECASE) for _, line in rows)
+    return Scene(source, rule, (*commands, *start), rosters, latecomers)

@@ -56,6 +56,7 @@ def _pace(tuning: Tuning, trial: Trial) -> str:
 def tune_report(tuning: Tuning) -> Report:
     best, names = tuning.best, list(tuning.best.settings)
     warnings = [f"At {_settings(best)}, {warning}" for warning in floor_warnings(best.floors)]
+    warnings += tuning.lineup.warnings
     report = Report(f"Tuning {', '.join(names)}: {title(tuning.lineup)}", {}, warnings=warnings)
     report.json = _json(tuning, report)
     report.findings.append(f"The best fit is {_settings(best)}, with a misfit of {best.misfit:.3f}.")

@@ -9,10 +9,11 @@ from math import prod
 
 from whosup.errors import Refused
 from whosup.fight.state import Choice, Combatant, Stats
-from whosup.fight.typed import as_typed
+from whosup.fight.typed import as_typed, formula_warnings
 from whosup.formula.chances import Budget, TooMuchWork
 from whosup.formula.dice import pool
 from whosup.formula.link import Formula
+from whosup.formula.slips import slips
 from whosup.formula.tree import Env, Node
 from whosup.lab import pace
 from whosup.lab.falls import Falls, evaluation, order_formulas, order_reads
@@ -20,6 +21,7 @@ from whosup.lab.lineup import Entrant
 from whosup.lab.report import percent
 from whosup.rules.declared import INPUTS
 from whosup.rules.fields import COMMON_STATS, Field, Value
+from whosup.rules.limits import limits_of
 from whosup.rules.rule import Rule
 
 _CORNER_LIMIT = 256
@@ -27,7 +29,7 @@ _SAMPLES = 200
 
 
 def warnings(rule: Rule) -> list[str]:
-    found: list[str] = []
+    found = list(_slips(rule))
     try:
         found += _idle_stats(rule, Budget())
     except TooMuchWork:
@@ -42,6 +44,25 @@ def warnings(rule: Rule) -> list[str]:
     except Refused as error:
         found.append(f"With usual stats, {error.cause}.")
     return found
+
+
+def _slips(rule: Rule) -> Iterator[str]:
+    """Each slip is told once, and under its named formula rather than under all that use that."""
+    named = [
+        Formula(f"{'settings' if name in rule.settings else 'formulas'}.{name}", rule.names.link(name))
+        for name in rule.names.formulas
+    ]
+    places: dict[str, str] = {}
+    for formula in (*named, *_every_formula(rule)):
+        for slip in slips(formula.tree, limits_of(rule)):
+            places.setdefault(slip, formula.key)
+    yield from (f"In {key}, {slip}." for slip, key in places.items())
+    for name, stat in rule.stats.items():
+        if stat.kind == "formula" and stat.default:
+            try:
+                yield from formula_warnings(rule, name, str(stat.default))
+            except Refused as error:
+                yield f"In the default for {name}, {error.cause}."
 
 
 def _values(stat: Field) -> list[Value]:

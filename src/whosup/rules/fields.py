@@ -1,12 +1,14 @@
 """Stats and settings: what kind of value each takes, and how a typed one is read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.grammar import parse
+from whosup.formula.ranges import typed_range
 from whosup.formula.tree import BIGGEST
 from whosup.text import checked_name, word_key
 
@@ -51,7 +53,8 @@ class Field:
             case "word" | "pick":
                 return ", ".join(map(self._option, text.split(",") if self.many else [text]))
             case "formula":
-                parse(text)
+                with advising_dice(text):
+                    parse(text)
                 return text
         return checked_name(text, self.name)
 
@@ -74,6 +77,17 @@ class Field:
         if self.kind in ("number", "flag"):
             return int(value or 0)
         return str(value or "")
+
+
+@contextmanager
+def advising_dice(text: str) -> Iterator[None]:
+    """If `text` is refused and is a range such as 2-8, add the dice that give that range to the message."""
+    try:
+        yield
+    except Refused as error:
+        if found := typed_range(text):
+            raise Refused(f"{error.cause}; {found.advice}") from None
+        raise
 
 
 def is_whole(text: str) -> bool:

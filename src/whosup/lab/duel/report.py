@@ -32,6 +32,7 @@ def duel_report(
     report = Report(
         f"Duel: {own} against {foe}. {title(lineup)}",
         {"names": list(names), "foe": "best" if foe_bids else "never"} | found,
+        warnings=lineup.warnings,
         notes=[*lineup.notes, *ignored_notes(lineup)],
     )
     report.json |= {"exploitable": max(result.gap for result in results), "ignored": list(lineup.ignored)}

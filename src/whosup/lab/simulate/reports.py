@@ -107,6 +107,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
     report = Report(
         f"Simulated fights: {title(lineup)}", found, notes=[_size([outcome], seed), *_notes(outcome)]
     )
+    report.warnings += lineup.warnings
     results = {**{f"won by {side}": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
     rows = [(name, wins, wins / fights, *interval(wins, fights)) for name, wins in results.items()]
     chance, measures = Column("Chance", "chance"), _measures(outcome)
@@ -199,6 +200,7 @@ def sweep_report(
     }
     notes = [_size([outcome for _, outcome in cells], seed), *_notes(example)]
     report = Report(f"Sweeping {' and '.join(labels)}: {title(lineup)}", found, notes=notes)
+    report.warnings += lineup.warnings
     report.notes += [
         f"Some cells ran on the fight engine, because {why}."
         for why in {o.untabled for _, o in cells} - {"", example.untabled}

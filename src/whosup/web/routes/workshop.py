@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from whosup.errors import Refused, quoted, unknown
+from whosup.fight.state import has_begun
 from whosup.fight.words import command_line
 from whosup.lab.scene import Scene
 from whosup.party import catch_up
@@ -28,6 +29,8 @@ router = APIRouter(prefix="/workshop", dependencies=[Depends(gm)])
 Answer = dict[str, Any]
 Kind = Literal["html", "png", "csv"]
 _TYPES = {"html": "text/html", "png": "image/png", "csv": "text/csv"}
+_DEADLY_WIDTH = 290
+"""A chart this wide fits the dialog on a phone unshrunk, and a laptop shows two abreast."""
 
 
 async def _runner(request: Request) -> Runner:
@@ -47,6 +50,8 @@ class Saving(Draft):
     name: Text
     play: bool = False
     replace: bool = False
+    interrupt: bool = False
+    """The new fight may take the phones and the display from one in play."""
 
 
 def _error(error: Refused) -> Answer:
@@ -70,11 +75,14 @@ def _found(shown: Shown) -> Answer:
 async def _bench(site: Site, body: Draft) -> Bench:
     # As a plain Draft, so that a worker need not import the routes to read it.
     draft = Draft(**body.model_dump())
-    with at("compare"):
-        text = (
-            await site.hub.read(lambda room: room.rules.find(draft.compare).text) if draft.compare else None
-        )
-    return Bench(draft, text)
+
+    def read(room: Room) -> Bench:
+        with at("compare"):
+            other_text = room.rules.find(draft.compare).text if draft.compare else None
+        known = name_key(draft.rule) in map(name_key, room.rules.names())
+        return Bench(draft, other_text, room.rules.find(draft.rule).text if known else None)
+
+    return await site.hub.read(read)
 
 
 def _file(data: bytes, kind: Kind) -> Response:
@@ -151,9 +159,14 @@ async def start_job(body: NewJob, site: Here, lab: Lab) -> Answer:
 
 @router.get("/jobs/{id}")
 async def job_state(id: str, lab: Lab) -> Answer:
-    job = lab.job(id)
+    job, earlier = lab.job(id), lab.follow(id)
     if not job.task.done():
-        return {"state": "running", "done": job.done, "total": job.total}
+        return {"state": "running", "done": job.done, "total": job.total} | (
+            {"behind": earlier} if earlier else {}
+        )
+    if job.task.cancelled() and job.gave_way:
+        cause = "that run was stopped for a later one, since no page was showing it; run it again"
+        return {"state": "cancelled"} | _error(Refused(cause))
     if job.task.cancelled():
         return {"state": "cancelled"}
     if isinstance(result := job.task.result(), Shown):
@@ -188,18 +201,36 @@ async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
         ]
         rule, party = history.rule, "\n".join([*parties.of_fight(history), *wounds])
         settings = {name: written(value) for name, value in history.state.settings.items()}
-        return Bench(Draft(rule=rule.name, text=rule.text, party=party, settings=settings, width=560))
+        return Bench(
+            Draft(rule=rule.name, text=rule.text, party=party, settings=settings, width=_DEADLY_WIDTH)
+        )
 
     return {"open": f"/workshop/deadly/{lab.start(tasks.study, deadly, await site.hub.read(read), {})}"}
 
 
 @router.get("/deadly/{id}")
 async def show_deadly(id: str, lab: Lab) -> Response:
-    return page("dialogs/deadly.html", id=id, job=await job_state(id, lab))
+    try:
+        job = await job_state(id, lab)
+    except Missing as error:
+        job = _error(error)
+    return page("dialogs/deadly.html", id=id, job=job)
+
+
+@router.post("/deadly/{id}/go-first")
+async def put_deadly_first(id: str, lab: Lab) -> dict[str, str]:
+    if earlier := lab.follow(id):
+        await lab.cancel(earlier)
+    return {"open": f"/workshop/deadly/{id}"}
 
 
 def _saved(room: Room, name: str) -> Rule | None:
     return room.rules.find(name) if name_key(name) in map(name_key, room.rules.saved()) else None
+
+
+def _in_play(room: Room) -> str | None:
+    table = room.on_table()
+    return table.name if table and has_begun(table.history.state.now) else None
 
 
 @router.post("/save")
@@ -214,10 +245,19 @@ async def save(body: Saving, site: Here) -> Answer:
 
     def keep(room: Room) -> Answer:
         if (old := _saved(room, name)) and old.text != text and not body.replace:
-            return {"ask": f"You already have a rule called {quoted(old.name)}. Replace it?"}
+            question = f"You already have a rule called {quoted(old.name)}. Replace it?"
+            return {"ask": question, "allows": "replace"}
         if scene is None:
             return {"saved": room.rules.save(name, text).name}
-        return {"saved": name, "go": f"/fight/{keeping.keep_and_set_up(room, name, text, scene).uid}"}
+        starts = keeping.opens_with_surprise(scene)
+        if starts and (other := _in_play(room)) and not body.interrupt:
+            question = (
+                "Someone is surprised, so this fight starts at once. "
+                f"It will take the phones and the display from {quoted(other)}. Go on?"
+            )
+            return {"ask": question, "allows": "interrupt"}
+        table = keeping.keep_and_set_up(room, name, text, scene)
+        return {"saved": name, "go": f"/fight/{table.uid}", "started": starts}
 
     try:
         with at("name"):

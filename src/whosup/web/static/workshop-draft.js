@@ -1,10 +1,13 @@
 // The workshop's draft: the fields that differ from the page's defaults, kept for each rule over a reload.
+// All of a browser's tabs share one draft of a rule, so none can overwrite what another has typed.
 
 export const rule = document.querySelector("#rule [selected]").value;
 export const field = (name) => document.querySelector(`main [name="${CSS.escape(name)}"]`);
 
 const key = (name) => `workshop ${name}`;
-let changes = JSON.parse(localStorage.getItem(key(rule)) ?? "{}");
+const SAVED = "workshop-saved";
+const stored = (name) => JSON.parse(localStorage.getItem(key(name)) ?? "{}");
+let changes = stored(rule);
 
 const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "no") : input.value);
 
@@ -13,13 +16,24 @@ function defaultOf(input) {
   return input.matches("select") ? (input.querySelector("[selected]") ?? input.options[0]).value : input.defaultValue;
 }
 
-export function store(name, values) {
+function keep(item, text) {
   try {
-    localStorage.setItem(key(name), JSON.stringify(values));
-    localStorage.setItem("workshop", name);
+    localStorage.setItem(item, text);
   } catch {
     // With storage full, the draft lasts as long as the page.
   }
+}
+
+const store = (name, values) => keep(key(name), JSON.stringify(values));
+
+export const rememberRule = (name) => keep("workshop", name);
+export const hasUnsavedText = (name) => "text" in stored(name);
+
+// A rule that has just been saved starts afresh, here and in any other tab that shows it.
+export function noteSaved(name) {
+  store(name, carried());
+  rememberRule(name);
+  keep(SAVED, JSON.stringify({ name, at: Date.now() }));
 }
 
 // A setting's slider and its way back follow its field.
@@ -28,14 +42,19 @@ function follow(input) {
   setting?.classList.toggle("moved", input.name in changes);
   const slider = setting?.querySelector("[type=range]");
   if (slider) slider.value = input.value || slider.defaultValue;
+  if (input.name === "text") document.getElementById("edited").hidden = !("text" in changes);
 }
 
 export function note(input) {
   const value = valueOf(input);
-  if (value === defaultOf(input) || (value === "" && input.closest(".setting"))) delete changes[input.name];
-  else changes[input.name] = value;
+  const change = value === defaultOf(input) || (value === "" && input.closest(".setting")) ? undefined : value;
+  if (change !== changes[input.name]) {
+    if (change === undefined) delete changes[input.name];
+    else changes[input.name] = change;
+    // Only this field is written. The others may have been changed in another tab.
+    store(rule, { ...stored(rule), [input.name]: change });
+  }
   follow(input);
-  store(rule, changes);
 }
 
 function put(input, value) {
@@ -57,13 +76,33 @@ export function restore(within) {
   }
 }
 
+// Shows what other tabs do to the draft, and then calls `changed`.
+export function followOtherTabs(changed) {
+  function catchUp() {
+    const before = changes;
+    changes = stored(rule);
+    const fields = [...document.querySelectorAll("main [name]")].filter(({ name }) => changes[name] !== before[name]);
+    for (const input of fields) {
+      put(input, changes[input.name] ?? defaultOf(input));
+      follow(input);
+    }
+    if (fields.length) changed();
+  }
+  addEventListener("storage", (event) => {
+    if (event.key === key(rule)) catchUp();
+    else if (event.key === SAVED && JSON.parse(event.newValue)?.name === rule) location.reload();
+  });
+  // A page that the Back button brings back has heard of nothing since it was left.
+  addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
+}
+
 export function forget() {
-  changes = {};
+  store(rule, (changes = {}));
   for (const input of document.querySelectorAll("main [name]")) set(input);
 }
 
 // What goes with a rule that has just been saved: all but what is now in its text.
-export const carried = () =>
+const carried = () =>
   Object.fromEntries(["party", "compare", "action", "span"].map((name) => [name, field(name).value]));
 
 const named = (prefix, pairs) =>

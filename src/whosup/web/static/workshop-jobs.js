@@ -5,8 +5,12 @@ import { inWords } from "./workshop-editor.js";
 
 const POLL = 250;
 const KEY = `workshop job ${rule}`;
-const [running, result, failure, adopt] = ["running", "job", "job-error", "adopt"].map((id) => document.getElementById(id));
-let id, best;
+const INPUTS_KEY = `workshop inputs ${rule}`;
+const INPUTS = { text: "the rule's text", settings: "the settings", party: "the party", action: "the action", compare: "the compared rule" };
+const [running, result, failure, adopt, goFirst, outdated] = ["running", "job", "job-error", "adopt", "go-first", "outdated"].map(
+  (id) => document.getElementById(id),
+);
+let id, best, earlier;
 
 export const jobPath = () => `/workshop/jobs/${id}`;
 
@@ -16,12 +20,37 @@ function drop() {
   running.hidden = result.hidden = true;
 }
 
-function showProgress({ done, total }) {
+// The parts of the draft that a job's result rests on. Only a search looks at the compared rule.
+function inputs(kind) {
+  const { text, settings, party, action, compare } = draft();
+  return { text, party, action, settings: JSON.stringify(Object.entries(settings).sort()), ...(kind === "tune" && { compare }) };
+}
+
+export function markIfOutdated() {
+  const now = inputs("tune");
+  const then = JSON.parse(sessionStorage.getItem(INPUTS_KEY) ?? "{}");
+  const changed = Object.keys(then).filter((name) => then[name] !== now[name]);
+  const listed = new Intl.ListFormat("en").format(changed.map((name) => INPUTS[name]));
+  outdated.textContent = `This result is from before you changed ${listed}. Run it again to bring it up to date.`;
+  outdated.hidden = !changed.length;
+  result.classList.toggle("old", changed.length > 0);
+}
+
+function progressInWords({ done, total, behind, unreachable }) {
+  if (unreachable) return "The table is not answering…";
+  if (behind) return "Waiting for a run in another tab…";
+  if (!total) return "Starting…";
+  return done < total ? `${done.toLocaleString()} of ${total.toLocaleString()}` : "Drawing…";
+}
+
+function showProgress(job) {
+  const { done, total } = job;
   const bar = running.querySelector("progress");
   if (total) Object.assign(bar, { max: total, value: done });
   else bar.removeAttribute("value");
-  const words = !total ? "Starting…" : done < total ? `${done.toLocaleString()} of ${total.toLocaleString()}` : "Drawing…";
-  running.querySelector("small").textContent = words;
+  running.querySelector("small").textContent = progressInWords(job);
+  earlier = job.behind;
+  goFirst.hidden = !earlier;
 }
 
 function showReport(job) {
@@ -32,6 +61,7 @@ function showReport(job) {
   adopt.hidden = !best.length;
   running.hidden = true;
   result.hidden = false;
+  markIfOutdated();
 }
 
 async function watch(mine) {
@@ -43,16 +73,23 @@ async function watch(mine) {
     const job = await fetch(jobPath()).then((response) => response.json()).catch(() => null);
     if (id !== mine) return;
     if (job?.state === "done") return showReport(job);
-    if (job?.state === "running") showProgress(job);
-    else if (job) {
-      failure.textContent = job.error ? inWords(job.error) : "";
+    if (!job || job.state === "running") showProgress(job ?? { unreachable: true });
+    else {
+      failure.textContent = inWords(job.error ?? { cause: job.detail ?? "that run was cancelled" });
       return drop();
     }
     await new Promise((resume) => setTimeout(resume, POLL));
   }
 }
 
-const cancel = () => post(`${jobPath()}/cancel`, {});
+async function cancel() {
+  const mine = id;
+  if ((await post(`${jobPath()}/cancel`, {}))?.state !== "cancelled" || (id && id !== mine)) return;
+  // They know that they cancelled it, and need not be told.
+  drop();
+  failure.textContent = "";
+}
+
 let starting = false;
 
 document.getElementById("studies").addEventListener("submit", async ({ target: form }) => {
@@ -61,11 +98,13 @@ document.getElementById("studies").addEventListener("submit", async ({ target: f
   if (!running.hidden) await cancel();
   drop();
   failure.textContent = "";
+  sessionStorage.setItem(INPUTS_KEY, JSON.stringify(inputs(form.dataset.job)));
   const job = await post("/workshop/jobs", { ...draft(), kind: form.dataset.job, options: options(form) });
   starting = false;
   if (job) watch(job.id);
 });
 document.getElementById("cancel").addEventListener("click", cancel);
+goFirst.addEventListener("click", () => post(`/workshop/jobs/${earlier}/cancel`, {}));
 document.getElementById("dismiss").addEventListener("click", drop);
 adopt.addEventListener("click", () => {
   for (const [name, value] of best) if (field(`settings.${name}`)) set(field(`settings.${name}`), value);

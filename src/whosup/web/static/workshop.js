@@ -2,9 +2,11 @@
 import { follow } from "./controls.js";
 import { fill } from "./morph.js";
 import { post, tell } from "./send.js";
-import { carried, chartWidth, draft, field, forget, note, restore, rule, set, store } from "./workshop-draft.js";
+import {
+  chartWidth, draft, field, followOtherTabs, forget, hasUnsavedText, note, noteSaved, rememberRule, restore, rule, set,
+} from "./workshop-draft.js";
 import { goToError, showError } from "./workshop-editor.js";
-import { jobPath } from "./workshop-jobs.js";
+import { jobPath, markIfOutdated } from "./workshop-jobs.js";
 
 const [SLIDING, TYPING] = [80, 400];
 const main = document.querySelector("main");
@@ -51,6 +53,7 @@ async function preview() {
 // A slider is followed as it moves; typing, once it pauses.
 function refresh(typing) {
   odds.setAttribute("aria-busy", true);
+  markIfOutdated();
   if (typing) clearTimeout(timer);
   if (typing || !timer) timer = setTimeout(preview, typing ? TYPING : SLIDING);
 }
@@ -67,10 +70,8 @@ async function take(how) {
   const query = new URLSearchParams({ rule, kind: dataset.kind, name, compare: field("compare").value });
   const answer = await (await fetch(`/workshop/party?${query}`)).json();
   if (answer.detail) return tell(answer.detail, true);
-  // Nothing after start is read, so the newcomers go before it.
   const party = field("party");
-  const [, before, start] = how === "add" ? party.value.match(/^(.*?)(\nstart\b.*)?$/s) : [];
-  const text = [before?.trimEnd(), answer.party].filter(Boolean).join("\n") + (start ?? "");
+  const text = [how === "add" && party.value.trimEnd(), answer.party].filter(Boolean).join("\n");
   // Typed in this way, Ctrl-Z brings back what was there.
   party.focus();
   party.select();
@@ -88,16 +89,21 @@ async function download(button) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-async function save(play, replace = false) {
-  const answer = await post("/workshop/save", { ...draft(), name: field("name").value, play, replace });
-  if (answer?.ask && confirm(answer.ask)) await save(play, true);
+// The server may have questions. `allowed` holds those that the GM has said yes to.
+async function save(play, allowed = {}) {
+  const name = field("name").value.trim();
+  const answer = await post("/workshop/save", { ...draft(), name, play, ...allowed });
+  const loses = answer?.allows === "replace" && name !== rule && hasUnsavedText(name);
+  const warning = loses ? " Your unsaved edits to its text will be lost too." : "";
+  if (answer?.ask && confirm(answer.ask + warning)) await save(play, { ...allowed, [answer.allows]: true });
   if (answer?.error) {
     showError(answer.error);
     goToError();
   }
   if (!answer?.saved) return;
-  store(answer.saved, carried());
-  follow({ go: answer.go ?? address(answer.saved), say: `Saved as ${answer.saved}.` });
+  noteSaved(answer.saved);
+  const started = answer.started ? " The fight has started, with its surprise." : "";
+  follow({ go: answer.go ?? address(answer.saved), say: `Saved as ${answer.saved}.${started}` });
 }
 
 const waiting = new WeakSet();
@@ -131,7 +137,12 @@ const last = localStorage.getItem("workshop");
 if (picker.dataset.asked === "no" && last !== rule && [...picker.options].some(({ value }) => value === last)) {
   location.replace(address(last));
 } else {
+  rememberRule(rule);
   restore(main);
+  followOtherTabs(() => {
+    showError(null);
+    refresh(true);
+  });
   showError(null);
   preview();
   new ResizeObserver(() => Math.abs(chartWidth() - width) > 24 && refresh(true)).observe(odds);

@@ -9,11 +9,13 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from whosup.errors import Refused
+from whosup.formula.link import FormulaFault
 from whosup.lab.lineup import Lineup, line_up
 from whosup.lab.scene import Scene, read_scene
 from whosup.rules.fields import whole
 from whosup.rules.load import load, with_settings
 from whosup.rules.rule import Rule
+from whosup.text import lines
 from whosup.web.workshop import parties
 
 Text = Annotated[str, Field(max_length=1024 * 1024)]
@@ -47,12 +49,20 @@ class Bench:
 
     draft: Draft
     other_text: str | None = None
+    saved_text: str | None = None
+    """The text of the rule that the draft began as."""
+
+    @property
+    def edited(self) -> bool:
+        return self.saved_text is not None and lines(self.saved_text.strip()) != lines(
+            self.draft.text.strip()
+        )
 
     @cached_property
     def written(self) -> Rule:
         """The rule as its text has it."""
         with at("text"):
-            return load(self.draft.text, self.draft.rule)
+            return load(self.draft.text, f"{self.draft.rule} (edited)" if self.edited else self.draft.rule)
 
     @cached_property
     def typed(self) -> dict[str, str]:
@@ -73,7 +83,7 @@ class Bench:
     @cached_property
     def _whole_scene(self) -> Scene:
         rule = self.rule
-        return replace(read_scene(self.draft.party, "party", lambda _: rule), rule=rule)
+        return replace(read_scene(self.draft.party, "party", lambda _: rule, whole=True), rule=rule)
 
     @cached_property
     def scene(self) -> Scene:
@@ -86,7 +96,10 @@ class Bench:
     @cached_property
     def lineup(self) -> Lineup:
         try:
-            return line_up(self.scene, None, self.typed, self._actions)
+            return replace(line_up(self.scene, None, self.typed, self._actions), edited=self.edited)
+        except FormulaFault as fault:
+            # It is nobody's stats that are at fault.
+            raise Refused(fault.cause, "settings" if self.typed else "text") from None
         except Refused as error:
             raise Refused(
                 error.cause, error.source or ("action" if self._actions else "party"), error.line

@@ -38,14 +38,20 @@ def with_defaults(rule: Rule, title: str | None = None) -> str:
     return text
 
 
+def opens_with_surprise(scene: Scene) -> bool:
+    """Only `start` can say who is surprised, so such a party's fight has to be started for the GM."""
+    commands = (split(row) for _, row in scene.commands)
+    return any(command and command.verb == "start" and command.options for command in commands)
+
+
 def keep_and_set_up(room: Room, name: str, text: str, scene: Scene) -> Table:
-    """Both are stored, or neither. The GM starts the fight, so one in play keeps the table until then."""
+    """Both are stored, or neither. Unless someone is surprised, starting the fight is left to the GM."""
     table = Table(room.database, room.fights.free_name(name))
     with room.changing(table):
         table.apply(f"rules {quote(room.rules.save(name, text).name)}")
         for number, row in scene.commands:
             try:
-                if (command := split(row)) and command.verb != "start":
+                if (command := split(row)) and (command.verb != "start" or command.options):
                     table.apply(row)
             except Refused as error:
                 raise type(error)(error.cause, scene.source, number) from None

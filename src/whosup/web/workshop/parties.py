@@ -8,7 +8,8 @@ from whosup.fight.commands import VERBS
 from whosup.fight.history import History
 from whosup.fight.state import Stats
 from whosup.fight.words import command_line, split
-from whosup.lab.scene import Scene, saved_scene
+from whosup.lab.saved import saved_scene
+from whosup.lab.scene import Scene
 from whosup.rules.fields import COMMON_STATS, PARTY, all_written
 from whosup.rules.load import builtin_names, builtin_text, load
 from whosup.rules.rule import Rule, find

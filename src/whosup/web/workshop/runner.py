@@ -6,6 +6,7 @@ import pickle
 import secrets
 import subprocess
 import sys
+import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,8 @@ _T = TypeVar("_T")
 _QUICK_SECONDS = 120
 _IDLE_SECONDS = 15 * 60
 _JOBS_KEPT = 8
+_ABANDONED_SECONDS = 5
+"""An open page asks after its job about every second, even from a background tab."""
 
 
 async def _spawn() -> Process:
@@ -103,6 +106,9 @@ class Job:
     """Gives the result, or the refusal."""
     done: int = 0
     total: int = 0
+    asked_at: float = field(default_factory=time.monotonic)
+    gave_way: bool = False
+    """It was cancelled for a later job, since no page was following it."""
 
     def note(self, done: int, total: int) -> None:
         self.done, self.total = done, total
@@ -153,8 +159,25 @@ class Runner:
 
     def job(self, id: str) -> Job:
         if id not in self._jobs:
-            raise Missing("the lab no longer has that job; run it again")
+            raise Missing("that run was lost, perhaps because whosup was restarted; run it again")
         return self._jobs[id]
+
+    def follow(self, id: str) -> str | None:
+        """Note that a page is waiting for a job, and give the id of any earlier job that holds it up.
+
+        An earlier job that no page is waiting for, as when its tab was closed, is cancelled.
+        """
+        mine = self.job(id)
+        mine.asked_at = time.monotonic()
+        for other_id, other in self._jobs.items():
+            if other is mine or mine.task.done():
+                break
+            if other.task.done() or other.gave_way:
+                continue
+            if mine.asked_at - other.asked_at < _ABANDONED_SECONDS:
+                return other_id
+            other.gave_way = other.task.cancel()
+        return None
 
     async def cancel(self, id: str) -> None:
         task = self.job(id).task

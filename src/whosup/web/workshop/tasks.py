@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress, need, publish
+from whosup.lab.blame import naming_culprit
 from whosup.lab.lineup import Lineup
 from whosup.lab.odds import Odds, odds
 from whosup.lab.odds_report import compare_report, odds_report, title
@@ -48,11 +49,12 @@ class Shown:
 
 def _odds(bench: Bench, lineup: Lineup) -> Odds:
     span = bench.span_under(lineup.rule)
-    try:
-        return odds(lineup, span)
-    except TooMuchWork:
-        # The report says which figures are then approximate.
-        return odds(lineup, span, floats=True)
+    with naming_culprit(lineup.rule, lineup.combatants):
+        try:
+            return odds(lineup, span)
+        except TooMuchWork:
+            # The report says which figures are then approximate.
+            return odds(lineup, span, floats=True)
 
 
 def _report(bench: Bench) -> Report:
@@ -98,7 +100,8 @@ def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]
 
 
 def study(run: Study, bench: Bench, options: Mapping[str, str], progress: Progress) -> Shown:
-    report = run(bench, options, progress)
+    with naming_culprit(bench.rule, bench.lineup.combatants):
+        report = run(bench, options, progress)
     best = {name: written(value) for name, value in report.json.get("best", {}).items()}
     return replace(_shown(report, bench.draft.width), best=best, pickled=pickle.dumps(report))
 
