@@ -43,3 +43,17 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):  # noqa: 
     shrunk_to = "charts => charts.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
     assert min(page.locator("#dialog svg").evaluate_all(shrunk_to)) > 0.95
     assert look.faults == []
+
+
+def test_a_run_left_in_another_tab_does_not_block_a_new_one(screens):
+    first = workshop(screens)
+    first.get_by_label("Fights").fill("1,000,000,000,000")
+    button(first, "Simulate").click()
+    expect(first.locator("#running")).to_be_visible()
+    second = first.context.new_page()
+    second.goto(first.url)
+    second.get_by_label("Fights").fill("100")
+    button(second, "Simulate").click()
+    expect(button(second, "Stop the earlier run")).to_be_visible()
+    first.close()
+    expect(second.locator("#job")).to_contain_text("Party wins", timeout=COMPILED)

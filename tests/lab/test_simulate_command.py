@@ -55,9 +55,9 @@ def test_another_rule_setting_and_action(lab):
 
 
 def test_a_saved_fight(lab):
-    lab.run("play", lab.file(f"{PAIR};start"), "--fight", "Ford")
+    hp = lab.json("play", f"{PAIR};start", "--fight", "Ford")["combatants"]["A"]["hp"]
     saved = json.loads(lab.run("simulate", "--fight", "Ford", *FEW, "--json"))
-    assert saved["wins"] == lab.json("simulate", PAIR, *FEW)["wins"]
+    assert saved["wins"] == lab.json("simulate", PAIR.replace("3d6", str(hp)), *FEW)["wins"]
 
 
 @pytest.mark.parametrize(

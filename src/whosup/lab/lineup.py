@@ -99,7 +99,7 @@ def place_among(names: Sequence[str], name: str) -> int:
 
 
 def refuse_ranges(rule: Rule, typed: Mapping[str, str]) -> None:
-    """The tracker only warns of a number such as dex=3-18, but no figure that rests on it would be right."""
+    """The tracker only warns of a number such as ac=3-18, but no figure that rests on it would be right."""
     for key, text in typed.items():
         stat = find(rule.stats.values(), key)
         if stat and stat.kind == "number" and (found := typed_range(text)):
