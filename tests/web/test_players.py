@@ -98,6 +98,14 @@ def test_renewing_the_invitation_shuts_out_all_but_the_seated(evening):
     assert loiterer.get(f"{evening.invitation()}?display=yes").url.path == "/display"
 
 
+def test_removing_a_player_shuts_out_them_alone_and_for_good(evening):
+    evening.play(DUO)
+    old, removed, onlooker = evening.invitation(), evening.phone("Hua"), evening.phone()
+    evening.gm.ok("/seats/remove", name="Hua")
+    assert [removed.get(path).status_code for path in ("/play", "/display", old)] == [401, 401, 403]
+    onlooker.ok("/play/seat", name="Hua")
+
+
 def test_a_seat_follows_a_rename_and_outlasts_the_server_and_the_fight():
     with in_thread() as evening:
         evening.play(f"{DUO}; start")

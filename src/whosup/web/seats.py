@@ -5,9 +5,9 @@ import secrets
 from dataclasses import dataclass
 from hashlib import sha256
 
-from whosup.errors import Refused
+from whosup.errors import Refused, quoted
 from whosup.store.database import Database
-from whosup.text import name_key
+from whosup.store.phones import Phones
 
 _UNSEATED_LIMIT = 500
 
@@ -57,44 +57,49 @@ class Seats:
     """A seat is a character's name, so it lasts from one fight to the next."""
 
     def __init__(self, database: Database) -> None:
-        self._database, self._run, self._kept = database, database.run, Kept(database)
+        self._database, self._phones, self._kept = database, Phones(database), Kept(database)
 
     def invitation(self) -> str:
         return self._kept.secret("invitation")
 
+    def _end_invitation(self) -> None:
+        self._kept.put("invitation", secrets.token_urlsafe(16))
+
     def renew(self) -> None:
         """Old links stop working, and whoever came by one and has no seat is shut out."""
         with self._database.writing():
-            self._kept.put("invitation", secrets.token_urlsafe(16))
-            self._run("DELETE FROM phones WHERE seat IS NULL")
+            self._end_invitation()
+            self._phones.delete_unseated()
+
+    def remove(self, name: str) -> None:
+        """Shut out this character's player, and end the link that would let them back. Others stay."""
+        with self._database.writing():
+            if (phone := self._phones.playing(name)) is None:
+                raise Refused(f"nobody is playing {quoted(name)} now")
+            self._phones.delete(phone)
+            self._end_invitation()
 
     def admit(self) -> str:
         """A new phone's cookie."""
         cookie = secrets.token_urlsafe(24)
         with self._database.writing():
-            self._run("INSERT INTO phones VALUES (?, NULL, NULL)", phone_id(cookie))
-            self._run(
-                "DELETE FROM phones WHERE id IN "
-                "(SELECT id FROM phones WHERE seat IS NULL ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
-                _UNSEATED_LIMIT,
-            )
+            self._phones.add(phone_id(cookie))
+            self._phones.delete_unseated(keep_latest=_UNSEATED_LIMIT)
         return cookie
 
     def phones(self) -> dict[str, str | None]:
         """Each admitted phone, and the character that it plays."""
-        return dict(self._run("SELECT id, name FROM phones"))
+        return self._phones.all()
 
     def take(self, phone: str, name: str | None) -> None:
-        key = name and name_key(name)
         with self._database.writing():
-            if self._run("SELECT 1 FROM phones WHERE seat = ? AND id != ?", key, phone):
+            if name and self._phones.playing(name) not in (None, phone):
                 raise Refused("someone else has that seat; the GM can free it")
-            self._run("UPDATE phones SET seat = ?, name = ? WHERE id = ?", key, name, phone)
+            self._phones.seat(phone, name)
 
     def free(self, name: str) -> None:
-        self._run("UPDATE phones SET seat = NULL, name = NULL WHERE seat = ?", name_key(name))
+        self.follow(name, None)
 
-    def follow(self, old: str, new: str) -> None:
-        self._run(
-            "UPDATE OR IGNORE phones SET seat = ?, name = ? WHERE seat = ?", name_key(new), new, name_key(old)
-        )
+    def follow(self, old: str, new: str | None) -> None:
+        if phone := self._phones.playing(old):
+            self._phones.seat(phone, new)

@@ -1,16 +1,31 @@
 """The GM's say in who is at the table."""
 
+from collections import Counter
+from collections.abc import Collection
+
 import segno
 from fastapi import APIRouter, Depends, Response
+from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from whosup.web.bodies import Named
-from whosup.web.painter import seated
+from whosup.web.painter import Watching, seated
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
-from whosup.web.templating import page
+from whosup.web.templating import macros, page
 
 router = APIRouter(prefix="/seats", dependencies=[Depends(gm)])
+
+
+def _unseated(room: Room, watchers: Collection[Watching]) -> Counter[str]:
+    """How many connected devices have no seat, by their kind: phone or display."""
+    seatless = {id for id, name in room.seats.phones().items() if name is None}
+    return Counter(watching.kind for watching in watchers if watching.key in seatless)
+
+
+def _company(room: Room, watchers: Collection[Watching]) -> Markup:
+    seats, unseated = seated(room.seats.phones(), watchers), _unseated(room, watchers)
+    return Markup(macros("seats.html").company(seats, unseated["phone"], unseated["display"]))
 
 
 @router.get("")
@@ -31,10 +46,15 @@ async def invite(site: Here) -> Response:
             url=url,
             link=link,
             code=Markup(code),
-            seats=seated(room.seats.phones(), watchers),
+            company=_company(room, watchers),
         )
 
     return await site.hub.read(read)
+
+
+@router.get("/company")
+async def company(site: Here) -> Response:
+    return HTMLResponse(await site.hub.read(lambda room: _company(room, site.hub.watchers)))
 
 
 @router.post("/lan")
@@ -51,8 +71,21 @@ async def choose_address(body: Named, site: Here) -> dict[str, str]:
 
 @router.post("/renew")
 async def renew(site: Here) -> dict[str, str]:
+    unseated = await site.hub.read(lambda room: _unseated(room, site.hub.watchers))
     await site.hub.change(lambda room: room.seats.renew())
-    return {"open": "/seats", "say": "The old link no longer works. Seated players stay."}
+    say = "The old link no longer works. Seated players stay."
+    if unseated["display"]:
+        say += " The display was shut out: open the new link under “On another device” on it."
+    if unseated["phone"]:
+        say += " Anyone who had yet to pick a character needs the new link."
+    return {"open": "/seats", "say": say}
+
+
+@router.post("/remove")
+async def remove(body: Named, site: Here) -> dict[str, str]:
+    await site.hub.change(lambda room: room.seats.remove(body.name))
+    say = f"The player of {body.name} is shut out, and the old link no longer works. Everyone else stays."
+    return {"open": "/seats", "say": say}
 
 
 @router.post("/free")
