@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from urllib.parse import quote, urlsplit
 
 import httpx
@@ -92,8 +93,10 @@ class Screens:
         page.goto(invitation)
         connected(page)
         if name:
+            settled(page)
             button(page, name).tap()
             expect(page.locator(".self summary > b")).to_have_text(name)
+            settled(page)
         return page
 
     def display(self, invitation, size=TV):
@@ -119,12 +122,39 @@ def connected(page):
 
 
 def settled(page):
-    """Wait, as a person would, until the turn on the screen takes taps."""
+    """Wait, as a person would, until the page would not take a press for half of a double tap."""
     page.evaluate(
         """() => new Promise(function check(done) {
             "settling" in document.body.dataset ? setTimeout(check, 20, done) : done();
         })"""
     )
+
+
+def hold_still(page):
+    """Stop the page's clock, which then moves only by `page.clock.run_for`."""
+    page.clock.install()
+    page.reload()
+    if page.locator("body[data-live]").count():
+        connected(page)
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 2)
+
+
+@contextmanager
+def delayed(page, pattern):
+    """Requests to these addresses wait until the block ends."""
+    held, waiting = [], [True]
+    page.route(pattern, lambda route: held.append(route) if waiting else route.continue_())
+    yield
+    waiting.clear()
+    for route in held:
+        route.continue_()
+
+
+def click(control):
+    """A deliberate click, on something that the person has had time to see."""
+    control.wait_for()
+    settled(control.page)
+    control.click()
 
 
 def button(within, name):
@@ -133,10 +163,7 @@ def button(within, name):
 
 
 def press(page, name, within="body"):
-    target = button(page.locator(within), name)
-    target.wait_for()
-    settled(page)
-    target.click()
+    click(button(page.locator(within), name))
 
 
 def lane(gm, name):
@@ -158,7 +185,7 @@ def latest(gm):
 
 def opened(page, name):
     """The dialog that this button opens."""
-    button(page, name).click()
+    click(button(page, name))
     return dialog(page)
 
 
@@ -168,12 +195,12 @@ def dialog(page):
 
 
 def close(page):
-    page.get_by_role("button", name="Close", exact=True).click()
+    click(page.get_by_role("button", name="Close", exact=True))
 
 
 def submit(page, name):
     """Press a dialog's button, and see that it was not refused."""
-    dialog(page).get_by_role("button", name=name, exact=True).click()
+    click(dialog(page).get_by_role("button", name=name, exact=True))
     expect(page.locator("dialog[open]")).to_have_count(0)
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from browser.driving import (
     button,
+    click,
     close,
     connected,
     dialog,
@@ -33,7 +34,7 @@ def logged(gm, text):
 
 
 def sheet(gm, name):
-    gm.locator(".title").get_by_role("button", name=name, exact=True).click()
+    click(gm.locator(".title").get_by_role("button", name=name, exact=True))
     expect(gm.locator("dialog[open] h2")).to_have_text(name)
     return dialog(gm)
 
@@ -68,7 +69,7 @@ def test_a_combatants_sheet(server, screens):
     submit(gm, "Save")
     expect(lane(gm, MARKUP)).to_contain_text(re.compile(r"hidden\s*seen as Not Sir.*9/20", re.DOTALL))
 
-    button(sheet(gm, QUOTED), "Put one on").click()
+    click(button(sheet(gm, QUOTED), "Put one on"))
     dialog(gm).get_by_label("What").fill(MARKUP)
     dialog(gm).get_by_label("It lasts").select_option(f"until end of {QUOTED}")
     submit(gm, "Put it on")
@@ -78,7 +79,7 @@ def test_a_combatants_sheet(server, screens):
     expect(gm.locator(".effect")).to_have_count(0)
 
     form = sheet(gm, "Orc").locator("details", has_text="Add one")
-    form.locator("summary").click()
+    click(form.locator("summary"))
     form.get_by_label("Its name").fill(MARKUP)
     form.get_by_label("Counts as").select_option("cast")
     fill(form, time=3)
@@ -90,9 +91,9 @@ def test_a_combatants_sheet(server, screens):
     submit(gm, f"Forget {MARKUP}")
     expect(latest(gm)).to_contain_text("forgets")
 
-    button(sheet(gm, "Rat"), "Rat 2").click()
+    click(button(sheet(gm, "Rat"), "Rat 2"))
     submit(gm, "Split off from Rat")
-    button(lane(gm, "Rat 2"), "Rejoin").click()
+    click(button(lane(gm, "Rat 2"), "Rejoin"))
     expect(lane(gm, "Rat")).to_contain_text("×3")
 
     use(gm, MARKUP, "New name", "<b>Imp</b>", "Rename")
@@ -108,13 +109,13 @@ def test_the_gms_tools(server, screens):
     gm = screens.gm()
     form = opened(gm, "Add")
     fill(form, _=QUOTED, reaction="quick")
-    button(form, "Add, then another").click()
+    click(button(form, "Add, then another"))
     expect(form.locator(".refusal")).to_contain_text("quick")
     fill(form, reaction=3, real=True)
-    button(form, "Add, then another").click()
+    click(button(form, "Add, then another"))
     expect(form.locator(".refusal")).to_have_text(f"{QUOTED} joins")
     expect(form.get_by_label("Name", exact=True)).to_be_focused()
-    form.get_by_text("For simulated fights").click()
+    click(form.get_by_text("For simulated fights"))
     fill(form, _=MARKUP, reaction=2, hit="50%")
     submit(gm, "Add")
 
@@ -128,17 +129,17 @@ def test_the_gms_tools(server, screens):
     press(gm, "Damage or heal", ".tools")
     form = dialog(gm)
     for key in ("1", "⌫", "4", "d", "1", "Damage"):
-        form.get_by_role("button", name=key.replace("⌫", "Clear"), exact=True).click()
+        click(form.get_by_role("button", name=key.replace("⌫", "Clear"), exact=True))
     expect(form.locator(".refusal")).to_have_text("Pick who it is for.")
     for name in (QUOTED, MARKUP):
         form.get_by_label(name).check()
     submit(gm, "Damage")
     for name in (QUOTED, MARKUP):
         expect(hp(gm, name)).to_contain_text("6/10")
-    hp(gm, QUOTED).click()
-    button(dialog(gm), "L").click()
+    click(hp(gm, QUOTED))
+    click(button(dialog(gm), "L"))
     submit(gm, "Heal")
-    hp(gm, QUOTED).click()
+    click(hp(gm, QUOTED))
     fill(dialog(gm), _=2, track="stun")
     submit(gm, "Damage")
     expect(hp(gm, QUOTED)).to_contain_text("7/10 stun 2")
@@ -155,13 +156,13 @@ def test_the_gms_tools(server, screens):
     expect(latest(gm)).to_contain_text(QUOTED)
     fill(opened(gm, "Settings"), lands="end", wounds=False)
     submit(gm, "Use these from now on")
-    gm.get_by_text("Note or modifier").click()
+    click(gm.get_by_text("Note or modifier"))
     fill(gm.locator("#extras"), note=QUOTED, lasts=2)
     press(gm, "Complex")
     expect(headline(gm)).to_have_text("Ann's complex lands")
     expect(gm.locator(".time")).to_contain_text("Count 23")
     expect(gm.locator("#log li", has_text="Ann: complex")).to_contain_text(QUOTED)
-    hp(gm, MARKUP).click()
+    click(hp(gm, MARKUP))
     fill(dialog(gm), _=6)
     submit(gm, "Damage and go on")
     expect(headline(gm)).to_have_text("Ann is up")
@@ -178,6 +179,7 @@ def test_the_keys_and_the_command_box(server, screens):
         expect(gm.locator("dialog[open] h2")).to_contain_text(title)
         gm.keyboard.press("Escape")
     for key, said in (("n", "Waiting for Di to roll"), ("o", "is up")):
+        settled(gm)
         gm.keyboard.press(key)
         expect(headline(gm)).to_contain_text(said)
     server.play("undo; roll Di 1")
@@ -198,9 +200,9 @@ def test_the_keys_and_the_command_box(server, screens):
 
     server.play("; ".join(f"note line {number}." for number in range(60)))
     expect(opened(gm, "Earlier")).to_contain_text("line 34.")
-    button(dialog(gm), "Earlier still").click()
+    click(button(dialog(gm), "Earlier still"))
     expect(dialog(gm)).to_contain_text("line 9.")
-    button(dialog(gm), "Later").click()
+    click(button(dialog(gm), "Later"))
     expect(dialog(gm)).to_contain_text("line 34.")
 
 
@@ -210,7 +212,7 @@ def test_bids_declarations_and_reactions_for_others(server, screens):
     form = opened(gm, "Start with surprise")
     form.get_by_label("Everyone").check()
     fill(form, surprise="stumble")
-    form.locator("summary").click()
+    click(form.locator("summary"))
     form.locator("details").get_by_label(QUOTED).check()
     submit(gm, "Start the fight")
     expect(headline(gm)).to_have_text(f"{QUOTED} is up")
@@ -218,14 +220,14 @@ def test_bids_declarations_and_reactions_for_others(server, screens):
     gm.get_by_label(f"Points that {MARKUP} bids").fill("1")
     press(gm, "Bid", ".lane.foe")
     expect(lane(gm, MARKUP)).to_contain_text("bids 1")
-    button(sheet(gm, QUOTED), "5 HP").click()
+    click(button(sheet(gm, QUOTED), "5 HP"))
     expect(lane(gm, QUOTED)).to_contain_text("bids 5")
 
     server.play(f"rules adnd2e; add {word(QUOTED)} side=party; add {word(MARKUP)}; start", "Declared")
     gm = screens.gm("Declared")
     phone = screens.phone(screens.invitation(gm), QUOTED)
     press(phone, "Cast")
-    button(lane(gm, MARKUP), "Attack").click()
+    click(button(lane(gm, MARKUP), "Attack"))
     expect(gm.locator('.lane [aria-pressed="true"]')).to_have_text([re.compile("Cast"), re.compile("Attack")])
     press(gm, "Roll initiative")
     expect(headline(gm)).to_contain_text("is up")
@@ -272,7 +274,7 @@ def test_a_phone_and_its_seat(server, screens):
     phone.reload()
     expect(phone.locator(".self summary > b")).to_have_text(QUOTED)
 
-    button(opened(gm, "Players"), "Renew the invitation").click()
+    click(button(opened(gm, "Players"), "Renew the invitation"))
     expect(dialog(gm).locator(".refusal")).to_contain_text("no longer works")
     late = screens.blank()
     late.goto(invitation)
@@ -280,11 +282,11 @@ def test_a_phone_and_its_seat(server, screens):
     expect(phone.locator(".self summary > b")).to_have_text(QUOTED)
 
     screens.allow("401", "WebSocket")
-    button(dialog(gm), f"Free the seat of {QUOTED}").click()
+    click(button(dialog(gm), f"Free the seat of {QUOTED}"))
     expect(dialog(gm)).to_contain_text("Nobody has picked a character yet")
     expect(phone.locator(".self")).to_have_count(0)
     with gm.context.expect_page() as popup:
-        dialog(gm).get_by_role("link", name="Open it small").click()
+        click(dialog(gm).get_by_role("link", name="Open it small"))
     expect(headline(popup.value)).to_have_text(f"{MARKUP} is up")
     close(gm)
 
@@ -321,9 +323,9 @@ def test_renaming_showing_exporting_and_deleting_a_fight(server, screens, agreea
         submit(gm, "Rename")
     expect(gm).to_have_title(f"{MARKUP} · whosup")
     with gm.expect_download() as download:
-        opened(gm, "End, rename").get_by_role("link", name="Export").click()
+        click(opened(gm, "End, rename").get_by_role("link", name="Export"))
     download.value.save_as(tmp_path / "fight.json")
-    button(dialog(gm), "Delete").click()
+    click(button(dialog(gm), "Delete"))
     expect(gm.locator(".fights b")).to_have_text(["Test"])
     gm.get_by_label("Import an exported fight").set_input_files(tmp_path / "fight.json")
     expect(gm.locator("#toast")).to_have_text(f"Imported as {MARKUP}.")

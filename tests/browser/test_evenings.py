@@ -8,6 +8,7 @@ import re
 import pytest
 from browser.driving import (
     button,
+    click,
     close,
     connected,
     dialog,
@@ -29,18 +30,18 @@ class Evening:
 
     def keep(self, kind, group, rule, sheets):
         gm = self.gm
-        gm.get_by_role("link", name="Library").click()
+        click(gm.get_by_role("link", name="Library"))
         form = gm.locator("form", has=gm.get_by_label(f"A new {kind}"))
         fill(form, group=group, rule=rule)
-        button(form, "Create").click()
+        click(button(form, "Create"))
         for name, stats in sheets.items():
-            button(gm.locator("article", has_text=group), "Add a").click()
+            click(button(gm.locator("article", has_text=group), "Add a"))
             fill(dialog(gm), name=name, **stats)
             submit(gm, "Save")
             expect(button(gm, name)).to_be_visible()
 
     def prepare(self, title, name, **settings):
-        self.gm.get_by_role("link", name="whosup").click()
+        click(self.gm.get_by_role("link", name="whosup"))
         fill(opened(self.gm, f"New fight under {title}"), name=name, **settings)
         submit(self.gm, "Set up the fight")
         connected(self.gm)
@@ -88,13 +89,13 @@ class Evening:
             self.roll(name, roll)
 
     def hurt(self, name, amount):
-        hp(self.gm, name).click()
+        click(hp(self.gm, name))
         fill(dialog(self.gm), _=amount)
         submit(self.gm, "Damage")
 
     def reinforce(self, group, name):
         press(self.gm, "Add", ".tools")
-        button(dialog(self.gm), f"All of {group}").click()
+        click(button(dialog(self.gm), f"All of {group}"))
         expect(lane(self.gm, name)).to_be_visible()
         close(self.gm)
         expect(self.display.locator("main")).to_contain_text(name)
@@ -287,11 +288,11 @@ def test_hit_points_for_initiative(evening):
     evening.prepare("Hit points for initiative", "The camp")
     expect(hp(gm, "Dagna")).to_contain_text("8/14")
     expect(headline(dagna)).to_have_text("Getting ready")
-    gm.get_by_role("link", name="whosup").click()
-    gm.get_by_role("link", name="Library").click()
-    button(gm, "Rest").click()
+    click(gm.get_by_role("link", name="whosup"))
+    click(gm.get_by_role("link", name="Library"))
+    click(button(gm, "Rest"))
     expect(button(gm, "Dagna")).to_contain_text("14/14 HP")
-    gm.get_by_role("link", name="Fights").click()
-    gm.get_by_role("link", name="The camp").click()
+    click(gm.get_by_role("link", name="Fights"))
+    click(gm.get_by_role("link", name="The camp"))
     press(gm, "Start the fight")
     expect(dagna.locator(".own-hp")).to_have_text("14/14 HP")

@@ -1,7 +1,21 @@
 """How the screens feel under the hand: what things cost, double taps, and updates that disturb nothing."""
 
 import pytest
-from browser.driving import LAPTOP, button, dialog, headline, hp, lane, latest, opened, press, settled
+from browser.driving import (
+    LAPTOP,
+    button,
+    click,
+    delayed,
+    dialog,
+    headline,
+    hold_still,
+    hp,
+    lane,
+    latest,
+    opened,
+    press,
+    settled,
+)
 from playwright.sync_api import expect
 
 COUNT = """rules sr-roundless; add Ann side=party reaction=9 roll=6,1,1
@@ -62,18 +76,18 @@ def test_a_player_passes_in_one_tap_and_bids_in_two(server, screens):
     gm = screens.gm()
     invitation = screens.invitation(gm)
     ann, bo = screens.phone(invitation, "Ann"), screens.phone(invitation, "Bo")
-    bo.get_by_role("button", name="Pass", exact=True).tap()
+    click(bo.get_by_role("button", name="Pass", exact=True))
     expect(headline(bo)).to_have_text("You pass")
 
     expect(button(ann, "3 HP: before every foe")).to_contain_text("leaves 6 HP")
-    button(ann, "5 HP: bonus turn").tap()
+    press(ann, "5 HP: bonus turn")
     expect(button(ann, "Bid")).to_have_text("Bid 5 HP, leaving 4")
-    button(ann, "Bid").tap()
+    press(ann, "Bid")
     expect(lane(gm, "Ann")).to_contain_text("bids 5")
     expect(gm.locator(".why b")).to_have_text("Orc")
 
-    button(ann, "Withdraw").tap()
-    button(bo, "Pass until I say").tap()
+    press(ann, "Withdraw")
+    press(bo, "Pass until I say")
     expect(button(bo, "Pass until I say")).to_have_attribute("aria-pressed", "true")
     expect(headline(ann)).to_have_text("You pass")
     server.play("go; act; act; act")
@@ -81,43 +95,17 @@ def test_a_player_passes_in_one_tap_and_bids_in_two(server, screens):
     expect(gm.locator(".why b")).to_have_text("Ann, Orc")
 
 
-def hold_still(page):
-    """Stop the page's timers, so that a busy machine cannot turn a double tap into two taps."""
-    page.clock.install(time=0)
-    page.reload()
-    expect(page.locator("body")).to_have_attribute("data-connected", "yes")
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 2)
-
-
-def test_two_taps_end_one_turn_and_the_loser_is_told(server, screens):
+def test_the_gm_and_a_player_who_both_end_a_turn_end_one(server, screens):
     screens.allow("409")
-    server.play(COUNT + "; set Bo real=no")
+    server.play(COUNT)
     gm = screens.gm()
-    phone = screens.phone(screens.invitation(gm), "Bo")
-    hold_still(gm)
-
-    # The second tap comes when the screen already shows the next turn.
-    button(gm, "Simple").click()
-    expect(headline(gm)).to_have_text("Bo is up")
-    button(gm, "Simple").click()
+    phone = screens.phone(screens.invitation(gm), "Ann")
+    with delayed(gm, "**/commands"):
+        press(gm, "Simple")
+        press(phone, "Simple")
+        expect(headline(gm)).to_have_text("Bo is up")
     expect(gm.locator("#toast")).to_contain_text("already over")
     expect(turns_ended(gm)).to_have_count(1)
-
-    # The player and the GM both end the player's turn.
-    gm.clock.run_for(500)
-    press(phone, "Simple")
-    expect(headline(gm)).to_have_text("Cy is up")
-    gm.locator("#toast").evaluate("toast => toast.replaceChildren()")
-    button(gm, "Simple").click()
-    expect(gm.locator("#toast")).to_contain_text("already over")
-    expect(turns_ended(gm)).to_have_count(2)
-
-    # Both taps leave before any answer.
-    gm.clock.run_for(500)
-    gm.locator("#toast").evaluate("toast => toast.replaceChildren()")
-    button(gm, "Simple").dblclick()
-    expect(gm.locator("#toast")).to_contain_text("already over")
-    expect(headline(gm)).to_have_text("Di is up")
 
 
 def test_a_double_tap_does_not_fall_on_the_dice_that_it_brings_up(server, screens):

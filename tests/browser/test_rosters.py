@@ -1,4 +1,4 @@
-from browser.driving import PHONE, button, dialog, lane, opened, submit
+from browser.driving import PHONE, button, dialog, lane, opened, press, submit
 from browser.test_screens import UNBROKEN, look  # noqa: F401
 from files.reading import xlsx
 from playwright.sync_api import expect
@@ -34,7 +34,7 @@ def test_a_pasted_table_is_mended_on_a_phone_and_undone_in_one_tap(server, scree
     submit(gm, "Import")
     expect(lane(gm, "Björn")).to_be_visible()
     expect(gm.locator(".lane")).to_have_count(4)
-    gm.locator('[data-do="undo"]').click()
+    press(gm, "Undo")
     expect(gm.locator(".lane")).to_have_count(1)
     assert look.faults == []
 

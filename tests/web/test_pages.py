@@ -5,7 +5,9 @@ from typing import get_args
 
 import pytest
 
+from whosup.rules.fields import Field
 from whosup.web.routes.fight import Dialog
+from whosup.web.templating import macros
 
 MARKUP = "<i>'&amp{{7*7}}"
 
@@ -36,7 +38,15 @@ def test_odd_input_is_refused_and_breaks_nothing(evening):
     path, phone = evening.path(), evening.phone()
     evening.gm.ok(f"{path}/keep", group="Crew", party=True)
     usual = {"group": "Crew", "name": "Hua", "rule": "dnd5e", "party": True, "was": "", "stats": {}}
-    posts = ["/new", "/uploads/fight", "/seats/address", "/seats/free", "/play/seat", "/library/sheet"]
+    posts = [
+        "/new",
+        "/uploads/fight",
+        "/seats/address",
+        "/seats/free",
+        "/seats/remove",
+        "/play/seat",
+        "/library/sheet",
+    ]
     posts += ["/library/group", "/library/rest", *(f"{path}/{end}" for end in ("bring", "keep", "rename"))]
     faults = []
     for odd in ("\ud800", "\0", "x" * 5000, '"', "²"):
@@ -99,3 +109,29 @@ def test_an_ended_fight_leads_to_its_log_and_to_keeping_the_party(evening):
     log = re.search(r'data-open="([^"]+)">Download the log', evening.gm.page(evening.path()))[1]
     assert "log.md" in evening.gm.page(log)
     assert "Keep in library" in evening.gm.page("/library")
+
+
+@pytest.mark.parametrize(("stored", "shown"), [("Short Bow", "short bow"), ("ray gun", "ray gun")])
+def test_a_list_shows_a_stored_value_that_is_not_spelt_as_one_of_its_options(stored, shown):
+    weapon = Field("weapon", "pick", options={"knife": 2, "short bow": 7})
+    options = re.findall(r"<option([^>]*)>", macros("fields.html").field(weapon, stored))
+    assert [re.search('value="(.*?)"', each)[1] for each in options if "selected" in each] == [shown]
+
+
+def test_someone_who_is_holding_is_still_asked_for_a_bid(evening):
+    evening.play("rules hp-bid; add Hua side=party hp=9 roll=9; add Orc hp=9 roll=1; start; go; hold")
+    phone = evening.phone("Hua")
+    assert ">Holding</h1>" in phone.page("/play")
+    assert evening.play("act")["phase"] == "bids"
+    assert ">Bid or pass?</h1>" in phone.page("/play")
+
+
+def test_the_commands_of_one_gesture_are_all_done_or_none_is(evening):
+    evening.play("rules dnd5e; add Hua hp=9")
+    path = f"{evening.path()}/commands"
+    refused = evening.gm.post(path, json={"first": ["damage Hua 1"], "command": "damage Nobody 1"})
+    assert (refused.status_code, evening.hp("Hua")) == (422, 9)
+    evening.gm.ok(path, first=["damage Hua 1", "damage Hua 2"], command="rename Hua Mei")
+    assert evening.hp("Mei") == 6
+    evening.play("undo")
+    assert evening.hp("Hua") == 9

@@ -53,6 +53,14 @@ def first_to_roll(owing: list[Row]) -> Row:
     return max(owing, key=lambda row: (row.since or 0, row.awaited))
 
 
+def current(view: View) -> Row | None:
+    """The row to keep in sight: whoever is up or, if nobody is, whose roll is asked for."""
+    if view.up and view.up.key is not None:
+        return view.rows[view.up.key]
+    owing = [row for row in view.rows if row.owed]
+    return first_to_roll([row for row in owing if row.awaited] or owing) if owing else None
+
+
 def headline(view: View, gm: bool) -> str:
     """Who is up or, if nobody is, what the fight waits for."""
     if view.up:
@@ -88,7 +96,9 @@ def own_status(view: View, row: Row) -> tuple[str, str]:
     others = headline(view, gm=False)
     if row.doing == "up" and view.up:
         return "You're up", ", ".join(tags(view.up)).capitalize()
-    if row.doing in ("down", "holding", "paused"):
+    # Someone who holds a turn into the next round is still asked for dice, a bid or a declaration.
+    asked = row.owed or view.phase == "declare" or (view.phase == "bids" and row.may_bid)
+    if row.doing in ("down", "paused") or (row.doing == "holding" and not asked):
         return {"down": "You're down", "holding": "Holding", "paused": "Interrupted"}[row.doing], others
     if row.owed:
         return f"Roll {row.owed.dice}", "The fight is waiting for you" if row.awaited else others

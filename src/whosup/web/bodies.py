@@ -1,6 +1,7 @@
 """The requests and answers that several routes have in common."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -8,6 +9,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, ValidationError
 
 from whosup.web.room import Answer, Order
+
+_Body = TypeVar("_Body", bound=BaseModel)
 
 
 class Named(BaseModel):
@@ -21,17 +24,36 @@ class Command(BaseModel, coerce_numbers_to_str=True):
     turn: str | None = Field(None, max_length=200, description="Refuse with 409 unless this turn is on.")
 
 
-async def _order(request: Request) -> Order:
+class Gesture(Command):
+    """What one press on the GM's page sends."""
+
+    first: list[str] = []
+
+
+async def _read(request: Request, model: type[_Body]) -> _Body:
     """Read here and not by FastAPI, which would judge the body before the token, and by its Content-Type."""
     try:
-        body = Command.model_validate_json(await request.body())
+        return model.model_validate_json(await request.body())
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None
+
+
+def _as_order(body: Command, first: Sequence[str] = ()) -> Order:
     # Were an empty id one like any other, every command after the first would be dropped in silence.
-    return Order(body.command.strip(), body.id or None, body.turn)
+    return Order(body.command.strip(), body.id or None, body.turn, tuple(first))
+
+
+async def _order(request: Request) -> Order:
+    return _as_order(await _read(request, Command))
+
+
+async def _gesture(request: Request) -> Order:
+    body = await _read(request, Gesture)
+    return _as_order(body, body.first)
 
 
 Sent = Annotated[Order, Depends(_order)]
+SentTogether = Annotated[Order, Depends(_gesture)]
 
 
 def respond(answer: Answer) -> Response:

@@ -9,6 +9,7 @@ from typing import Any
 from whosup.errors import Refused, quoted
 from whosup.fight import record
 from whosup.fight.board import Board
+from whosup.fight.events import Event
 from whosup.fight.state import Slot
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.rulebook import Rulebook
@@ -37,6 +38,8 @@ class Order:
     command: str
     id: str | None = None
     turn: str | None = None
+    first: tuple[str, ...] = ()
+    """Commands from the same gesture, which go before `command` and are undone with it."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,17 @@ class Answer:
 
 def status_of(error: Refused) -> int:
     return {permits.Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
+
+
+def _carry_out(table: Table, order: Order) -> Event | None:
+    if not order.first:
+        return table.apply(order.command)
+    with table.history.as_one("; ".join([*order.first, order.command])):
+        applied = table.apply_together(order.first)
+        # Damage that downs whoever is up has ended their turn, and "end the turn" must not end the next.
+        if order.turn in (None, table.turn):
+            applied = table.apply(order.command) or applied
+    return applied and table.history.log[-1]
 
 
 class Room:
@@ -124,7 +138,7 @@ class Room:
 
     def gm_command(self, table: Table, order: Order) -> Answer:
         def run() -> dict[str, Any]:
-            if (event := table.apply(order.command)) is None:
+            if (event := _carry_out(table, order)) is None:
                 raise Refused("the command is empty")
             said = [entry.text for entry in record.entries(table.history, GM, [event])]
             return {**record.moment(table.history, GM), "turn": table.turn, "log": said}

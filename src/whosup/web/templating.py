@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from whosup.fight import wording
 from whosup.fight.words import quote
 from whosup.rules.fields import COMMON_STATS, written
-from whosup.text import plural
+from whosup.text import plural, word_key
 
 
 @cache
@@ -26,6 +26,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "word": quote,
+        "word_key": word_key,
         "written": written,
         "plural": plural,
         "label": lambda name: name[:1].upper() + name[1:].replace("_", " "),

@@ -13,7 +13,8 @@ from whosup.fight.view import view
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.files import logs
 from whosup.table import export_fight
-from whosup.web.bodies import Named, Sent, respond
+from whosup.web import modifiers
+from whosup.web.bodies import Named, SentTogether, respond
 from whosup.web.live import first_picture, keep_live
 from whosup.web.painter import LOG_PAGE, Watching
 from whosup.web.roles import Here, gm
@@ -42,7 +43,7 @@ async def live(socket: WebSocket, uid: str, site: Here) -> None:
 
 
 @router.post("/commands")
-async def command(uid: str, order: Sent, site: Here) -> Response:
+async def command(uid: str, order: SentTogether, site: Here) -> Response:
     return respond(await site.hub.change(lambda room: room.gm_command(room.fight(uid), order)))
 
 
@@ -66,6 +67,13 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Respons
         )
 
     return await site.hub.read(read)
+
+
+@router.get("/previews")
+async def modified_previews(
+    uid: str, site: Here, typed: Annotated[str, Query(alias="modifiers")]
+) -> list[str]:
+    return await site.hub.read(lambda room: modifiers.results(room.fight(uid).history, typed))
 
 
 @router.get("/sheet")

@@ -1,112 +1,138 @@
 // What buttons and forms do, by their attributes:
-//   data-do     sends a command; with data-turn, only for the turn on the screen
-//   data-post   sends JSON, and follows the answer
-//   data-open   shows a page in the dialog
-import { commands, json, pairs } from "./forms.js";
-import { command, post, tell, turnToken } from "./send.js";
-
-export const dialog = document.getElementById("dialog");
-let dialogTurn;
-
-export async function fetchHtml(path) {
-  try {
-    const response = await fetch(path);
-    if (response.ok) return await response.text();
-    tell((await response.json()).detail, true);
-  } catch {
-    tell("The table did not answer.", true);
-  }
-  return null;
-}
-
-export async function open(path) {
-  const html = await fetchHtml(path);
-  if (html === null) return;
-  dialog.innerHTML = html;
-  dialogTurn = document.getElementById("turn")?.dataset.token;
-  if (!dialog.open) dialog.showModal();
-  dialog.scrollTop = 0;
-  dialog.querySelector(".targets :checked")?.scrollIntoView({ block: "nearest" });
-  dialog.querySelector("[autofocus]")?.focus();
-  // A dialog that waits for the lab asks again, for as long as it is open.
-  const waiting = dialog.querySelector("[data-again]");
-  if (waiting) setTimeout(() => waiting.isConnected && dialog.open && open(path), 700);
-}
+//   data-do        sends a command; with data-turn, only for the turn on the screen
+//   data-post      sends JSON, and follows the answer
+//   data-open      shows a page in the dialog
+//   data-gathers   on a button, picks the forms whose entries are sent ahead of its command; with
+//                  data-instead they are sent in its place, and the user is told those words
+//   data-together  around forms that are saved together, whichever button in it is pressed, unless
+//                  that button has data-alone
+import { advance, dialog, dialogTurn, open } from "./dialog.js";
+import { withExtras } from "./extras.js";
+import { commands, empty, isComplete, isEdited, json } from "./forms.js";
+import { meaningOf, turnToken } from "./gestures.js";
+import { command, post, tell } from "./send.js";
 
 export async function follow(answer, stay) {
   if (!answer) return;
   if (answer.go !== undefined) {
     sessionStorage.setItem("say", answer.say ?? "");
-    return answer.go ? location.assign(answer.go) : location.reload();
+    if (answer.go) location.assign(answer.go);
+    else location.reload();
+    // The control stays busy while the next page loads, and until Back returns to this one.
+    return new Promise((resume) => addEventListener("pageshow", resume, { once: true }));
   }
-  if (answer.open) await open(answer.open);
+  if (answer.open) await advance(answer.open);
   else if (!stay) dialog.close();
   tell(answer.say ?? (stay ? "Done." : ""));
 }
 
-async function run(control, lines, button = control) {
-  const extras = document.querySelector("#extras form");
-  const turn = "turn" in control.dataset ? turnToken() : undefined;
-  let answer;
-  for (const line of lines) {
-    const more = extras && line.startsWith("act ") ? pairs(extras) : [];
-    if (!(answer = await command([line, ...more].join(" "), turn))) return;
+const busy = new Set();
+
+// Nothing is sent again while its answer is awaited.
+async function once(what, work) {
+  if (busy.has(what)) return;
+  busy.add(what);
+  try {
+    await work();
+  } finally {
+    busy.delete(what);
   }
-  if (control.matches("form")) {
-    control.reset();
-    if ("stay" in button.dataset) control.querySelector("[autofocus]")?.focus();
-    else if (control.contains(document.activeElement)) document.activeElement.blur();
+}
+
+// The forms and the button whose commands one press sends, in order.
+function sourcesOf(control) {
+  const { gathers, instead } = control.dataset;
+  if (gathers) {
+    const filled = [...document.querySelectorAll(gathers)].filter(isEdited);
+    return filled.length && instead ? filled : [...filled, control];
   }
-  if ("stay" in button.dataset) return tell(answer.log.join(". "));
-  if (dialog.contains(control)) dialog.close();
+  const group = !("alone" in control.dataset) && control.closest("[data-together]");
+  const own = "ifChanged" in control.dataset || !control.dataset.do ? null : control;
+  const candidates = group ? [...group.querySelectorAll("[data-do]")] : [control];
+  return candidates.filter((source) => source === own || (source.matches("form") && isEdited(source)));
+}
+
+// Sends what a button or a form stands for. Gives false if that was refused.
+async function run(control, button = control) {
+  const sources = sourcesOf(control);
+  const forms = sources.filter((source) => source.matches("form"));
+  if (!forms.every(isComplete)) return false;
+  const lines = sources.flatMap((source) => {
+    const start = (source === control && button.dataset.do) || source.dataset.do;
+    return forms.includes(source) ? commands(source, start) : [start];
+  });
+  const { then, stay, instead } = button.dataset;
+  if (then) lines.push(then);
+  if (!lines.length) return true;
+  const { line, remark } = withExtras(lines.pop());
+  const turn = then ? dialogTurn : "turn" in control.dataset ? turnToken() : undefined;
+
+  // A form that stays on the screen is emptied at once, or the next entry would be added to this one.
+  const inDialog = dialog.contains(control);
+  const ownForm = control.form ?? (control.matches("form") ? control : null);
+  const putBack = ownForm && (!inDialog || stay !== undefined) ? empty(ownForm) : null;
+  if (stay !== undefined) ownForm.querySelector("[autofocus]")?.focus();
+  const answer = await command([...lines, line], turn);
+  if (!answer) {
+    if (inDialog) {
+      putBack?.();
+      ownForm?.querySelector("[name=_][inputmode=numeric]")?.select();
+    }
+    return false;
+  }
+  if (!inDialog) {
+    for (const form of forms) if (form !== ownForm) empty(form);
+    const focused = document.activeElement;
+    if (forms.includes(focused.form) && !focused.value) focused.blur();
+  }
+  tell(stay !== undefined ? answer.log.join(". ") : remark || (!sources.includes(control) && instead) || "");
+  return true;
+}
+
+async function runAndClose(control, button = control) {
+  const done = await run(control, button);
+  if (!done || "stay" in button.dataset || !dialog.contains(control)) return;
+  dialog.close();
   tell("");
-  if (button.dataset.then) await command([button.dataset.then, ...(extras ? pairs(extras) : [])].join(" "), dialogTurn);
 }
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);
 
-// The second half of a double tap may land on whatever the first has just put there.
-function isStray(button, taps) {
-  if (!taps || !button.closest("#now, #controls")) return false;
-  if (taps > 1 && button.closest(".pad")) return true;
-  return "settling" in document.body.dataset && !("turn" in button.dataset);
-}
-
-document.addEventListener("click", async ({ target, detail: taps }) => {
+document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-select]")) target.select();
   const button = target.closest("button");
   if (!button || (button.form && button.type === "submit")) return;
   const { open: path, do: line, post: address } = button.dataset;
+  const group = button.closest("[data-together]");
   if ("close" in button.dataset) dialog.close();
+  else if (path && group) once(group, async () => (await run(button)) && open(path));
   else if (path) open(path);
-  else if (line && isStray(button, taps)) tell("The screen had just changed, so that tap did nothing.", true);
-  else if (line) run(button, [line]);
-  else if (address && confirmed(button)) follow(await post(address, {}));
+  else if (line) once(group ?? meaningOf(button), () => runAndClose(button));
+  else if (address) once(address, async () => confirmed(button) && follow(await post(address, {})));
 });
 
-const sending = new WeakSet();
-
-document.addEventListener("submit", async (event) => {
+document.addEventListener("submit", (event) => {
   event.preventDefault();
   const { target: form, submitter: button } = event;
   const { do: start, post: address } = { ...form.dataset, ...button?.dataset };
-  if (sending.has(form) || !confirmed(button)) return;
-  sending.add(form);
-  if (address) follow(await post(address, json(form, button)), "stay" in form.dataset);
-  else if ("ifChanged" in form.dataset && !pairs(form).length) dialog.close();
-  else if (start) {
-    const lines = commands(form, start);
-    if (lines.length) await run(form, lines, button ?? form);
-    else tell("Pick who it is for.", true);
+  if (address) {
+    const send = async () => follow(await post(address, json(form, button)), "stay" in form.dataset);
+    once(form, () => (button?.formNoValidate || isComplete(form)) && confirmed(button) && send());
+  } else if (start) {
+    // A form that is emptied as it is sent cannot send the same thing twice.
+    const staysFilled = dialog.contains(form) && !button?.matches("[data-stay]");
+    const send = () => runAndClose(form, button ?? form);
+    if (staysFilled) once(form.closest("[data-together]") ?? form, send);
+    else send();
   }
-  sending.delete(form);
 });
 
 document.addEventListener("change", async ({ target }) => {
   if (target.closest("[data-on-change]")) target.form.requestSubmit();
   if (target.dataset.upload && target.files[0]) {
-    follow(await post(target.dataset.upload, target.files[0]));
+    const answer = await post(target.dataset.upload, target.files[0]);
     target.value = "";
+    follow(answer);
   }
 });
 

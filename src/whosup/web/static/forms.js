@@ -1,15 +1,35 @@
 // Reading a form as a command, or as JSON.
+import { tell } from "./toast.js";
 
 export const quote = (text) => `"${text.replace(/["“”„‟＂]/g, '""')}"`;
 
 const isMany = (field) => field.type === "checkbox" && field.hasAttribute("value");
 
-function changed(field) {
-  if (field.type === "hidden" || "always" in field.dataset) return true;
+function differs(field) {
   if (field.type === "checkbox") return field.checked !== field.defaultChecked;
   if (field.type === "select-one") return !field.selectedOptions[0]?.defaultSelected;
   return field.value !== field.defaultValue;
 }
+
+// A weapon stands for a speed (data-sets), and naming one takes away its plus (data-plus) unless that is
+// given too. So the speed is left to the weapon, and the plus goes with it, as the form shows it.
+function changed(field) {
+  if (field.type === "hidden" || "always" in field.dataset) return true;
+  const picked = (role) => {
+    const pick = field.form.querySelector(`[data-${role}="${CSS.escape(field.name)}"]`);
+    return pick?.value && differs(pick);
+  };
+  return !picked("sets") && (differs(field) || (field.value !== "" && picked("plus")));
+}
+
+document.addEventListener("input", ({ target }) => {
+  const { form, name, dataset } = target;
+  if (!form || !name) return;
+  const number = dataset.sets && target.selectedOptions[0].dataset.number;
+  if (number && form.elements[dataset.sets]) form.elements[dataset.sets].value = number;
+  const pick = form.querySelector(`[data-sets="${CSS.escape(name)}"]`);
+  if (pick) pick.value = "";
+});
 
 const ticked = (form, name) =>
   [...form.elements].filter((field) => field.name === name && field.checked).map((field) => field.value);
@@ -23,6 +43,28 @@ function valueOf(field) {
 
 const inputs = (form) => [...form.elements].filter((field) => field.name && field.matches("input, select, textarea"));
 
+export const isEdited = (form) => inputs(form).some((field) => differs(field) && (field.defaultValue || field.value.trim() || field.matches("select")));
+
+// Whether it can be sent. If not, the user is shown what is missing.
+export function isComplete(form) {
+  for (const field of inputs(form)) if (field.required && !field.value.trim()) field.value = "";
+  const unticked = form.querySelector("[data-tick-one]:not(:has(:checked))");
+  if (unticked) tell(unticked.dataset.tickOne, true);
+  if (!form.checkValidity()) form.closest("details")?.setAttribute("open", "");
+  return !unticked && form.reportValidity();
+}
+
+// Makes a form ready for the next entry, but for fields with data-sticky. Gives a way to take that back.
+export function empty(form) {
+  const stateOf = ({ type, checked, value }) => (type === "checkbox" ? { checked } : { value });
+  const held = inputs(form).map((field) => [field, stateOf(field)]);
+  const putBack = (fields) => fields.forEach(([field, state]) => Object.assign(field, state));
+  form.reset();
+  putBack(held.filter(([field]) => "sticky" in field.dataset));
+  form.dispatchEvent(new Event("emptied", { bubbles: true }));
+  return () => putBack(held);
+}
+
 // The key=value pairs for what the user changed.
 export function pairs(form) {
   const named = inputs(form).filter((field) => !["_", "who"].includes(field.name) && changed(field));
@@ -33,7 +75,7 @@ export function pairs(form) {
 const lasting = (text) => text.match(/^(until) (start|end) (of) (.*)$/)?.slice(1) ?? text.split(" ");
 
 // Fields called _ are the command's words, in order, and those called who are its targets.
-export function commands(form, start) {
+export function commands(form, start = form.dataset.do) {
   const words = inputs(form)
     .filter((field) => field.name === "_")
     .flatMap((field) => ("lasts" in field.dataset ? lasting(valueOf(field)) : [valueOf(field)]));

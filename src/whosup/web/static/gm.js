@@ -1,5 +1,7 @@
 // The GM's keys, command box and damage pad.
-import { dialog, fetchHtml, open } from "./controls.js";
+import "./controls.js";
+import { dialog, open } from "./dialog.js";
+import "./lanes.js";
 import "./live.js";
 import { command, tell } from "./send.js";
 
@@ -12,7 +14,7 @@ box.form.addEventListener("submit", async () => {
   if (!line) return;
   recalled = typed.push(line);
   box.value = "";
-  if (await command(line)) tell("");
+  if (await command([line])) tell("");
   else box.value ||= line;
 });
 
@@ -36,19 +38,16 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-async function fillOnOpening({ target }) {
-  if (target.dataset.fill && target.open && !target.querySelector("form")) {
-    target.insertAdjacentHTML("beforeend", (await fetchHtml(target.dataset.fill)) ?? "");
-  }
-}
-document.addEventListener("toggle", fillOnOpening, true);
-
+// No target has a letter that an amount can begin with, such as the d of d6.
 function damageKey(event, form) {
-  const target = !form.elements._.value && form.querySelector(`[data-letter="${CSS.escape(event.key)}"]`);
-  const both = event.key === "Enter" && event.shiftKey && form.querySelector("[data-then]");
-  if (!(target || both) || event.target.matches("select")) return;
-  event.preventDefault();
-  (target || both).click();
+  const { key } = event;
+  if (event.target.matches("select")) return;
+  const target = /^\d*$/.test(form.elements._.value) && form.querySelector(`[data-letter="${CSS.escape(key)}"]`);
+  const control = target || (key === "Enter" && event.shiftKey && form.querySelector("[data-then]"));
+  if (control) {
+    event.preventDefault();
+    control.click();
+  } else if (/^\w$/.test(key)) form.elements._.focus();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -60,7 +59,7 @@ document.addEventListener("keydown", (event) => {
   }
   // A dialog that has just closed may still have the focus.
   if (target.matches("input, select, textarea") && !dialog.contains(target)) return key === "Escape" && target.blur();
-  if (event.repeat || key === " ") return;
+  if (key === " ") return;
   // The digit itself then lands in the field.
   if (/^\d$/.test(key)) return document.querySelector("[data-dice]")?.focus();
   const letter = event.shiftKey ? key.toUpperCase() : key.toLowerCase();

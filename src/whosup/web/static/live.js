@@ -1,4 +1,5 @@
 // Keeps a page's regions up to date, and says when it cannot.
+import { changing } from "./gestures.js";
 import { fill } from "./morph.js";
 
 const BEAT = 3000;
@@ -36,8 +37,11 @@ function show(regions) {
   lost.hidden = true;
   document.body.dataset.connected = "yes";
   const changes = Object.entries(regions);
-  for (const [id, html] of changes) fill(document.getElementById(id), html);
-  if (changes.length) document.dispatchEvent(new Event("updated"));
+  if (!changes.length) return;
+  changing(() => {
+    for (const [id, html] of changes) fill(document.getElementById(id), html);
+    document.dispatchEvent(new Event("updated"));
+  });
 }
 
 // A deleted fight has no page to reload.

@@ -43,18 +43,22 @@ function update() {
   }
 }
 
-function showCost(form) {
-  const cost = Number(form.elements._.value) * form.dataset.price;
-  const left = form.dataset.hp - cost;
-  form.querySelector("output").textContent = cost > 0 && left >= 0 ? `${cost} HP, leaving ${left}` : "";
+function showCost() {
+  const form = document.querySelector(".bid");
+  if (!form) return;
+  const points = Number(form.elements._.value);
+  const cost = points * form.dataset.price;
+  const paid = cost === points ? `${cost} HP` : `${points} for ${cost} HP`;
+  const allowed = Number.isInteger(points) && points > 0 && points <= form.dataset.most;
+  form.querySelector("output").textContent = allowed ? `${paid}, leaving ${form.dataset.hp - cost}` : "";
 }
 
 document.addEventListener("click", ({ target }) => {
   const buy = target.closest("[data-points]");
   if (!buy) return;
   buy.form.elements._.value = buy.dataset.points;
-  showCost(buy.form);
+  showCost();
 });
-document.addEventListener("input", ({ target }) => target.form?.matches(".bid") && showCost(target.form));
+for (const change of ["input", "emptied", "updated"]) document.addEventListener(change, showCost);
 document.addEventListener("updated", update);
 update();

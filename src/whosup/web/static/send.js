@@ -1,24 +1,13 @@
-// Talking to the server, and telling the user what it said.
+// Talking to the server.
+import { asking } from "./gestures.js";
+import { tell } from "./toast.js";
 
-const SETTLE = 400;
+export { tell };
+
 const TRIES = 3;
-const dialog = document.getElementById("dialog");
-const toast = document.getElementById("toast");
-let fading, settling;
 let queue = Promise.resolve();
 
-export function tell(words, refused = false) {
-  const inDialog = dialog.open && dialog.querySelector(".refusal");
-  const place = inDialog || toast;
-  place.textContent = words && words[0].toUpperCase() + words.slice(1);
-  place.classList.toggle("refused", refused);
-  if (inDialog && refused) inDialog.scrollIntoView({ block: "nearest" });
-  clearTimeout(fading);
-  fading = setTimeout(() => (toast.textContent = ""), refused ? 7000 : 4000);
-}
-
-// Gives the answer, or null once the user has been told why there is none.
-export async function post(path, body, tries = 1) {
+async function send(path, body, tries) {
   const isFile = body instanceof Blob;
   const request = {
     method: "POST",
@@ -40,28 +29,25 @@ export async function post(path, body, tries = 1) {
   return null;
 }
 
-// A tap just after the turn has changed was meant for the turn before: a double tap, or a second
-// device. So a new token is used only once it has been on the screen for a moment.
-const shownToken = () => document.getElementById("turn")?.dataset.token;
-let token = shownToken();
-let latest = token;
+// Gives the answer, or null once the user has been told why there is none.
+export const post = (path, body, tries = 1) => asking(send(path, body, tries));
 
-document.addEventListener("updated", () => {
-  if (shownToken() === latest) return;
-  latest = shownToken();
-  clearTimeout(settling);
-  document.body.dataset.settling = "";
-  settling = setTimeout(() => {
-    token = latest;
-    delete document.body.dataset.settling;
-  }, SETTLE);
-});
+export async function fetchText(path) {
+  try {
+    const response = await fetch(path);
+    if (response.ok) return await response.text();
+    tell((await response.json()).detail, true);
+  } catch {
+    tell("The table did not answer.", true);
+  }
+  return null;
+}
 
-export const turnToken = () => token || latest;
-
-// Commands go one at a time, in order. The id makes it safe to send one again.
-export function command(line, turn) {
+// Sends one gesture's commands, which are done together or not at all. Gestures go one at a time,
+// in order, and the id makes it safe to send one again.
+export function command(lines, turn) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  queue = queue.then(() => post(document.body.dataset.commands, { command: line, id, turn }, TRIES));
+  const body = { first: lines.slice(0, -1), command: lines.at(-1), id, turn };
+  queue = queue.then(() => post(document.body.dataset.commands, body, TRIES));
   return queue;
 }

@@ -1,0 +1,189 @@
+// One gesture does one thing. On every page, a tap or a key is stopped before it reaches a control when:
+//   1. it repeats the press just before it, as the second half of a double tap does;
+//   2. the control has only just appeared, moved or changed its meaning, so it was not what was aimed at;
+//   3. a dialog is loading. Text is then kept for that dialog, and other keys are dropped.
+// A button with data-repeat, such as a digit, may be tapped as fast as anyone likes.
+import { tell } from "./toast.js";
+
+// In milliseconds: longer than a double tap, and shorter than a quick run of turns.
+const MOMENT = 360;
+// In pixels: how far apart the halves of a double tap may land.
+const SPOT = 30;
+const CONTROLS = "button, a[href], summary, [type=checkbox], [type=radio], [type=file]";
+
+const dialog = document.getElementById("dialog");
+// For each control, when it last changed and why: "opened" with its dialog or page, "asked" for by
+// this person's last press, or "unasked".
+const changes = new WeakMap();
+const pageLoad = { at: Date.now(), why: "opened" };
+// A double tap's second half may land on the page that the first half led to.
+let lastPress = JSON.parse(sessionStorage.getItem("press")) ?? {};
+let lastKey = {};
+let askedUntil = 0;
+let typedAhead, settling;
+
+// When it happened, and not when a busy page got round to it.
+const timeOf = (event) => Date.now() - (performance.now() - event.timeStamp);
+const isRecent = (earlier, at) => Math.abs(at - earlier.at) < MOMENT;
+
+export const turnToken = () => document.getElementById("turn")?.dataset.token;
+
+const orderOf = (control) => control.dataset.do ?? control.dataset.post ?? control.form?.dataset.do ?? control.form?.dataset.post;
+
+export function meaningOf(control) {
+  const forThisTurn = control.closest("[data-turn]");
+  return [orderOf(control), control.title, forThisTurn && turnToken()].join("\n");
+}
+
+// The button that moves the fight on has one key, whatever it is called this turn.
+const jobOf = (control) => control.dataset.key?.split(" ")[0] ?? control.textContent;
+
+// Marks the page for as long as a press might be stopped, for whatever drives it by script.
+function unsettle() {
+  document.body.dataset.settling = "";
+  clearTimeout(settling);
+  settling = setTimeout(() => delete document.body.dataset.settling, MOMENT);
+}
+
+function stop(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function pressOf(event, control) {
+  const spot = event.detail ? [event.clientX, event.clientY] : null;
+  return { at: timeOf(event), spot, control, job: control && jobOf(control) };
+}
+
+const onLastSpot = ({ spot }) => spot && lastPress.spot && Math.hypot(...spot.map((at, axis) => at - lastPress.spot[axis])) < SPOT;
+
+function isRepeat(press) {
+  const onPad = [press, lastPress].every(({ control }) => control?.matches("[data-repeat]"));
+  return !onPad && isRecent(lastPress, press.at) && (onLastSpot(press) || (press.control && press.control === lastPress.control));
+}
+
+function isUnseen(press) {
+  const change = changes.get(press.control) ?? pageLoad;
+  if (!isRecent(change, press.at) || (change.onlyMoved && !press.spot)) return false;
+  if (change.why === "unasked" || (change.why === "asked" && isRecent(lastPress, press.at))) return true;
+  // They expected a change, but may have tapped again because it was slow to come.
+  return onLastSpot(press) && press.job !== lastPress.job;
+}
+
+function judgeClick(event) {
+  const control = event.target.closest(CONTROLS);
+  const press = pressOf(event, control);
+  if (isRepeat(press)) {
+    stop(event);
+    lastPress.at = press.at;
+  } else if (!control) {
+    return;
+  } else if (isUnseen(press)) {
+    stop(event);
+    tell("The screen had just changed, so that did nothing.", true);
+  } else {
+    lastPress = press;
+    if (press.spot) lastKey = {};
+  }
+  unsettle();
+}
+
+// Nor may a second tap take the focus, or open a list.
+function judgeMouseDown(event) {
+  if (isRepeat(pressOf(event, event.target.closest(CONTROLS)))) event.preventDefault();
+}
+
+function judgeKey(event) {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || key === "Shift") return;
+  const isText = key.length === 1;
+  // A dialog that has just closed may still have the focus.
+  const inField = target.matches("input, select, textarea") && !dialog.contains(target);
+  const isShortcut = isText && key !== " " && !(typedAhead || dialog.open || inField);
+  const isPress = isShortcut || (key === "Enter" && !target.matches("textarea"));
+  const before = lastKey;
+  lastKey = { key, at: timeOf(event), typing: isText && !isShortcut };
+  if (key === "Escape") {
+    typedAhead = undefined;
+    lastPress = {};
+  } else if (typedAhead && (isText || ["Enter", "Backspace", "Tab"].includes(key))) {
+    stop(event);
+    if (key === "Backspace") typedAhead.pop();
+    else typedAhead.push(key);
+  } else if (isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key))) {
+    stop(event);
+  } else if (isShortcut && before.typing && isRecent(before, lastKey.at)) {
+    // The field that they were typing in has gone, and these are still its letters.
+    stop(event);
+    lastKey.typing = true;
+    tell("There was nowhere to type that, so it did nothing.", true);
+  }
+  if (isText || isPress) unsettle();
+}
+
+// Pressing the same thing again after changing a field is a new gesture.
+function noteInput({ target }) {
+  lastKey.key = undefined;
+  if (target !== lastPress.control) lastPress = { at: lastPress.at };
+}
+
+addEventListener("click", judgeClick, true);
+addEventListener("mousedown", judgeMouseDown, true);
+addEventListener("keydown", judgeKey, true);
+addEventListener("input", noteInput, true);
+addEventListener("pagehide", () => sessionStorage.setItem("press", JSON.stringify({ ...lastPress, control: undefined })));
+unsettle();
+
+// The change that this request brings is no surprise. It may arrive just before the answer, or just after.
+export async function asking(request) {
+  askedUntil = Infinity;
+  const answer = await request;
+  askedUntil &&= answer ? Date.now() + MOMENT : 0;
+  return answer;
+}
+
+function survey() {
+  const senders = [...document.querySelectorAll("button")].filter(orderOf);
+  return new Map(senders.map((button) => [button, { meaning: meaningOf(button), box: button.getBoundingClientRect() }]));
+}
+
+// Runs `redraw`, and notes which of the buttons that send something are not as they were.
+export function changing(redraw) {
+  const before = survey();
+  redraw();
+  const change = { at: Date.now(), why: Date.now() < askedUntil ? "asked" : "unasked" };
+  askedUntil = 0;
+  for (const [button, { meaning, box }] of survey()) {
+    const was = before.get(button);
+    const moved = was && (Math.abs(box.x - was.box.x) > box.width / 2 || Math.abs(box.y - was.box.y) > box.height / 2);
+    if (was?.meaning !== meaning) changes.set(button, change);
+    else if (moved) changes.set(button, { ...change, onlyMoved: true });
+    else continue;
+    unsettle();
+  }
+}
+
+export function dialogShown() {
+  const change = { at: Date.now(), why: "opened" };
+  for (const control of dialog.querySelectorAll(CONTROLS)) changes.set(control, change);
+  unsettle();
+}
+
+// Keeps what is typed until `loading` gives its result and `show` has put it in the dialog.
+// Nothing is shown if Escape was pressed meanwhile, or another dialog was asked for.
+export async function typingAhead(loading, show) {
+  const keys = (typedAhead = []);
+  const loaded = await loading;
+  if (typedAhead !== keys) return;
+  typedAhead = undefined;
+  if (loaded === null) return;
+  show(loaded);
+  for (const key of keys) {
+    const field = document.activeElement;
+    if (key.length > 1 || !field.matches("input:read-write, textarea")) {
+      return tell(`${key.length > 1 ? key : "A key"} was pressed before this had opened, so it did nothing.`, true);
+    }
+    const keydown = new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true });
+    if (field.dispatchEvent(keydown)) document.execCommand("insertText", false, key);
+  }
+}

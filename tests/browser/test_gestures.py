@@ -1,0 +1,219 @@
+"""One gesture does one thing: double taps, keys pressed early, and a slow network.
+
+The pages' clocks are stopped and moved by hand, so a busy machine cannot turn a double tap into two taps.
+"""
+
+import pytest
+from browser.driving import button, connected, delayed, dialog, headline, hold_still, hp, lane, latest
+from playwright.sync_api import expect
+
+COUNT = """rules sr-roundless; add Ann side=party reaction=9 roll=6,1,1
+    add Bo side=party reaction=8 roll=6; add Cy reaction=7 roll=6,1 hp=30
+    add Di reaction=6 roll=6,1 hp=30; add Ed reaction=5 roll=6,1 hp=30; add Fay reaction=4 roll=6,1 hp=30"""
+CITY = """rules sr5; add Ann side=party reaction=9 intuition=9 roll=6
+    add Bo side=party reaction=8 intuition=8 roll=6; add Cy reaction=7 intuition=7 roll=6; start"""
+A_WHILE = 1000
+
+
+def middle(control):
+    control.scroll_into_view_if_needed()
+    box = control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def tap(page, spot):
+    is_phone = page.viewport_size["width"] < 500
+    (page.touchscreen.tap if is_phone else page.mouse.click)(*spot)
+
+
+def double_tap(page, control, gap, meanwhile=lambda: None):
+    page.clock.run_for(A_WHILE)
+    spot = middle(control)
+    tap(page, spot)
+    meanwhile()
+    page.clock.run_for(gap)
+    tap(page, spot)
+
+
+def posts(page):
+    """A list that grows with what the page sends."""
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
+    return sent
+
+
+@pytest.mark.parametrize("gap", [50, 300])
+def test_a_double_tap_on_a_phone_does_not_spend_the_turn_that_it_brings_up(server, screens, gap):
+    server.play("rules sr5; add Ann side=party reaction=9 intuition=9 real=yes")
+    server.play("add Cy reaction=1 intuition=1 roll=1; start")
+    phone = screens.phone(screens.invitation(screens.gm()), "Ann")
+    hold_still(phone)
+    sent = posts(phone)
+
+    def is_up():
+        expect(headline(phone)).to_have_text("You're up")
+
+    double_tap(phone, button(phone.locator(".pad"), "6"), gap, is_up)
+    double_tap(phone, button(phone, "Hold"), gap, lambda: expect(headline(phone)).to_have_text("Holding"))
+    double_tap(phone, button(phone, "Act now"), gap, is_up)
+    double_tap(
+        phone, button(phone, "Dodge"), gap, lambda: expect(phone.locator("#log")).to_contain_text("dodge")
+    )
+    phone.reload()
+    assert [body["command"] for body in sent] == ["roll 6", "hold", "resume", "react dodge"]
+
+
+def test_no_double_click_on_the_gms_screen_sends_two_commands(server, screens):
+    server.play(CITY + "; hold")
+    gm = screens.gm()
+    hold_still(gm)
+    sent, controls = posts(gm), gm.locator("button[data-do]:enabled")
+    commands = controls.evaluate_all("all => all.map((button) => button.dataset.do)")
+    commands.remove("undo")
+    before = latest(gm).inner_text()
+    for place, command in enumerate(commands):
+        control, gap = gm.locator(f'button[data-do="{command}"]'), (50, 150, 300)[place % 3]
+        double_tap(gm, control, gap, lambda: expect(latest(gm)).not_to_have_text(before))
+        double_tap(gm, button(gm, "Undo"), gap, lambda: expect(latest(gm)).to_have_text(before))
+    gm.reload()
+    assert len(commands) > 8
+    assert [body["command"] for body in sent] == [line for each in commands for line in (each, "undo")]
+
+
+def test_a_tap_repeated_because_the_network_is_slow_counts_once(server, screens):
+    server.play(CITY + "; hold")
+    phone = screens.phone(screens.invitation(screens.gm()), "Ann")
+    hold_still(phone)
+    sent = posts(phone)
+    with delayed(phone, "**/commands"):
+        double_tap(phone, button(phone, "Dodge"), 600)
+    expect(phone.locator("#log")).to_contain_text("dodge")
+
+    # The answer comes just before the second tap, and puts another button under the thumb.
+    phone.clock.run_for(A_WHILE)
+    spot = middle(button(phone, "Act now"))
+    spot = (spot[0] + 60, spot[1])
+    with delayed(phone, "**/commands"):
+        tap(phone, spot)
+        phone.clock.run_for(600)
+    expect(headline(phone)).to_have_text("You're up")
+    tap(phone, spot)
+    expect(phone.locator("#toast")).to_contain_text("did nothing")
+    assert [body["command"] for body in sent] == ["react dodge", "resume"]
+
+
+def test_a_double_click_makes_one_fight_and_frees_one_seat(server, screens):
+    gm = screens.gm(None)
+    hold_still(gm)
+    sent = posts(gm)
+    with delayed(gm, "**/new"):
+        double_tap(gm, button(gm, "Try the example of Roundless Shadowrun"), 600)
+    connected(gm)
+    assert len(sent) == 1
+
+    server.play(CITY)
+    gm = screens.gm()
+    invitation = screens.invitation(gm)
+    ann, bo = (screens.phone(invitation, name) for name in ("Ann", "Bo"))
+    hold_still(gm)
+    double_tap(gm, button(gm, "Players"), 200, lambda: dialog(gm))
+    seats = dialog(gm).locator(".seat")
+    double_tap(gm, button(gm, "Free the seat of Ann"), 200, lambda: expect(seats).to_have_text(["Bo"]))
+    expect(headline(ann)).to_have_text("Who are you?")
+    bo.reload()
+    expect(bo.locator(".self summary > b")).to_have_text("Bo")
+
+
+def test_the_second_half_of_a_double_click_touches_nothing_in_the_dialog(server, screens):
+    server.play(COUNT + "; add Rat copies=30 reaction=1; start")
+    gm = screens.gm()
+    hold_still(gm)
+    lands_on = "([x, y]) => document.elementFromPoint(x, y).closest('dialog .chip') !== null"
+    met_a_chip = []
+    for name in ("Ann", "Bo"):
+        spot = middle(hp(gm, name))
+        spot = (spot[0] + 25, spot[1])
+        gm.clock.run_for(A_WHILE)
+        tap(gm, spot)
+        form = dialog(gm)
+        met_a_chip.append(gm.evaluate(lands_on, spot))
+        tap(gm, spot)
+        expect(form.locator(".chip:has(:checked) .name")).to_have_text([name])
+        expect(form.get_by_label("How much")).to_be_focused()
+        gm.keyboard.press("Escape")
+    assert any(met_a_chip)
+
+
+def test_keys_typed_ahead_reach_the_dialog_and_never_the_page(server, screens):
+    server.play(COUNT + "; start")
+    gm = screens.gm()
+    hold_still(gm)
+    with delayed(gm, "**/dialog/damage"):
+        gm.keyboard.type("de11\n")
+    form = dialog(gm)
+    expect(form.locator(".chip:has(:checked) .name")).to_have_text(["Fay"])
+    expect(form.get_by_label("How much")).to_have_value("11")
+    expect(form.locator(".refusal")).to_contain_text("Enter was pressed before")
+
+    # The dialog closes in the middle of the next entry, whose e must not end the turn.
+    gm.clock.run_for(A_WHILE)
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("\nd")
+    expect(gm.locator("dialog")).to_be_hidden()
+    gm.keyboard.type("e")
+    expect(gm.locator("#toast")).to_contain_text("nowhere to type")
+    expect(hp(gm, "Fay")).to_contain_text("19/30")
+
+    gm.clock.run_for(A_WHILE)
+    with delayed(gm, "**/dialog/add"):
+        gm.keyboard.type("ahenchman")
+    expect(dialog(gm).get_by_label("Name", exact=True)).to_have_value("henchman")
+    expect(latest(gm)).to_have_text("Fay takes 11")
+
+
+def test_the_damage_box_takes_dice_and_quick_digits(server, screens):
+    server.play(COUNT + "; start")
+    gm = screens.gm()
+    hold_still(gm)
+    hp(gm, "Cy").click()
+    amount = dialog(gm).get_by_label("How much")
+    gm.keyboard.type("d6")
+    expect(amount).to_have_value("d6")
+    expect(dialog(gm).locator(".chip:has(:checked) .name")).to_have_text(["Cy"])
+    amount.fill("")
+    double_tap(gm, button(dialog(gm), "1"), 50)
+    expect(amount).to_have_value("11")
+
+
+def test_n_keeps_up_with_a_quick_gm_but_not_with_a_bouncing_key(server, screens):
+    server.play(COUNT + "; start")
+    gm = screens.gm()
+    hold_still(gm)
+    for name in ("Bo", "Cy", "Di"):
+        with delayed(gm, "**/commands"):
+            gm.keyboard.press("n")
+            gm.clock.run_for(200)
+        expect(headline(gm)).to_have_text(f"{name} is up")
+        gm.clock.run_for(200)
+    sent = posts(gm)
+    gm.keyboard.press("n")
+    expect(headline(gm)).to_have_text("Ed is up")
+    for key in "np":
+        gm.clock.run_for(100)
+        gm.keyboard.press(key)
+    expect(gm.locator("#toast")).to_contain_text("did nothing")
+    assert [body["command"] for body in sent] == ["act simple"]
+
+
+def test_a_press_as_someone_else_ends_the_turn_does_not_end_the_next(server, screens):
+    server.play(COUNT + "; start")
+    gm = screens.gm()
+    hold_still(gm)
+    server.play("act")
+    expect(headline(gm)).to_have_text("Bo is up")
+    button(gm, "Simple").click()
+    expect(gm.locator("#toast")).to_contain_text("The screen had just changed")
+    gm.clock.run_for(400)
+    button(gm, "Simple").click()
+    expect(headline(gm)).to_have_text("Cy is up")
+    expect(lane(gm, "Cy")).to_have_attribute("data-current", "")

@@ -1,0 +1,85 @@
+"""What the screen says is true now, and what matters is in sight."""
+
+from browser.driving import button, click, dialog, headline, lane, opened, press
+from playwright.sync_api import expect
+
+
+def test_a_phones_bid_is_in_points_and_its_sum_follows_the_fight(server, screens):
+    server.play(
+        "rules hp-bid price=2; add Ann side=party hp=9 roll=5 lot=2; add Orc hp=9 roll=6 lot=1; start"
+    )
+    phone = screens.phone(screens.invitation(screens.gm()), "Ann")
+    press(phone, "2 points for 4 HP: before")
+    cost = phone.locator("output")
+    expect(cost).to_have_text("2 for 4 HP, leaving 5")
+    server.play("damage Ann 1")
+    expect(cost).to_have_text("2 for 4 HP, leaving 4")
+    press(phone, "Bid")
+    expect(headline(phone)).to_have_text("You bid 2")
+    phone.get_by_label("Points").fill("1")
+    press(phone, "Withdraw")
+    expect(headline(phone)).to_have_text("You pass")
+    expect(cost).to_have_text("")
+
+
+def test_the_players_dialog_follows_who_comes_and_removes_one(server, screens):
+    screens.allow("401", "WebSocket")
+    server.play("rules dnd5e; add Ann side=party; add Bo side=party")
+    gm = screens.gm(None)
+    questions = []
+    gm.on("dialog", lambda question: (questions.append(question.message), question.accept()))
+    invitation = screens.invitation(gm)
+    seats = opened(gm, "Players").locator(".seat")
+    ann, display = screens.phone(invitation, "Ann"), screens.display(invitation)
+    screens.phone(invitation, "Bo")
+    expect(seats).to_have_text(["Ann", "Bo"])
+    expect(dialog(gm)).to_contain_text("1 display is connected")
+
+    press(gm, "Remove the player of Ann")
+    expect(seats).to_have_text(["Bo"])
+    expect(ann.locator("h1")).to_contain_text("need an invitation")
+    server.play("start")
+    expect(headline(display)).to_contain_text("is up")
+
+    press(gm, "Renew the invitation")
+    expect(dialog(gm).locator(".refusal")).to_contain_text("The display was shut out")
+    assert "shuts out the display" in questions[-1]
+
+
+def test_the_lanes_follow_the_turn_unless_the_gm_is_scrolling(server, screens):
+    server.play("""rules sr-roundless; add Rat copies=30 reaction=1 roll=1; add Zed reaction=9 roll=6,1
+        add Ann side=party reaction=8 roll=6,1; add Yan reaction=7 roll=6,1; start""")
+    gm = screens.gm()
+    expect(lane(gm, "Zed")).to_be_in_viewport(ratio=0.9)
+    press(gm, "Simple")
+    expect(lane(gm, "Ann")).to_be_in_viewport(ratio=0.9)
+
+    gm.clock.set_fixed_time(gm.evaluate("Date.now()") / 1000)
+    lane(gm, "Ann").hover()
+    gm.mouse.wheel(0, 5)
+    gm.wait_for_function("() => document.getElementById('lanes').scrollTop > 0")
+    server.play("act")
+    expect(headline(gm)).to_have_text("Yan is up")
+    expect(lane(gm, "Yan")).not_to_be_in_viewport()
+
+    server.play("rules sr-roundless; add Rat copies=30 reaction=1; add Zed reaction=9 real=yes", "Dice")
+    gm = screens.gm("Dice")
+    press(gm, "Start the fight")
+    expect(gm.get_by_label("What Zed rolled")).to_be_in_viewport()
+
+
+def test_the_display_has_room_for_a_long_name_and_a_large_party(server, screens):
+    server.play("""rules sr-roundless; add "Ancient Shadow Dragon" reaction=12 roll=6
+        add Hero copies=9 side=party reaction=1; start; effect "Ancient Shadow Dragon" Hasted""")
+    display = screens.display(screens.invitation(screens.gm()))
+    for part in (".time", ".spot h1 em", ".spot .tag"):
+        expect(display.locator(part)).to_be_in_viewport(ratio=1)
+    expect(display.locator(".company").get_by_text("Hero 9", exact=True)).to_be_in_viewport(ratio=1)
+
+
+def test_the_gm_gives_a_missed_turn(server, screens):
+    server.play("""rules dnd5e; add Ann hp=5 roll=20; add Bo hp=5 roll=15; add Cy hp=5 roll=10; start
+        damage Bo 5; act; heal Bo 1""")
+    gm = screens.gm()
+    click(button(gm.locator(".tray"), "Give Bo the turn"))
+    expect(headline(gm)).to_have_text("Bo is up")
