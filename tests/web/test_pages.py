@@ -88,13 +88,16 @@ def test_each_action_says_where_it_leads(evening):
     assert (before["count"], evening.fight()) == (21, before)
 
 
-@pytest.mark.parametrize(("bids", "passes_orc"), [("open", 4), ("sealed", 2)])
-def test_a_bid_says_what_it_buys_against_what_the_player_knows(evening, bids, passes_orc):
+@pytest.mark.parametrize(
+    ("bids", "cost", "gain"),
+    [("open", 4, "before every foe"), ("sealed", 2, "before Orc unless they outbid you")],
+)
+def test_a_bid_says_what_it_buys_against_what_the_player_knows(evening, bids, cost, gain):
     evening.play(f"rules hp-bid bids={bids}; add Hua side=party hp=9 roll=4 lot=2; add Orc hp=9 roll=5 lot=1")
     evening.play("add Spy hp=9 hidden=yes roll=12; start; bid Orc 2")
     page = words(evening.phone("Hua").page("/play"))
-    buys = re.findall(r"(\d) HP: ([a-z ,]+?) leaves (\d)", page)
-    assert buys == [(str(passes_orc), "before every foe", str(9 - passes_orc)), ("6", "bonus turn", "3")]
+    buys = re.findall(r"(\d) HP: ([A-Za-z ,]+?) leaves (\d)", page)
+    assert buys == [(str(cost), gain, str(9 - cost)), ("6", "bonus turn", "3")]
 
 
 def test_the_gm_is_told_when_players_have_nobody_to_pick(evening):
