@@ -354,6 +354,7 @@ def test_the_library(server, agreeable):
     expect(button(foes, "Dire rat ×4")).to_contain_text("2d6 HP")
     button(opened(gm, QUOTED), "Delete").click()
     expect(foes.locator(".sheets li")).to_have_count(1)
+    gm.wait_for_load_state()
     with gm.expect_navigation():
         foes.get_by_label("Stats for").select_option("sr-roundless")
     expect(opened(gm, "Dire rat").locator('[name="reaction"]')).to_be_visible()
