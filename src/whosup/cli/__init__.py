@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from whosup.cli import duel, fairness, fights, files, odds, play, rules, serve, simulate
+from whosup.cli.repeats import WarnsOfRepeats
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -19,14 +20,14 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(play.play)
-app.command()(odds.odds)
-app.command()(odds.compare)
-app.command()(odds.tune)
-app.command()(fairness.fairness)
-app.command()(simulate.simulate)
+app.command(cls=WarnsOfRepeats)(odds.odds)
+app.command(cls=WarnsOfRepeats)(odds.compare)
+app.command(cls=WarnsOfRepeats)(odds.tune)
+app.command(cls=WarnsOfRepeats)(fairness.fairness)
+app.command(cls=WarnsOfRepeats)(simulate.simulate)
 app.command()(files.roster)
 app.command()(files.log)
-app.command()(duel.duel)
+app.command(cls=WarnsOfRepeats)(duel.duel)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 
