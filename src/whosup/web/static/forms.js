@@ -37,6 +37,8 @@ const ticked = (form, name) =>
 function valueOf(field) {
   if (isMany(field)) return ticked(field.form, field.name).join(",");
   if (field.type === "checkbox") return field.checked ? "yes" : "no";
+  // In pasted cells, a tab at the start is an empty cell.
+  if (field.type === "textarea") return field.value;
   const soMany = "lasts" in field.dataset && field.form.querySelector("[data-so-many]").value.trim();
   return soMany === false ? field.value.trim() : field.value.replace(/^for #/, `for ${soMany}`);
 }
