@@ -1,9 +1,12 @@
 """Text as people save and type it."""
 
+import os
 import re
+import shutil
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from uuid import uuid4
 
 from charset_normalizer import from_bytes
 
@@ -63,10 +66,31 @@ def beside(folder: Path, word: str) -> Path:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """Write a whole file or, if that fails, leave the file that was there as it was."""
     try:
-        path.write_bytes(data)
+        # A device or a pipe, such as /dev/stdout, cannot be replaced.
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+        else:
+            _replace(path.resolve(), data)
     except (OSError, ValueError) as error:
         raise Refused(f"cannot be written: {getattr(error, 'strerror', error)}", str(path)) from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".whosup-{uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            # Opening it fails, as it should, for a file that is read-only.
+            path.open("ab").close()
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def lines(text: str) -> list[str]:
@@ -95,6 +119,16 @@ def checked_name(name: str, what: str = "name") -> str:
         raise Refused(f"the {what} is empty")
     if len(name) > NAME_LIMIT:
         raise Refused(f"the {what} is over the limit of {NAME_LIMIT} characters")
+    return name
+
+
+def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
+    """This name or, if it is taken, the same with a number."""
+    name, number = wanted, 1
+    while is_taken(name):
+        number += 1
+        suffix = f" {number}"
+        name = wanted[: NAME_LIMIT - len(suffix)].rstrip() + suffix
     return name
 
 
