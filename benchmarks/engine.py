@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 
 from measure import Figure, cpu_seconds, process_usage, ratio, report
 
+from whosup.campaign.table import Table, export_fight, import_fight
 from whosup.cli.prompt import Prompt
 from whosup.fight.view import view
 from whosup.fight.viewer import GM
 from whosup.fight.words import split
 from whosup.store.database import Database
-from whosup.table import Table, export_fight, import_fight
 
 RULES = ("sr-roundless", "sr2")
 """One on the count and one in rounds. They take the same stats."""

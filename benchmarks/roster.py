@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from measure import Figure, cpu_seconds, ratio, report
 
+from whosup.campaign.table import Table
 from whosup.files import roster
 from whosup.rules.load import builtin_text, load
 from whosup.store.database import Database
-from whosup.table import Table
 
 SAMPLES = 15
 

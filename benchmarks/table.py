@@ -15,8 +15,8 @@ from uuid import uuid4
 from measure import Figure, report
 from wire import Server, running
 
+from whosup.campaign.table import Table
 from whosup.store.database import Database
-from whosup.table import Table
 
 RULES = ("sr-roundless", "hp-bid")
 PLAYERS = ("Ada", "Bram", "Cleo", "Dagna", "Emil", "Fenn")

@@ -12,12 +12,12 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from whosup import Refused
+from whosup.campaign.table import Table
 from whosup.fight import record, scores
 from whosup.fight.view import view
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.rules.load import builtin_names
 from whosup.store.database import Database
-from whosup.table import Table
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RULES = [*builtin_names(), *sorted(path.name for path in EXAMPLES.glob("*.toml"))]

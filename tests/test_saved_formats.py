@@ -2,14 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import whosup
-from whosup import cast
+from whosup.campaign.bringing import bring
+from whosup.campaign.groups import rest
+from whosup.campaign.table import Table
 from whosup.store import database, export
-from whosup.table import Table
 from whosup.web.room import Order, Room
 from whosup.web.seats import phone_id
 
@@ -65,11 +68,37 @@ def test_a_version_1_database_keeps_its_rule_library_seats_and_ids(home):
         assert room.player_command(phone_id("pips-phone"), Order("damage 2")).status == 200
         with room.changing(table := Table(opened, "Next")):
             table.apply("rules ranks")
-            table.store()
-            for group in room.groups.all():
-                cast.bring(table, room.groups, group, group.sheets)
+            for group in room.library.all():
+                bring(table, room.library, group, group.characters)
     with whosup.Fight("Next") as fight:
         fight.play("start\nforget Dagna Cleave")
         there = fight.summary()["combatants"]
     assert list(there) == ["Dagna", "Pip", "Wolf 1", "Wolf 2", "Wolf 3"]
     assert [(there[name]["hp"], there[name]["max_hp"]) for name in ("Dagna", "Pip")] == [(6, 14), (5, 7)]
+
+
+@pytest.mark.parametrize(
+    ("stats", "rested"),
+    [
+        (
+            {"hp": "12/15", "weapon": "Short Bow +1"},
+            [{"hp": 15, "max_hp": 15, "weapon": "short bow", "plus": 1}],
+        ),
+        ({"hp": "3", "max_hp": "9", "stun": "2", "alias": "007"}, [{"hp": 9, "alias": "007"}]),
+        ({"hp": "4d1", "copies": "2", "mob": "yes", "hidden": "yes"}, [{"hp": 4, "hidden": True}] * 2),
+    ],
+)
+def test_a_version_1_sheet_is_rested_and_brought_whole(home, stats, rested):
+    shutil.copyfile(FIRST / "whosup.sqlite", home / "whosup.sqlite")
+    old = {"name": "Old", "party": True, "rule": "adnd2e", "sheets": [{"name": "Bo", "stats": stats}]}
+    with closing(sqlite3.connect(home / "whosup.sqlite")) as first_release, first_release:
+        first_release.execute("INSERT INTO groups VALUES ('old', ?), ('damaged', '{')", [json.dumps(old)])
+    with database.Database() as opened:
+        room = Room(opened)
+        rest(room.library, room.library.require("Old"))
+        with room.changing(table := Table(opened, "Next")):
+            table.apply("rules adnd2e")
+            group = room.library.require("Old")
+            assert bring(table, room.library, group, group.characters).unused == set()
+    with whosup.Fight("Next") as fight:
+        assert cut_to(rested, list(fight.summary()["combatants"].values())) == rested

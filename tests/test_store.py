@@ -11,12 +11,12 @@ from contextlib import closing, contextmanager
 import pytest
 
 from whosup import Fight, Refused, SavedFights
+from whosup.campaign.table import Table
 from whosup.rulebook import Rulebook
 from whosup.rules.load import builtin_text
 from whosup.store import database as database_module
 from whosup.store.database import Database, StoreFailed
 from whosup.store.fights import Fights
-from whosup.table import Table
 
 OPENING = """rules sr-roundless
 add Hua reaction=7 dice=2 side=party

@@ -4,11 +4,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from whosup.campaign.table import Table, export_fight, import_fight
 from whosup.fight import record
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.table import Table, export_fight, import_fight
 from whosup.text import read_text
 
 Home = str | PathLike[str] | None

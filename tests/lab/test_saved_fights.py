@@ -5,10 +5,10 @@ import json
 import pytest
 
 from whosup import Fight
+from whosup.campaign.table import Table
 from whosup.lab.lineup import line_up
 from whosup.lab.saved import saved_scene
 from whosup.store.database import Database
-from whosup.table import Table
 
 
 def prepared(commands, seed=5):

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 import whosup
 from whosup.rulebook import Rulebook
 from whosup.rules.load import builtin_names, builtin_text
 from whosup.store.database import Database
-from whosup.store.groups import Groups
+from whosup.store.library import Library
 from whosup.web.workshop.runner import Runner
 
 
@@ -16,7 +18,7 @@ def keep(evening, group, rule, party=True, **sheets):
 
 def kept(group="Crew"):
     with Database() as database:
-        return {sheet.name: sheet.stats for sheet in Groups(database).require(group).sheets}
+        return {c.name: c.stats | (c.health or [{}])[0] for c in Library(database).require(group).characters}
 
 
 def prepare(evening, name, rule="dnd5e"):
@@ -46,7 +48,7 @@ def test_a_fight_prepared_ahead_starts_with_the_present_hp_in_one_undo(evening, 
     evening.play("start", "Later")
     assert evening.hp("Hua", "Later") == 6
     evening.play("undo", "Later")
-    assert (evening.hp("Hua", "Later"), kept()["Hua"]["hp"]) == (10, "6")
+    assert (evening.hp("Hua", "Later"), kept()["Hua"]["hp"]) == (10, 6)
     evening.play("set Bo hp=2; start", "Later")
     assert (evening.hp("Hua", "Later"), evening.hp("Bo", "Later")) == (6, 2)
 
@@ -67,7 +69,7 @@ def test_wounds_and_names_reach_the_party_from_the_prompt_too(evening, crew):
         with pytest.raises(whosup.Refused):
             alley.play("damage Bo 5\nnonsense")
         later.play("start")
-    assert kept() == {"Mei": {"hp": "7", "max_hp": "10"}, "Bo": {"hp": "7", "max_hp": "8"}}
+    assert kept() == {"Mei": {"hp": 7, "max_hp": 10}, "Bo": {"hp": 7, "max_hp": 8}}
     assert evening.hp("Bo", "Later") == 7
 
 
@@ -87,21 +89,22 @@ def test_preparing_touches_nothing_on_the_table(evening, crew):
 
 def test_a_rest_clears_wounds_taken_under_another_rule(evening):
     keep(evening, "Crew", "dnd5e", Hua={"hp": "10"})
-    evening.play("rules sr-roundless; add Hua side=party reaction=5 dice=1")
-    evening.gm.ok(f"{evening.path()}/bring", group="Crew")
-    evening.play("damage Hua 2 track=stun; heal Hua 2 track=stun")
-    assert kept() == {"Hua": {"hp": "10"}}
+    evening.play("rules sr-roundless; add Hua side=party reaction=5")
+    evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True, confirmed=True)
+    evening.play("start; damage Hua 2 track=stun; heal Hua 2 track=stun")
+    hua = {"side": "party", "reaction": 5}
+    assert kept() == {"Hua": hua | {"hp": 10, "max_hp": 10}}
     evening.play("damage Hua 3 track=stun; damage Hua 1")
-    assert kept() == {"Hua": {"hp": "9", "max_hp": "10", "stun": "3"}}
+    assert kept() == {"Hua": hua | {"hp": 9, "max_hp": 10, "stun": 3}}
     evening.gm.ok("/library/sheet", group="Crew", was="Hua", name="Hua", stats={"hp": "12"})
     evening.gm.ok("/library/rest", group="Crew")
-    assert kept() == {"Hua": {"hp": "12", "max_hp": "12"}}
+    assert kept() == {"Hua": hua | {"hp": 12, "max_hp": 12}}
 
 
 def test_a_characters_hp_are_rolled_once_and_a_foes_each_time(evening):
     keep(evening, "Crew", "dnd5e", Hua={"hp": "1000d1000"})
     prepare(evening, "Alley")
-    assert kept()["Hua"]["hp"] == str(evening.hp("Hua"))
+    assert kept()["Hua"]["hp"] == evening.hp("Hua")
     evening.play("add Orc hp=3d6; damage Orc 2")
     evening.gm.ok(f"{evening.path()}/keep", group="Orcs", party=False)
     assert kept("Orcs")["Orc"]["hp"] == "3d6"
@@ -115,7 +118,7 @@ def test_under_another_rule_what_is_left_out_is_listed(evening):
     evening.play("rules sr-roundless; add Ganger reaction=1 dice=1; learn Ganger Burst complex", "Docks")
     evening.gm.ok(f"{evening.path('Docks')}/keep", group="Gang", party=False)
     brought = evening.gm.ok(f"{evening.path('Plain')}/bring", group="Gang")
-    assert brought["say"] == "This rule has no use for Burst, dice, reaction."
+    assert brought["say"] == "Added Ganger. This rule has no use for Burst, dice, reaction."
     refused = evening.gm.post("/new", json={"rule": "sr-roundless", "name": "Lost", "party": "Crew"})
     assert "Hua of Crew cannot join under this rule: Hua needs reaction=" in refused.json()["detail"]
     assert "Lost" not in whosup.SavedFights().names()
@@ -155,11 +158,11 @@ def test_a_sheet_is_checked_by_its_rule(evening, crew):
         ({"name": " "}, "empty"),
     ):
         assert cause in evening.gm.post("/library/sheet", json={"group": "Crew", **more}).json()["detail"]
-    evening.gm.ok("/library/delete", group="Crew", name="Bo")
+    evening.gm.ok("/library/delete", group="Crew", was="Bo")
     assert list(kept()) == ["Hua"]
     evening.gm.ok("/library/delete", group="Crew")
     assert evening.play("start; damage Hua 1")["log"]
-    assert "Crew" not in evening.gm.page("/library")
+    assert "<h3>Crew" not in evening.gm.page("/library")
 
 
 def test_every_rules_example_sets_up_starts_and_can_be_kept_and_brought_back(evening):
@@ -172,7 +175,7 @@ def test_every_rules_example_sets_up_starts_and_can_be_kept_and_brought_back(eve
         again = evening.gm.ok("/new", rule=rule, name=f"{rule} again")["go"]
         for party in (True, False):
             evening.gm.ok(f"{example}/keep", group=f"{rule} {party}", party=party)
-            assert evening.gm.ok(f"{again}/bring", group=f"{rule} {party}") == {}
+            assert "no use" not in evening.gm.ok(f"{again}/bring", group=f"{rule} {party}")["say"]
         assert evening.fight(f"{rule} again")["combatants"] == cast
         started = evening.play("start", rule)
         assert started["up"] or started["phase"] in ("bids", "declare")
@@ -185,3 +188,165 @@ def test_a_group_keeps_its_rule_when_that_is_saved_again_in_capitals(evening):
         keep(evening, "Crew", "mine")
         Rulebook(database).save("Mine", builtin_text("sr2"))
     assert "reaction" in evening.gm.page("/library/sheet?group=Crew")
+
+
+def health(name, group="Crew"):
+    with Database() as database:
+        return [(own["hp"], own["max_hp"]) for own in Library(database).require(group).require(name).health]
+
+
+def refused(evening, path, **body):
+    response = evening.gm.post(path, json=body)
+    assert response.status_code == 422
+    return response.json()["detail"]
+
+
+def undo_latest_deletion(evening):
+    latest = re.search(r'name="deletion" value="(\d+)"', evening.gm.page("/library"))[1]
+    evening.gm.ok("/library/restore", deletion=latest)
+    return latest
+
+
+@pytest.mark.parametrize(
+    ("typed", "rested"),
+    [
+        ([{"hp": "30"}, {"hp": "21"}], 30),
+        ([{"hp": "12/15"}], 15),
+        ([{"max_hp": "15"}, {"hp": "0"}], 15),
+        ([{"hp": "30"}, {"max_hp": "20"}], 20),
+        ([{"hp": "30"}, {"hp": "35"}], 35),
+    ],
+)
+def test_a_rest_brings_back_the_maximum(evening, typed, rested):
+    keep(evening, "Crew", "dnd5e", Bo={})
+    for stats in typed:
+        evening.gm.ok("/library/sheet", group="Crew", was="Bo", name="Bo", stats=stats)
+    evening.gm.ok("/library/rest", group="Crew")
+    assert health("Bo") == [(rested, rested)]
+
+
+def test_an_imported_weapon_is_shown_and_kept(evening):
+    keep(evening, "Crew", "adnd-roundless")
+    preview = evening.gm.ok("/roster?group=Crew", text="Name,HP,Weapon\nBo,9,Short Bow +1")["open"]
+    evening.gm.ok(f"{preview}/import")
+    assert re.search(
+        '<option selected value="short bow"', evening.gm.page("/library/sheet?group=Crew&name=Bo")
+    )
+    evening.gm.ok("/library/sheet", group="Crew", was="Bo", name="Bo", stats={"dex": "12"})
+    assert kept()["Bo"].items() >= {"weapon": "short bow", "speed": 7, "plus": 1}.items()
+
+
+def test_keeping_passes_on_only_what_the_fight_changed(evening):
+    evening.play("rules adnd-roundless; add Hua side=party hp=9 dex=16 ac=5; learn Hua Sleep cast time=2")
+    evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)
+    prepare(evening, "Plain")
+    evening.gm.ok("/library/sheet", group="Crew", was="Hua", name="Hua", stats={"ac": "3", "hp": "7"})
+    evening.play("set Hua bonus=2", "Plain")
+    evening.gm.ok(f"{evening.path('Plain')}/keep", group="Crew", party=True)
+    assert kept()["Hua"] == {"side": "party", "dex": 16, "ac": 3, "bonus": 2, "hp": 7, "max_hp": 9}
+    prepare(evening, "Back", "adnd-roundless")
+    evening.play("roll Hua 1; start; act Sleep", "Back")
+    assert evening.fight("Back")["turns"][0]["lands"] == 2
+
+
+@pytest.mark.parametrize("party", [True, False])
+def test_keeping_strangers_under_a_name_that_is_taken_asks_first(evening, party):
+    side = "party" if party else "foes"
+    for fight, hp in (("One", 9), ("Two", 4)):
+        evening.play(f"rules dnd5e; add Bo hp={hp} side={side}; add {fight} side={side}", fight)
+        answer = evening.gm.ok(f"{evening.path(fight)}/keep", group="Crew", party=party)
+    assert "replaces the kept <b>Bo</b>" in evening.gm.page(answer["open"])
+    assert (list(kept()), kept()["Bo"]["hp"]) == (["Bo", "One"], 9)
+    evening.gm.ok(f"{evening.path('Two')}/keep", group="Crew", party=party, confirmed=True)
+    undo_latest_deletion(evening)
+    assert {name: stats.get("hp") for name, stats in kept().items()} == {
+        "Bo": 4,
+        "One": None,
+        "Two": None,
+        "Bo 2": 9,
+    }
+
+
+def test_a_deletion_takes_only_what_was_opened_and_can_be_undone(evening, crew):
+    assert "not in Crew" in refused(evening, "/library/delete", group="Crew", name=" ")
+    evening.gm.ok("/library/delete", group="Crew", was="Hua", name="Bo")
+    evening.play("start; damage Bo 1")
+    assert list(kept()) == ["Bo"]
+    assert "already been restored" in refused(
+        evening, "/library/restore", deletion=undo_latest_deletion(evening)
+    )
+    evening.gm.ok("/library/delete", group="Crew")
+    undo_latest_deletion(evening)
+    evening.play("damage Hua 1")
+    assert (health("Hua"), health("Bo")) == ([(9, 10)], [(7, 8)])
+
+
+def test_a_group_is_renamed_but_never_made_twice(evening, crew):
+    keep(evening, "Wolves", "sr2", party=False)
+    assert "already" in refused(evening, "/library/group", group="wolves", party=False, rule="dnd5e")
+    assert "already" in refused(evening, "/library/edit", group="Crew", name="WOLVES")
+    assert "reaction" in evening.gm.page("/library/sheet?group=Wolves")
+    evening.gm.ok("/library/edit", group="Crew", name="Company")
+    evening.gm.ok("/library/sheet", group="Company", was="Hua", name="Mei")
+    evening.play("start; damage Hua 1")
+    assert health("Mei", "Company") == [(9, 10)]
+
+
+@pytest.mark.parametrize("mob", ["yes", "no"])
+def test_each_copy_carries_its_own_wounds(evening, mob):
+    keep(evening, "Crew", "dnd5e", Guard={"hp": "8", "copies": "2", "mob": mob})
+    prepare(evening, "Alley")
+    evening.play("start; damage Guard 2 3")
+    prepare(evening, "Later")
+    assert [evening.hp(f"Guard {number}", "Later") for number in (1, 2)] == [8, 5]
+    evening.gm.ok("/library/rest", group="Crew")
+    assert health("Guard") == [(8, 8), (8, 8)]
+
+
+def test_two_paused_fights_pass_on_changes_and_undo_takes_back_just_those(evening, crew):
+    prepare(evening, "Other")
+    evening.play("start")
+    evening.play("start; damage Hua 7", "Other")
+    seen = []
+    for command in ("damage Hua 1", "damage Hua 6", "undo", "redo", "undo", "undo"):
+        evening.play(command)
+        seen.append(kept()["Hua"]["hp"])
+    assert seen == [2, 0, 2, 0, 2, 3]
+
+
+def test_an_undo_cannot_take_back_a_rest(evening, crew):
+    evening.play("start; damage Hua 6; heal Hua 4")
+    evening.gm.ok("/library/rest", group="Crew")
+    evening.play("undo")
+    assert health("Hua") == [(10, 10)]
+
+
+def test_a_fight_changes_the_library_only_once_it_has_started(evening, crew):
+    evening.play("damage Hua 3; rename Bo Cy")
+    assert (list(kept()), health("Hua")) == (["Hua", "Bo"], [(10, 10)])
+    evening.play("start")
+    assert (evening.hp("Hua"), health("Hua")) == (7, [(7, 10)])
+    evening.play("undo")
+    assert health("Hua") == [(10, 10)]
+
+
+def test_bringing_is_one_undo_and_says_when_nobody_was_added(evening, crew):
+    assert "Already in the fight: Hua, Bo" in refused(evening, f"{evening.path()}/bring", group="Crew")
+    evening.play("rules dnd5e", "Later")
+    evening.gm.ok(f"{evening.path('Later')}/bring", group="Crew")
+    evening.play("undo", "Later")
+    assert evening.fight("Later")["combatants"] == {}
+    evening.play("add Orc hp=10; start; damage Orc 5", "Later")
+    assert health("Hua") == [(10, 10)]
+
+
+def test_wounds_carry_from_an_imported_fight_or_the_gm_is_told(evening, crew):
+    evening.play("start; damage Hua 1")
+    exported = evening.gm.get(f"{evening.path()}/export").content
+    evening.gm.ok(f"{evening.path()}/delete")
+    assert evening.gm.post("/uploads/fight", content=exported).json()["say"] == "Imported as Alley."
+    evening.play("damage Hua 2")
+    assert health("Hua") == [(7, 10)]
+    evening.gm.ok("/library/delete", group="Crew")
+    said = evening.gm.post("/uploads/fight", content=exported).json()["say"]
+    assert "The wounds of Hua, Bo will not reach the library" in said

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.table import export_fight, import_fight, import_report
 from whosup.cli import output
 from whosup.cli.output import text
 from whosup.errors import Refused
@@ -13,7 +14,6 @@ from whosup.fight.words import quote
 from whosup.store.database import Database
 from whosup.store.export import SIZE_LIMIT
 from whosup.store.fights import Fights
-from whosup.table import export_fight, import_fight
 from whosup.text import read_text, write_bytes
 
 app = typer.Typer(rich_markup_mode=None)
@@ -80,4 +80,4 @@ def import_(
             name = import_fight(database, exported, name)
         except Refused as error:
             raise Refused(str(error), str(file)) from None
-    output.say(f"Imported as {quote(name)}")
+        output.say(import_report(database, name))

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.table import Table
 from whosup.cli import output
 from whosup.cli.inputs import Json, Saved, file_or_saved, find_rule, read_source
 from whosup.errors import Refused, quoted
@@ -16,7 +17,6 @@ from whosup.files import roster as rosters
 from whosup.files.grids import grids
 from whosup.files.logs import log_file
 from whosup.store.database import Database
-from whosup.table import Table
 from whosup.text import FILE_LIMIT, printable, write_bytes
 
 

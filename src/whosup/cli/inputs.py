@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.table import Table
 from whosup.errors import Refused
 from whosup.rulebook import Rulebook
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.table import Table
 from whosup.text import FILE_LIMIT, decode, read_text
 
 Saved = Annotated[

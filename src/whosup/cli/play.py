@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.table import Table
 from whosup.cli import output, screen
 from whosup.cli.inputs import Json, read_source
 from whosup.errors import Refused
@@ -12,7 +13,6 @@ from whosup.fight import record
 from whosup.fight.view import view
 from whosup.fight.viewer import GM
 from whosup.store.database import Database
-from whosup.table import Table
 
 
 def play(

@@ -9,6 +9,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory
 from rich.text import Text
 
+from whosup.campaign.table import Table
 from whosup.cli import output, screen
 from whosup.cli.completion import CommandCompleter
 from whosup.cli.inputs import read_source
@@ -23,7 +24,6 @@ from whosup.fight.words import Command, quote, split
 from whosup.rulebook import Rulebook
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.table import Table
 from whosup.text import lines
 
 PROMPT_WORDS = {

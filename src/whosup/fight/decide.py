@@ -52,11 +52,8 @@ def add_all(history: History, line: str, adds: Sequence[str], remarks: Iterable[
     return replace(clock.draft.event(line.strip()), stood_for=tuple(adds))
 
 
-def decide(history: History, command: Command, line: str, first: Iterable[Command] = ()) -> Event:
-    """Changes nothing: the caller stores the event, then adds it to the history.
-
-    The commands in `first` become part of the same event, so that one undo takes back all of it.
-    """
+def decide(history: History, command: Command, line: str) -> Event:
+    """Changes nothing: the caller stores the event, then adds it to the history."""
     if command.verb == "undo":
         if len(history.done) < 2:
             raise Refused("there is nothing to undo")
@@ -69,10 +66,6 @@ def decide(history: History, command: Command, line: str, first: Iterable[Comman
         raise Refused("this fight already has its rule; setting changes a setting")
     clock = new_clock(history)
     draft = clock.draft
-    for earlier in first:
-        if prepare := VERBS[earlier.verb].run:
-            prepare(clock, earlier)
-    draft.nudged = False
     run(clock, command)
     if re.match(r"#\d", command.comment):
         advice = 'A name or note with a # in it needs double quotes, as in "Orc #2"'

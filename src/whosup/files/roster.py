@@ -16,11 +16,18 @@ from whosup.files.grids import Grid, grids
 from whosup.files.layout import lay_out, listed
 from whosup.rules.fields import COMMON_STATS, Field, written
 from whosup.rules.rule import Rule, require
-from whosup.store.groups import Sheet
 from whosup.text import checked_name, name_key, read_bytes
 
 _FAULTS_WANTED = 50
 _OPTIONS = {"copies": Field("copies", "number"), "lot": Field("lot", "number"), "mob": Field("mob", "flag")}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A row, as `add` would be told of it."""
+
+    name: str
+    stats: dict[str, str]
 
 
 @dataclass(frozen=True)

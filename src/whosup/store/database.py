@@ -10,6 +10,7 @@ from typing import Any, Self
 from platformdirs import user_data_path
 
 from whosup.errors import Refused
+from whosup.store import library_upgrade
 
 FORMAT = 1
 
@@ -92,6 +93,8 @@ class Database:
                 self._create()
             if self._format() != FORMAT:
                 raise StoreFailed(f"{self.path} was written by a later whosup; update this one")
+            if library_upgrade.is_due(self.run):
+                self._upgrade_library()
         except BaseException:
             self.close()
             raise
@@ -106,6 +109,11 @@ class Database:
             if self._format() == 0:
                 for table in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
                     self.run(table)
+
+    def _upgrade_library(self) -> None:
+        with self.writing():
+            if library_upgrade.is_due(self.run):
+                library_upgrade.upgrade(self.run)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

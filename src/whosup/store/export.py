@@ -5,9 +5,12 @@ from hashlib import sha256
 from typing import Any
 from uuid import uuid4
 
+from pydantic import TypeAdapter
+
 from whosup.errors import Refused
 from whosup.fight.events import Event
 from whosup.store.fights import Heading, event_format
+from whosup.store.library import Link
 
 FORMAT = 1
 SIZE_LIMIT = 200 * 1024 * 1024
@@ -16,11 +19,15 @@ SIZE_LIMIT = 200 * 1024 * 1024
 _KIND = "whosup fight"
 
 
+def _links() -> TypeAdapter[list[Link]]:
+    return TypeAdapter(list[Link])
+
+
 def _checksum(fight: Any) -> str:
     return sha256(json.dumps(fight, sort_keys=True).encode()).hexdigest()
 
 
-def dumps(heading: Heading, events: list[Event]) -> str:
+def dumps(heading: Heading, events: list[Event], links: list[Link]) -> str:
     fight = {
         "seed": str(heading.seed),
         "rule": {"name": heading.rule_name, "text": heading.rule_text},
@@ -32,11 +39,12 @@ def dumps(heading: Heading, events: list[Event]) -> str:
         "name": heading.name,
         "sha256": _checksum(fight),
         "fight": fight,
+        "links": _links().dump_python(links, mode="json", exclude_defaults=True),
     }
     return json.dumps(export, separators=(",", ":")) + "\n"
 
 
-def loads(text: str) -> tuple[Heading, list[Event]]:
+def loads(text: str) -> tuple[Heading, list[Event], list[Link]]:
     try:
         export = json.loads(text)
         if export["kind"] != _KIND or export["format"] < 1:
@@ -49,6 +57,7 @@ def loads(text: str) -> tuple[Heading, list[Event]]:
             raise Refused("this export has been edited or damaged since it was written")
         rule = str(fight["rule"]["name"]), str(fight["rule"]["text"])
         heading = Heading(uuid4().hex, str(export["name"]), int(fight["seed"]), *rule)
-        return heading, [event_format().validate_python(event) for event in fight["events"]]
+        events = [event_format().validate_python(event) for event in fight["events"]]
+        return heading, events, _links().validate_python(export.get("links", []))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Refused("this is not a whole fight as whosup exports them") from None

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.events import Event
 from whosup.store.database import Database, StoreFailed
-from whosup.text import NAME_LIMIT, checked_name, name_key
+from whosup.text import checked_name, free_name, name_key
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,7 @@ class Fights:
         return [Listed(*row) for row in rows]
 
     def free_name(self, wanted: str) -> str:
-        """This name or, if it is taken, the same with a number."""
-        name, number = wanted, 1
-        while self.named(name):
-            number += 1
-            suffix = f" {number}"
-            name = wanted[: NAME_LIMIT - len(suffix)].rstrip() + suffix
-        return name
+        return free_name(wanted, lambda name: self.named(name) is not None)
 
     def create(self, heading: Heading) -> None:
         self._need_free(heading.name)

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, ValidationError
 
+from whosup.campaign.bringing import Brought
 from whosup.web.room import Answer, Order
 
 _Body = TypeVar("_Body", bound=BaseModel)
@@ -62,3 +63,9 @@ def respond(answer: Answer) -> Response:
 
 def left_out(stats: list[str]) -> dict[str, str]:
     return {"say": f"This rule has no use for {', '.join(stats)}."} if stats else {}
+
+
+def told_of(brought: Brought) -> str:
+    """What did not come with a group from the library."""
+    there = f"Already in the fight: {', '.join(brought.already_there)}." if brought.already_there else ""
+    return " ".join(filter(None, (there, left_out(sorted(brought.unused)).get("say"))))

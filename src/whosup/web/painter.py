@@ -8,6 +8,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
+from whosup.campaign.table import Table
 from whosup.errors import Refused
 from whosup.fight import previews, record, scores
 from whosup.fight.board import Board
@@ -15,7 +16,6 @@ from whosup.fight.history import History
 from whosup.fight.state import Rank, Slot
 from whosup.fight.view import View, own_row, view
 from whosup.fight.viewer import DISPLAY, GM, Viewer
-from whosup.table import Table
 from whosup.text import name_key
 from whosup.web import permits, timeline
 from whosup.web.room import Missing, Room

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from whosup.campaign.table import Table
 from whosup.errors import Refused, quoted
 from whosup.fight import record
 from whosup.fight.board import Board
@@ -16,8 +17,7 @@ from whosup.rulebook import Rulebook
 from whosup.rules.rule import Rule
 from whosup.store.database import Database, StoreFailed
 from whosup.store.fights import Fights
-from whosup.store.groups import Group, Groups
-from whosup.table import Table
+from whosup.store.library import Group, Library
 from whosup.text import name_key
 from whosup.web import permits
 from whosup.web.seats import Kept, Seats
@@ -55,18 +55,18 @@ def status_of(error: Refused) -> int:
 def _carry_out(table: Table, order: Order) -> Event | None:
     if not order.first:
         return table.apply(order.command)
-    with table.history.as_one("; ".join([*order.first, order.command])):
-        applied = table.apply_together(order.first)
+    with table.as_one("; ".join([*order.first, order.command])):
+        applied = [table.apply(line) for line in order.first]
         # Damage that downs whoever is up has ended their turn, and "end the turn" must not end the next.
         if order.turn in (None, table.turn):
-            applied = table.apply(order.command) or applied
-    return applied and table.history.log[-1]
+            applied.append(table.apply(order.command))
+    return table.history.log[-1] if any(applied) else None
 
 
 class Room:
     def __init__(self, database: Database) -> None:
         self.database, self.kept, self.seats = database, Kept(database), Seats(database)
-        self.fights, self.groups, self.rules = Fights(database), Groups(database), Rulebook(database)
+        self.fights, self.library, self.rules = Fights(database), Library(database), Rulebook(database)
         self._open: dict[str, Table] = {}
 
     def fight(self, uid: str) -> Table:

@@ -7,9 +7,9 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
+from whosup.campaign.table import Table
 from whosup.fight import record
 from whosup.fight.viewer import DISPLAY, GM
-from whosup.table import Table
 from whosup.web.bodies import Command, Sent, respond
 from whosup.web.roles import Here, gm
 from whosup.web.room import Answer, Room

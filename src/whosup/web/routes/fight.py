@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
 
+from whosup.campaign.table import export_fight
 from whosup.fight import previews, record
 from whosup.fight.board import Board
 from whosup.fight.commands import VERBS
@@ -12,7 +13,6 @@ from whosup.fight.names import Names
 from whosup.fight.view import view
 from whosup.fight.viewer import DISPLAY, GM
 from whosup.files import logs
-from whosup.table import export_fight
 from whosup.web import modifiers
 from whosup.web.bodies import Named, SentTogether, respond
 from whosup.web.live import first_picture, keep_live
@@ -23,7 +23,7 @@ from whosup.web.templating import page
 
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
-Dialog = Literal["add", "damage", "effect", "extras", "keys", "keep", "manage", "settings", "start"]
+Dialog = Literal["add", "damage", "effect", "extras", "keys", "manage", "settings", "start"]
 
 
 def _sides(board: Board) -> list[str]:
@@ -59,8 +59,7 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Respons
             rule=board.rule,
             view=view(board, GM),
             sides=_sides(board),
-            groups=room.groups.all(),
-            enlisted=room.groups.enlisted(uid),
+            groups=room.library.all(),
             verbs=VERBS,
             name=name,
             up_stats=board.lead(board.slots[board.now.up.slot]).stats if board.now.up else {},

@@ -1,15 +1,17 @@
 """From a fight's page: bringing in a kept group, and keeping one."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
-from whosup import cast
+from whosup.campaign import bringing
+from whosup.campaign.keeping import Keeping
+from whosup.campaign.wounds import Linked, uncarried
 from whosup.errors import Refused
-from whosup.store.groups import Group
-from whosup.text import checked_name
-from whosup.web.bodies import left_out
+from whosup.text import free_name
+from whosup.web.bodies import told_of
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
+from whosup.web.templating import page
 
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
@@ -17,40 +19,73 @@ router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 class FromGroup(BaseModel):
     group: str
     name: str = ""
-    """One sheet, or else all of them."""
+    """One character, or else all of them."""
 
 
 class ToGroup(BaseModel):
     group: str
     party: bool
+    confirmed: bool = False
 
 
 @router.post("/bring")
 async def bring(uid: str, body: FromGroup, site: Here) -> dict[str, str]:
-    def run(room: Room) -> list[str]:
-        table, group = room.fight(uid), room.groups.require(body.group)
-        with room.changing(table):
-            return cast.bring(
-                table, room.groups, group, [s for s in group.sheets if body.name in ("", s.name)]
+    def run(room: Room) -> bringing.Brought:
+        with room.changing(table := room.fight(uid)):
+            group = room.library.require(body.group)
+            brought = bringing.bring(
+                table, room.library, group, [group.require(body.name)] if body.name else group.characters
             )
+            if not brought.joined:
+                raise Refused(f"nobody was added. {told_of(brought)}".strip())
+        return brought
 
-    return left_out(await site.hub.change(run))
+    brought = await site.hub.change(run)
+    return {"say": f"Added {', '.join(brought.joined)}. {told_of(brought)}".strip()}
+
+
+@router.get("/keep")
+async def keep_form(uid: str, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        table, groups = room.fight(uid), room.library.all()
+        board, linked = table.history.board, Linked(room.library, uid)
+        own = next((linked.groups[link.group].name for link, _, _ in linked.on(board)), None)
+        return page(
+            "dialogs/keep.html",
+            uid=uid,
+            groups=groups,
+            party_name=own or "The party",
+            foes_name=free_name(str(table.name), lambda name: room.library.find(name) is not None),
+            uncarried=uncarried(room.library, uid, board),
+        )
+
+    return await site.hub.read(read)
+
+
+def _keeping(room: Room, uid: str, group: str, party: bool) -> Keeping:
+    return Keeping(room.library, uid, room.fight(uid).history.board, group, party)
 
 
 @router.post("/keep")
 async def keep(uid: str, body: ToGroup, site: Here) -> dict[str, str]:
     """Keep the party, or everyone else, in the library."""
 
-    def run(room: Room) -> str:
-        board, name = room.fight(uid).history.board, checked_name(body.group)
-        sheets = cast.sheets_of(board, body.party)
-        group = room.groups.named(name) or Group(name, body.party, board.rule.name)
-        if group.party != body.party or not sheets:
-            raise Refused(f"{name} is another kind of group" if sheets else "there is nobody to keep")
-        with room.database.writing():
-            room.groups.save(group.with_sheets(sheets))
-            if group.party:
-                room.groups.enlist(uid, group)
-        return group.name
+    def run(room: Room) -> dict[str, str]:
+        with room.library.writing():
+            keeping = _keeping(room, uid, body.group, body.party)
+            if keeping.needs_asking and not body.confirmed:
+                return {"open": f"/fight/{uid}/keep/ask?group={keeping.group.id}&party={body.party}"}
+            keeping.save()
+        return {"say": f"Kept in the library as {keeping.group.name}."}
 
-    return {"say": f"Kept in the library as {await site.hub.read(run)}."}
+    return await site.hub.read(run)
+
+
+@router.get("/keep/ask")
+async def ask_before_keeping(uid: str, group: str, party: bool, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        keeping = _keeping(room, uid, room.library.require(group).id, party)
+        other_name = free_name(keeping.group.name, lambda name: room.library.find(name) is not None)
+        return page("dialogs/keep_ask.html", uid=uid, keeping=keeping, other_name=other_name)
+
+    return await site.hub.read(read)

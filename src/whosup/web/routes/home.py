@@ -5,14 +5,14 @@ from datetime import date
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
 
-from whosup import cast
+from whosup.campaign.bringing import bring
+from whosup.campaign.table import Table, import_fight, import_report
 from whosup.errors import Refused, quoted
 from whosup.fight.words import command_line
 from whosup.rules.load import builtin_names
-from whosup.table import Table, import_fight
 from whosup.text import decode
 from whosup.web import examples
-from whosup.web.bodies import left_out
+from whosup.web.bodies import told_of
 from whosup.web.guard import UPLOADS
 from whosup.web.roles import Here, gm
 from whosup.web.room import Room
@@ -45,7 +45,7 @@ async def start_page(site: Here) -> Response:
 @router.get("/new")
 async def new_fight_form(rule: str, site: Here) -> Response:
     def read(room: Room) -> Response:
-        parties = [group for group in room.groups.all() if group.party]
+        parties = [group for group in room.library.all() if group.party]
         name = room.fights.free_name(date.today().isoformat())
         return page("dialogs/new.html", rule=room.rules.find(rule), parties=parties, name=name)
 
@@ -61,15 +61,14 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
             raise Refused(f"there is already a fight called {quoted(name)}")
         settings = {rule.read_settings({key: text}).popitem()[0]: text for key, text in body.stats.items()}
         begin = command_line("rules", [rule.name], settings)
-        table, unused = Table(room.database, name), []
+        table, said = Table(room.database, name), ""
         with room.changing(table):
             for line in (examples.setup(rule.name) if body.example else []) or [begin]:
                 table.apply(line)
             if body.party:
-                table.store()
-                party = room.groups.require(body.party)
-                unused = cast.bring(table, room.groups, party, party.sheets)
-        return {"go": f"/fight/{table.uid}", **left_out(unused)}
+                party = room.library.require(body.party)
+                said = told_of(bring(table, room.library, party, party.characters))
+        return {"go": f"/fight/{table.uid}", "say": said}
 
     return await site.hub.change(make)
 
@@ -78,4 +77,4 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
 async def upload_fight(request: Request, site: Here) -> dict[str, str]:
     data = await request.body()
     name = await site.hub.read(lambda room: import_fight(room.database, decode(data, "the file")))
-    return {"go": "/", "say": f"Imported as {name}."}
+    return {"go": "/", "say": await site.hub.read(lambda room: import_report(room.database, name))}

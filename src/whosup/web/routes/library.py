@@ -1,29 +1,24 @@
-"""Parties and foes, kept apart from any fight."""
+"""Parties and foes, kept apart from any fight. A group or a character is known by its id or its name."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
-from whosup import cast
-from whosup.errors import Refused, quoted, unknown
-from whosup.fight.words import quote
-from whosup.rules.rule import Rule
-from whosup.store.groups import Group, Sheet
-from whosup.table import Table
-from whosup.text import checked_name, name_key
-from whosup.web.roles import Here, gm
+from whosup.campaign import groups
+from whosup.campaign.characters import on_sheet
+from whosup.store.library import Character, Group, new_id
+from whosup.text import checked_name
+from whosup.web.roles import Here, Site, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
 
 router = APIRouter(prefix="/library", dependencies=[Depends(gm)])
 
-_RELOAD = {"go": ""}
-
 
 class InGroup(BaseModel):
     group: str
-    name: str = ""
 
 
 class NewGroup(InGroup):
@@ -31,99 +26,125 @@ class NewGroup(InGroup):
     rule: str
 
 
+class GroupChanges(InGroup):
+    name: str | None = None
+    rule: str | None = None
+
+
 class Edited(InGroup):
     was: str = ""
+    """The character that the sheet was opened for, if it is not a new one."""
+    name: str
     stats: dict[str, str] = {}
     """Those that were changed. An empty one is taken away."""
+
+
+class Deleted(InGroup):
+    was: str | None = None
+    """The character to delete. Without one, the whole group is deleted."""
+    name: str | None = None
+
+
+class Restored(BaseModel):
+    deletion: int
+
+
+async def _change(site: Site, work: Callable[[Room], str | None]) -> dict[str, str]:
+    """Do all of `work` or none, then reload the page and say what `work` returned."""
+
+    def run(room: Room) -> str | None:
+        with room.library.writing():
+            return work(room)
+
+    return {"go": "", "say": await site.hub.read(run) or ""}
 
 
 @router.get("")
 async def library_page(site: Here) -> Response:
     def read(room: Room) -> Response:
-        rules = [room.rules.find(name) for name in room.rules.names()]
-        latest = next((fight.rule_name for fight in room.fights.listed()), "")
-        return page("library.html", groups=room.groups.all(), rules=rules, latest=latest)
+        return page(
+            "library.html",
+            groups=room.library.all(),
+            deletions=room.library.deletions(),
+            rules=[room.rules.find(name) for name in room.rules.names()],
+            latest=next((fight.rule_name for fight in room.fights.listed()), ""),
+        )
 
     return await site.hub.read(read)
 
 
 @router.post("/group")
-async def save_group(body: NewGroup, site: Here) -> dict[str, str]:
-    """Make a group, or change the rule of one."""
-
+async def create_group(body: NewGroup, site: Here) -> dict[str, str]:
     def run(room: Room) -> None:
-        name, rule = checked_name(body.group), room.rules.find(body.rule).name
-        group = room.groups.named(name) or Group(name, body.party, rule)
-        if group.party != body.party:
-            raise Refused(f"there is already a group called {quoted(name)}")
-        room.groups.save(replace(group, rule=rule))
+        room.library.save(
+            Group(new_id(), checked_name(body.group), body.party, room.rules.find(body.rule).name)
+        )
 
-    await site.hub.read(run)
-    return _RELOAD
+    return await _change(site, run)
+
+
+@router.get("/rename")
+async def rename_form(group: str, site: Here) -> Response:
+    return await site.hub.read(
+        lambda room: page("dialogs/rename_group.html", group=room.library.require(group))
+    )
+
+
+@router.post("/edit")
+async def change_group(body: GroupChanges, site: Here) -> dict[str, str]:
+    def run(room: Room) -> None:
+        group = room.library.require(body.group)
+        name = group.name if body.name is None else checked_name(body.name)
+        rule = group.rule if body.rule is None else room.rules.find(body.rule).name
+        room.library.save(replace(group, name=name, rule=rule))
+
+    return await _change(site, run)
 
 
 @router.get("/sheet")
 async def sheet_form(group: str, site: Here, name: str = "") -> Response:
     def read(room: Room) -> Response:
-        found = room.groups.require(group)
-        return page("dialogs/sheet.html", group=found, sheet=found.sheet(name), rule=room.rule_of(found))
+        found = room.library.require(group)
+        rule, character = room.rule_of(found), found.require(name) if name else Character("", "")
+        stats = on_sheet(character, found, rule)
+        return page("dialogs/sheet.html", group=found, character=character, stats=stats, rule=rule)
 
     return await site.hub.read(read)
-
-
-def _edited(old: Sheet, body: Edited, rule: Rule) -> Sheet:
-    for key in body.stats.keys() - cast.known(rule, body.stats).keys() - old.stats.keys():
-        raise unknown("stat", key, rule.stats)
-    stats = old.stats | body.stats
-    for stat in rule.stats.values():
-        # A weapon and the speed that it stands for: the one just given wins.
-        if stat.sets and (stat.name in body.stats) != (stat.sets in body.stats):
-            stats.pop(stat.sets if stat.name in body.stats else stat.name, None)
-    return Sheet(checked_name(body.name), {key: text for key, text in stats.items() if text}, old.learned)
 
 
 @router.post("/sheet")
 async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
     def run(room: Room) -> None:
-        group = room.groups.require(body.group)
-        rule = room.rule_of(group)
-        sheet = _edited(group.sheet(body.was) or Sheet(""), body, rule)
-        renamed = name_key(sheet.name) != name_key(body.was)
-        if renamed and group.sheet(sheet.name):
-            raise Refused(f"{quoted(sheet.name)} is already in {group.name}")
-        # The fight is the judge of what a stat may be.
-        trial = Table(room.database)
-        trial.apply(f"rules {quote(rule.name)}")
-        cast.add(trial, sheet)
-        room.groups.save((group.without(body.was) if renamed else group).with_sheets([sheet]))
+        group = room.library.require(body.group)
+        groups.save_sheet(room.library, group, room.rule_of(group), body.was, body.name, body.stats)
 
-    await site.hub.read(run)
-    return _RELOAD
+    return await _change(site, run)
 
 
 @router.post("/rest")
 async def rest(body: InGroup, site: Here) -> dict[str, str]:
-    def run(room: Room) -> None:
-        group = room.groups.require(body.group)
-        # They may have been hurt under any rule, and to their own the same word may be no wound.
-        own = room.rule_of(group)
-        tracks = {track for name in room.rules.names() for track in room.rules.find(name).tracks}
-        tracks = (tracks - own.stats.keys()) | set(own.tracks)
-        room.groups.save(group.with_sheets([cast.rested(sheet, tracks) for sheet in group.sheets]))
+    def run(room: Room) -> str:
+        groups.rest(room.library, group := room.library.require(body.group))
+        return f"{group.name}: everyone is rested."
 
-    await site.hub.read(run)
-    return _RELOAD | {"say": f"{body.group}: everyone is rested."}
+    return await _change(site, run)
 
 
 @router.post("/delete")
-async def delete(body: InGroup, site: Here) -> dict[str, str]:
-    """One sheet or, without a name, the group."""
+async def delete(body: Deleted, site: Here) -> dict[str, str]:
+    def run(room: Room) -> str:
+        group, which = room.library.require(body.group), body.name if body.was is None else body.was
+        if which is None:
+            room.library.discard(group, whole=True)
+            return f"{group.name} is deleted. Undo, at the top of this page, brings it back."
+        groups.delete_character(room.library, group, character := group.require(which))
+        return f"{character.name} is deleted. Undo, at the top of this page, brings them back."
 
-    def run(room: Room) -> None:
-        if body.name:
-            room.groups.save(room.groups.require(body.group).without(body.name))
-        else:
-            room.groups.delete(body.group)
+    return await _change(site, run)
 
-    await site.hub.read(run)
-    return _RELOAD
+
+@router.post("/restore")
+async def restore(body: Restored, site: Here) -> dict[str, str]:
+    return await _change(
+        site, lambda room: f"Restored, in {groups.restore(room.library, body.deletion).name}."
+    )

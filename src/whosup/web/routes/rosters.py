@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
 
+from whosup.campaign.groups import take_roster
 from whosup.errors import Refused
 from whosup.files import columns
 from whosup.files.grids import Grid, grids
@@ -95,9 +96,9 @@ async def _begin(
         if goal.fight:
             history = room.fight(goal.fight).history
             return history.rule, Choices(), set(history.state.ids)
-        group = room.groups.require(goal.group)
+        group = room.library.require(goal.group)
         choices = Choices(fill={"side": PARTY} if group.party else {})
-        return room.rule_of(group), choices, {name_key(sheet.name) for sheet in group.sheets}
+        return room.rule_of(group), choices, {name_key(sheet.name) for sheet in group.characters}
 
     rule, choices, names = await site.hub.read(about)
     preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)
@@ -185,10 +186,9 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
 
     def run(room: Room) -> None:
         if not goal.fight:
-            group = room.groups.require(goal.group)
-            if len({name_key(sheet.name) for sheet in sheets}) < len(sheets):
-                raise Refused("two rows have the same name, and a group keeps one of each; rename one")
-            return room.groups.save(group.with_sheets(sheets))
+            with room.library.writing():
+                group, rows = room.library.require(goal.group), ((s.name, s.stats) for s in sheets)
+                return take_roster(room.library, group, room.rule_of(group), rows)
         with room.changing(table := room.fight(goal.fight)):
             table.add_all("roster", roster)
         return None

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from whosup.campaign.wounds import catch_up
 from whosup.errors import Refused, quoted, unknown
 from whosup.fight.state import has_begun
 from whosup.fight.words import command_line
 from whosup.lab.scene import Scene
-from whosup.party import catch_up
 from whosup.rules.fields import written
 from whosup.rules.rule import Rule
 from whosup.store.database import StoreFailed
@@ -103,7 +103,7 @@ async def workshop_page(site: Here, rule: str = "") -> Response:
             rules=rules,
             saved=room.rules.saved(),
             fights=room.fights.listed(),
-            groups=room.groups.all(),
+            groups=room.library.all(),
             party="\n".join(parties.of_example(chosen)),
             regions=_regions(Outline.of(chosen)),
         )
@@ -122,7 +122,7 @@ async def party_lines(
         elif kind == "fight":
             rows = parties.of_fight(room.named(name).history)
         else:
-            rows = list(parties.of_group(room.groups.require(name)))
+            rows = list(parties.of_group(room.library.require(name)))
         fitted = [
             parties.without(row, lambda key: not any(parties.knows(r, key) for r in rules)) for row in rows
         ]
@@ -197,7 +197,7 @@ async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
         history = room.fight(fight).history
         # The party has the wounds that it would start with, not those that it joined with.
         wounds = [
-            command_line(c.verb, c.words, c.options) for c in catch_up(room.groups, fight, history.board)
+            command_line(c.verb, c.words, c.options) for c in catch_up(room.library, fight, history.board)
         ]
         rule, party = history.rule, "\n".join([*parties.of_fight(history), *wounds])
         settings = {name: written(value) for name, value in history.state.settings.items()}

@@ -3,13 +3,13 @@
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from whosup.campaign.table import Table
 from whosup.errors import Refused
 from whosup.fight.words import quote, split
 from whosup.lab.scene import Scene
 from whosup.rules import toml
 from whosup.rules.load import load
 from whosup.rules.rule import Rule
-from whosup.table import Table
 from whosup.web.room import Room
 
 

@@ -13,7 +13,7 @@ from whosup.lab.scene import Scene
 from whosup.rules.fields import COMMON_STATS, PARTY, all_written
 from whosup.rules.load import builtin_names, builtin_text, load
 from whosup.rules.rule import Rule, find
-from whosup.store.groups import Group
+from whosup.store.library import Group
 from whosup.text import lines
 from whosup.web import examples
 
@@ -57,12 +57,14 @@ def of_fight(history: History) -> list[str]:
 
 
 def of_group(group: Group) -> Iterator[str]:
-    for sheet in group.sheets:
-        stats = ({"side": PARTY} if group.party else {}) | sheet.stats
-        yield command_line("add", [sheet.name], stats)
+    for kept in group.characters:
+        stats = ({"side": PARTY} if group.party else {}) | kept.stats | next(iter(kept.health), {})
+        yield command_line(
+            "add", [kept.name], all_written(stats | {"copies": kept.copies, "mob": kept.mob or None})
+        )
         # Copies are numbered as they join, so no one name would teach them all.
-        for own in sheet.learned if "copies" not in stats or "mob" in stats else ():
-            yield command_line("learn", [sheet.name, own.title, own.action], own.stats)
+        for own in kept.learned if kept.mob or not kept.copies else ():
+            yield command_line("learn", [kept.name, own.name, own.action], all_written(own.stats))
 
 
 def knows(rule: Rule, key: str) -> bool:

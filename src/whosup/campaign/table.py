@@ -1,25 +1,25 @@
 """A running fight: catch up with the store, decide, store, and only then answer."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from hashlib import blake2b
 from pathlib import Path
 from uuid import uuid4
 
-from whosup import party
+from whosup.campaign import wounds
 from whosup.errors import Refused, quoted
 from whosup.fight import decide
 from whosup.fight.events import Event
 from whosup.fight.history import History
-from whosup.fight.words import Command
+from whosup.fight.words import quote
 from whosup.files import roster
 from whosup.rulebook import Rulebook
 from whosup.rules.load import load
 from whosup.store import export
 from whosup.store.database import Database
 from whosup.store.fights import Fights, Heading
-from whosup.store.groups import Groups
+from whosup.store.library import Library
 from whosup.text import beside, checked_name, lines
 
 LINE_LIMIT = 100_000
@@ -33,7 +33,7 @@ class Table:
         self.name = None if name is None else checked_name(name, "fight's name")
         self.uid = uuid4().hex
         self._history: History | None = None
-        self._stored = 0
+        self._library, self._stored, self._gathering = Library(database), 0, False
         self.catch_up()
 
     @property
@@ -102,6 +102,7 @@ class Table:
             rule = Rulebook(self._database).find(command.words[0], folder)
             event = decide.begin(rule, command, line)
             self._history = History(rule, secrets.randbits(64) if self._seed is None else self._seed)
+            self._history.add(event)
         elif command.verb == "roster":
             if folder is None:
                 raise Refused("a file cannot be opened from here; use Add, then Import a roster")
@@ -110,33 +111,35 @@ class Table:
                 line,
                 roster.load(roster.read_grids(path), str(path), rule, roster.Choices(fill=command.options)),
             )
-        elif self.name is not None:
-            return self._apply_with_party(command, line)
         else:
-            event = decide.decide(self.history, command, line)
-        self.history.add(event)
-        return event
+            with self.as_one(line.strip()):
+                starts = command.verb == "start" and self.name and self.history.state.now.phase == "setup"
+                for update in wounds.catch_up(self._library, self.uid, self.history.board) if starts else ():
+                    self.history.add(decide.decide(self.history, update, line))
+                self.history.add(decide.decide(self.history, command, line))
+        return self.history.log[-1]
 
-    def apply_together(self, lines: Sequence[str]) -> Event | None:
-        """Several commands, inside `changing`, as one event that one undo takes back."""
-        if len(lines) == 1:
-            return self.apply(lines[0])
-        with self.history.as_one("; ".join(lines)):
-            events = [self.apply(line) for line in lines]
-        return self.history.log[-1] if any(events) else None
+    @contextmanager
+    def as_one(self, command: str) -> Iterator[None]:
+        """Inside `changing`: what is applied here becomes one event, which one undo takes back."""
+        if self._gathering:
+            yield
+            return
+        history = self.history
+        before, length, self._gathering = history.board, len(history.log), True
+        try:
+            with history.as_one(command):
+                yield
+        finally:
+            self._gathering = False
+        if self.name is not None and len(history.log) > length:
+            wounds.pass_on(self._library, self.uid, before, history)
 
     def add_all(self, line: str, read: roster.Roster) -> Event:
         """A whole roster as one command, inside `changing`."""
         adds = [roster.add_line(sheet) for sheet in read.sheets]
-        self.history.add(event := decide.add_all(self.history, line, adds, read.remarks))
-        return event
-
-    def _apply_with_party(self, command: Command, line: str) -> Event:
-        history, groups = self.history, Groups(self._database)
-        before = history.board
-        wounds = party.catch_up(groups, self.uid, before) if command.verb == "start" else ()
-        history.add(event := decide.decide(history, command, line, wounds))
-        party.follow(groups, self.uid, before, history.board)
+        with self.as_one(line):
+            self.history.add(event := decide.add_all(self.history, line, adds, read.remarks))
         return event
 
     def play(self, text: str, source: str | None = None, folder: Path | None = None) -> list[Event]:
@@ -157,12 +160,12 @@ class Table:
 def export_fight(database: Database, name: str) -> str:
     fights = Fights(database)
     heading = fights.require(name)
-    return export.dumps(heading, fights.events(heading.uid))
+    return export.dumps(heading, fights.events(heading.uid), Library(database).links(heading.uid))
 
 
 def import_fight(database: Database, text: str, name: str | None = None) -> str:
     """Gives the name that it is saved under, which is never that of another fight."""
-    heading, events = export.loads(text)
+    heading, events, links = export.loads(text)
     rule = load(heading.rule_text, heading.rule_name)
     try:
         whole = History(rule, heading.seed, events).done
@@ -175,4 +178,15 @@ def import_fight(database: Database, text: str, name: str | None = None) -> str:
         name = fights.free_name(checked_name(heading.name)) if name is None else checked_name(name)
         fights.create(Heading(heading.uid, name, heading.seed, heading.rule_name, heading.rule_text))
         fights.append(heading.uid, 0, events)
+        for link in links:
+            Library(database).link(heading.uid, link)
     return name
+
+
+def import_report(database: Database, name: str) -> str:
+    """What to tell the GM of a fight that has just been imported."""
+    table, said = Table(database, name), f"Imported as {quote(name)}."
+    if not (names := wounds.uncarried(Library(database), table.uid, table.history.board)):
+        return said
+    who = ", ".join(names[:6]) + " and others" * (len(names) > 6)
+    return f"{said} The wounds of {who} will not reach the library until you choose Keep in library."

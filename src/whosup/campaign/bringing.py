@@ -1,0 +1,99 @@
+"""Bringing kept characters into a fight."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from whosup.campaign.characters import HP, fitted, health_of, health_under, on_sheet
+from whosup.campaign.table import Table
+from whosup.campaign.wounds import Linked, with_health
+from whosup.errors import Refused
+from whosup.fight.state import Stats
+from whosup.fight.words import command_line
+from whosup.rules.fields import all_written
+from whosup.rules.rule import Rule, find
+from whosup.store.library import Character, Group, Library, Link
+from whosup.text import name_key
+
+_NUMBER = re.compile(r" \d+(-\d+)?$")
+
+
+@dataclass
+class Brought:
+    joined: list[str] = field(default_factory=list)
+    already_there: list[str] = field(default_factory=list)
+    unused: set[str] = field(default_factory=set)
+    """The stats and named actions that the fight's rule has no use for."""
+
+
+def unnumbered(character: Character) -> Character:
+    """As copies, which are numbered as they join: another "Orc 2" is to be "Orc 3", not "Orc 2 1"."""
+    alias = {"alias": _NUMBER.sub("", str(character.stats["alias"]))} if "alias" in character.stats else {}
+    name = _NUMBER.sub("", character.name)
+    return replace(character, name=name, stats=character.stats | alias, copies=character.copies or 1)
+
+
+def bring(table: Table, library: Library, group: Group, characters: Iterable[Character]) -> Brought:
+    """Add these of a group's characters as one command, inside `table.changing`."""
+    brought, joined = Brought(), []
+    in_fight = {character.id for _, _, character in Linked(library, table.uid).on(table.history.board)}
+    with table.as_one(f"bring in {group.name}"):
+        for kept in characters:
+            first = f"{kept.name} 1" if kept.copies else kept.name
+            name_taken = name_key(first) in table.history.state.ids
+            if kept.id in in_fight or (group.party and name_taken and not kept.copies):
+                brought.already_there.append(kept.name)
+                continue
+            try:
+                ids = _add(table, unnumbered(kept) if name_taken else kept, group, brought.unused)
+            except Refused as error:
+                cause = f"{kept.name} of {group.name} cannot join under this rule: {error.cause}"
+                raise type(error)(cause) from None
+            brought.joined.append(kept.name)
+            joined.append((kept, ids))
+    if group.party:
+        table.store()
+        library.save(group.with_characters([_link(table, library, group, *each) for each in joined]))
+    return brought
+
+
+def joining_stats(character: Character, group: Group, rule: Rule) -> tuple[Stats, set[str]]:
+    """What `add` is told of a character, with the first copy's health, and what the rule cannot use."""
+    stats, unused = fitted(rule, on_sheet(replace(character, health=()), group, rule))
+    health = health_under(rule, character.health[0]) if character.health else {}
+    return stats | health | {"copies": character.copies, "mob": character.mob or None}, unused
+
+
+def _add(table: Table, character: Character, group: Group, unused: set[str]) -> list[int]:
+    """Returns the ids of the combatants who joined."""
+    rule, before = table.history.rule, table.history.state
+    stats, left_out = joining_stats(character, group, rule)
+    unused |= left_out
+    table.apply(command_line("add", [character.name], all_written(stats)))
+    board = table.history.board
+    ids = [id for id in board.combatants if id not in before.combatants]
+    for id, health in zip(ids, character.health, strict=False):
+        if health != character.health[0]:
+            wounds = dict.fromkeys(rule.tracks, 0) | health_under(rule, health)
+            table.apply(command_line("set", [board.name(id)], all_written(wounds)))
+    for own in character.learned:
+        if own.action not in rule.actions or find(rule.actions.values(), own.name):
+            unused.add(own.name)
+            continue
+        stats, left_out = fitted(rule, own.stats)
+        unused |= left_out
+        for name in map(board.name, table.history.board.gathered(ids)):
+            table.apply(command_line("learn", [name, own.name, own.action], all_written(stats)))
+    return ids
+
+
+def _link(table: Table, library: Library, group: Group, character: Character, ids: list[int]) -> Character:
+    """Returns the character with any HP that were rolled just now, since a character's are rolled once."""
+    board = table.history.board
+    for copy, combatant in enumerate(board.combatants[id] for id in ids):
+        library.link(
+            table.uid, Link(combatant.id, group.id, character.id, copy, combatant.stats, combatant.learned)
+        )
+        rolled = {key: value for key, value in health_of(combatant.stats, board.rule).items() if key in HP}
+        character = with_health(character, copy, character.health[copy] | rolled)
+    return character

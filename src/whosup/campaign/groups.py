@@ -1,0 +1,69 @@
+"""What the GM does to the library itself. Call each of these inside `Library.writing`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from whosup.campaign.characters import edited, rested
+from whosup.errors import Refused, quoted
+from whosup.rules.rule import Rule
+from whosup.store.library import Character, Group, Library, new_id
+from whosup.text import checked_name, free_name, name_key
+
+
+def save_sheet(
+    library: Library, group: Group, rule: Rule, id: str, name: str, typed: Mapping[str, str]
+) -> None:
+    """Change the character with this id or, without one, add a character."""
+    old = group.require(id) if id else Character(new_id(), "")
+    name = checked_name(name)
+    if (namesake := group.find(name)) and namesake.id != old.id:
+        raise Refused(f"{quoted(name)} is already in {group.name}")
+    library.save(group.with_characters([_edit(library, replace(old, name=name), typed, group, rule)]))
+
+
+def take_roster(
+    library: Library, group: Group, rule: Rule, rows: Iterable[tuple[str, Mapping[str, str]]]
+) -> None:
+    """Add a character for each name and its stats. One of that name is updated, and can be restored."""
+    kept = {name_key(character.name): character for character in group.characters}
+    changed: dict[str, Character] = {}
+    for name, typed in rows:
+        if (key := name_key(name)) in changed:
+            raise Refused("two rows have the same name, and a group keeps one of each; rename one")
+        changed[key] = _edit(library, kept.get(key) or Character(new_id(), name), typed, group, rule)
+    if replaced := [replace(old, id=new_id()) for key, old in kept.items() if changed.get(key, old) != old]:
+        library.discard(replace(group, characters=tuple(replaced)), whole=False)
+    library.save(group.with_characters(changed.values()))
+
+
+def _edit(library: Library, old: Character, typed: Mapping[str, str], group: Group, rule: Rule) -> Character:
+    new = edited(old, typed, group, rule)
+    if old.health and new.health != old.health:
+        library.settle(new)
+    return new
+
+
+def rest(library: Library, group: Group) -> None:
+    for character in group.characters:
+        library.settle(character)
+    library.save(
+        group.with_characters(replace(c, health=tuple(map(rested, c.health))) for c in group.characters)
+    )
+
+
+def delete_character(library: Library, group: Group, character: Character) -> None:
+    library.discard(replace(group, characters=(character,)), whole=False)
+    library.save(
+        replace(group, characters=tuple(kept for kept in group.characters if kept.id != character.id))
+    )
+
+
+def restore(library: Library, deletion: int) -> Group:
+    """Bring back what was deleted or replaced, under a numbered name if its own has been taken since."""
+    deleted = library.take_deletion(deletion).group
+    name = free_name(deleted.name, lambda name: library.find(name) is not None)
+    group = library.find(deleted.id) or replace(deleted, name=name, characters=())
+    for character in deleted.characters:
+        group = group.with_characters([replace(character, name=group.free_name(character.name))])
+    library.save(group)
+    return group

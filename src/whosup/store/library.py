@@ -1,0 +1,175 @@
+"""Parties and groups of foes, kept from fight to fight. These records are a saved format."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from pydantic import TypeAdapter, ValidationError
+
+from whosup.errors import Refused, quoted, unknown
+from whosup.fight.state import Choice, Stats
+from whosup.store.database import Database, StoreFailed
+from whosup.text import free_name, name_key
+
+GROUP_LIMIT = 1000
+_DELETIONS_KEPT = 100
+_T = TypeVar("_T")
+
+Health = dict[str, int]
+"""`hp`, `max_hp`, and any other track that has wounds in it."""
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+@dataclass(frozen=True)
+class Character:
+    """A kept party member or foe. It has the stats of every rule that it has been played under."""
+
+    id: str
+    name: str
+    stats: Stats = field(default_factory=dict)
+    """A number that is still to be rolled is kept as its dice, such as "3d6"."""
+    learned: tuple[Choice, ...] = ()
+    copies: int | None = None
+    mob: bool = False
+    health: tuple[Health, ...] = ()
+    """In a party, one for each copy. Foes have none, since they join every fight unhurt."""
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    name: str
+    party: bool
+    rule: str
+    """The rule whose stats its forms ask for."""
+    characters: tuple[Character, ...] = ()
+
+    def find(self, id_or_name: str) -> Character | None:
+        key = name_key(id_or_name)
+        return next((kept for kept in self.characters if key in (kept.id, name_key(kept.name))), None)
+
+    def require(self, id_or_name: str) -> Character:
+        if found := self.find(id_or_name):
+            return found
+        raise Refused(f"that character is not in {self.name}; reload the page to see who is")
+
+    def free_name(self, wanted: str) -> str:
+        return free_name(wanted, lambda name: self.find(name) is not None)
+
+    def with_characters(self, changed: Iterable[Character]) -> "Group":
+        """Each takes the place of the character with its id, or else joins at the end."""
+        characters = {kept.id: kept for kept in (*self.characters, *changed)}
+        if len(characters) > GROUP_LIMIT:
+            raise Refused(f"that is over the limit of {GROUP_LIMIT:,} in a group")
+        return replace(self, characters=tuple(characters.values()))
+
+
+@dataclass(frozen=True)
+class Link:
+    """Says which kept character a combatant in some fight is."""
+
+    combatant: int
+    group: str
+    character: str
+    copy: int = 0
+    stats: Stats = field(default_factory=dict)
+    learned: tuple[Choice, ...] = ()
+    """The combatant as it was when the library last heard of it, to tell what has changed since."""
+
+
+@dataclass(frozen=True)
+class Deletion:
+    id: int
+    group: Group
+    """With only the characters that were deleted."""
+    whole: bool
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def _dumps(record: object) -> str:
+    return _adapter(type(record)).dump_json(record, exclude_defaults=True).decode()
+
+
+def _loads(kind: type[_T], body: str) -> _T:
+    try:
+        record: _T = _adapter(kind).validate_json(body)
+    except ValidationError:
+        raise StoreFailed("a saved party or group is damaged") from None
+    return record
+
+
+class Library:
+    def __init__(self, database: Database) -> None:
+        self._run, self.writing = database.run, database.writing
+
+    def all(self) -> list[Group]:
+        return [_loads(Group, body) for (body,) in self._run("SELECT body FROM library ORDER BY key")]
+
+    def find(self, id_or_name: str) -> Group | None:
+        rows = self._run("SELECT body FROM library WHERE ? IN (id, key)", name_key(id_or_name))
+        return next((_loads(Group, body) for (body,) in rows), None)
+
+    def require(self, id_or_name: str) -> Group:
+        if group := self.find(id_or_name):
+            return group
+        raise unknown("party or group", id_or_name, (group.name for group in self.all()))
+
+    def save(self, group: Group) -> None:
+        if self._run("SELECT 1 FROM library WHERE key = ? AND id != ?", name_key(group.name), group.id):
+            raise Refused(f"there is already a party or group called {quoted(group.name)}")
+        self._run(
+            "INSERT OR REPLACE INTO library VALUES (?, ?, ?)", group.id, name_key(group.name), _dumps(group)
+        )
+
+    def discard(self, group: Group, whole: bool) -> None:
+        """Keep a copy of what is being deleted or replaced, so that it can be restored."""
+        self._run("INSERT INTO deletions (whole, body) VALUES (?, ?)", whole, _dumps(group))
+        self._run("DELETE FROM deletions WHERE id <= last_insert_rowid() - ?", _DELETIONS_KEPT)
+        if whole:
+            self._run("DELETE FROM library WHERE id = ?", group.id)
+
+    def deletions(self) -> list[Deletion]:
+        """The latest first."""
+        rows = self._run("SELECT id, whole, body FROM deletions ORDER BY id DESC")
+        return [Deletion(id, _loads(Group, body), bool(whole)) for id, whole, body in rows]
+
+    def take_deletion(self, id: int) -> Deletion:
+        if (found := next((deletion for deletion in self.deletions() if deletion.id == id), None)) is None:
+            raise Refused("that has already been restored")
+        self._run("DELETE FROM deletions WHERE id = ?", id)
+        return found
+
+    def links(self, fight: str) -> list[Link]:
+        """The oldest first."""
+        rows = self._run("SELECT body FROM links WHERE fight = ? ORDER BY rowid", fight)
+        return [_loads(Link, body) for (body,) in rows]
+
+    def link(self, fight: str, link: Link) -> None:
+        sql = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)"
+        self._run(sql, fight, link.combatant, link.group, _dumps(link))
+
+    def unlink(self, fight: str, combatant: int) -> None:
+        self._run("DELETE FROM links WHERE fight = ? AND combatant = ?", fight, combatant)
+
+    def note_carried(self, fight: str, step: int, link: Link, change: Health) -> None:
+        """Record how the `step`th command of a fight changed a kept character, for an undo to reverse."""
+        sql = "INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)"
+        self._run(sql, fight, step, link.character, link.copy, json.dumps(change))
+
+    def take_carried(self, fight: str, step: int, link: Link) -> Health | None:
+        where, key = "fight = ? AND step = ? AND character = ? AND copy = ?", (link.character, link.copy)
+        rows = self._run(f"SELECT change FROM carried WHERE {where}", fight, step, *key)
+        self._run(f"DELETE FROM carried WHERE {where}", fight, step, *key)
+        return next((json.loads(change) for (change,) in rows), None)
+
+    def settle(self, character: Character) -> None:
+        """Their health has been set afresh, so undoing an earlier wound must no longer change it."""
+        self._run("UPDATE carried SET change = '{}' WHERE character = ?", character.id)
