@@ -177,6 +177,10 @@ def test_someone_healed_after_their_place_is_offered_the_turn_once():
     assert actors(play("act; act; act; act", fight)) == ["Ana", "Bo", "Cy", "Di", "Ana", "Bo"]
 
 
+def test_the_offer_lapses_if_an_edit_gives_them_a_place_still_to_come():
+    assert "not holding" in refusal(play(f"{HEALED}; set Bo bonus=-8"), "resume Bo")
+
+
 def test_the_offer_lapses_with_the_round():
     assert "not holding" in refusal(play(f"{HEALED}; act; act"), "resume Bo")
 

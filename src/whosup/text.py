@@ -117,6 +117,8 @@ def checked_name(name: str, what: str = "name") -> str:
     name = " ".join(plain(name).split())
     if not name:
         raise Refused(f"the {what} is empty")
+    if re.search("[\0\ud800-\udfff]", name):
+        raise Refused(f"the {what} is not valid text; check the terminal's encoding")
     if len(name) > NAME_LIMIT:
         raise Refused(f"the {what} is over the limit of {NAME_LIMIT} characters")
     return name

@@ -58,11 +58,11 @@ def test_a_roster_joins_a_fight_under_way_or_not_at_all(evening, alley):
     assert reactions(evening) == {"Ganger": 3, "Bob": 1, "Ann": 7, "Rob": 5}
 
 
-def test_a_roster_fills_a_party_and_later_replaces_its_sheets(evening, alley):
+def test_a_roster_fills_a_party_and_later_updates_its_sheets(evening, alley):
     evening.gm.ok("/library/group", group="The crew", party=True, rule="sr2")
     for reaction, warned in ((6, False), (7, True)):
         preview = upload(evening, "group=The+crew", f"Name;Rea;HP\nAnn;{reaction};8/10").json()["open"]
-        assert ("replaces the one kept" in evening.gm.page(preview)) == warned
+        assert ("updates the one kept" in evening.gm.page(preview)) == warned
         evening.gm.ok(f"{preview}/import")
     evening.gm.ok(f"{evening.path()}/bring", group="The crew")
     assert evening.fight()["combatants"]["Ann"].items() >= {"side": "party", "reaction": 7, "hp": 8}.items()

@@ -138,6 +138,9 @@ class RoundClock(Clock):
                 # The turns that they missed count as taken, so that no later edit brings them back.
                 begun = draft.begun(slot) and not slot.held
                 spent = slot.spent if begun else turn.spent
+                if turn.taken == slot.taken:
+                    # An edit has made the turn that they missed one that is still to come.
+                    draft.set_slot(slot, missed=None)
                 draft.set_slot(slot, taken=turn.taken, spent=spent, joined_after=None)
             draft.set_slot(slot, due=turn and turn.rank)
 
