@@ -228,7 +228,7 @@ def test_a_party_comes_from_a_fight_or_the_library(evening):
     evening.gm.ok("/library/group", group="Us", party=True, rule="adnd-roundless")
     evening.gm.ok("/library/sheet", group="Us", name="Old Tom", stats={"hp": "9", "dex": "15"})
     assert lines("group", "Us") == {
-        "party": 'add "Old Tom" side=party hp=9',
+        "party": 'add "Old Tom" side=party hp=9 max_hp=9',
         "say": "This rule has no use for dex.",
     }
     assert "dex=15" in lines("group", "Us", compare="adnd-roundless")["party"]

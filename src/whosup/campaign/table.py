@@ -186,7 +186,9 @@ def import_fight(database: Database, text: str, name: str | None = None) -> str:
 def import_report(database: Database, name: str) -> str:
     """What to tell the GM of a fight that has just been imported."""
     table, said = Table(database, name), f"Imported as {quote(name)}."
-    if not (names := wounds.uncarried(Library(database), table.uid, table.history.board)):
+    library = Library(database)
+    names = wounds.uncarried(library, table.uid, table.history.board)
+    if not names or not (library.links(table.uid) or any(group.party for group in library.all())):
         return said
     who = ", ".join(names[:6]) + " and others" * (len(names) > 6)
     return f"{said} The wounds of {who} will not reach the library until you choose Keep in library."
