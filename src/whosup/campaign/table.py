@@ -12,7 +12,6 @@ from whosup.errors import Refused, quoted
 from whosup.fight import decide
 from whosup.fight.events import Event
 from whosup.fight.history import History
-from whosup.fight.words import quote
 from whosup.files import roster
 from whosup.rulebook import Rulebook
 from whosup.rules.load import load
@@ -183,12 +182,11 @@ def import_fight(database: Database, text: str, name: str | None = None) -> str:
     return name
 
 
-def import_report(database: Database, name: str) -> str:
-    """What to tell the GM of a fight that has just been imported."""
-    table, said = Table(database, name), f"Imported as {quote(name)}."
-    library = Library(database)
+def import_warning(database: Database, name: str) -> str:
+    """What the GM must know of a fight that has just been imported, if anything."""
+    table, library = Table(database, name), Library(database)
     names = wounds.uncarried(library, table.uid, table.history.board)
     if not names or not (library.links(table.uid) or any(group.party for group in library.all())):
-        return said
+        return ""
     who = ", ".join(names[:6]) + " and others" * (len(names) > 6)
-    return f"{said} The wounds of {who} will not reach the library until you choose Keep in library."
+    return f"The wounds of {who} will not reach the library until you choose Keep in library."

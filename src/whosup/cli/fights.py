@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.campaign.table import export_fight, import_fight, import_report
+from whosup.campaign.table import export_fight, import_fight, import_warning
 from whosup.cli import output
 from whosup.cli.output import text
 from whosup.errors import Refused
@@ -80,4 +80,4 @@ def import_(
             name = import_fight(database, exported, name)
         except Refused as error:
             raise Refused(str(error), str(file)) from None
-        output.say(import_report(database, name))
+        output.say(f"Imported as {quote(name)}. {import_warning(database, name)}".strip())

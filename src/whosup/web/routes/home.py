@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
 
 from whosup.campaign.bringing import bring
-from whosup.campaign.table import Table, import_fight, import_report
+from whosup.campaign.table import Table, import_fight, import_warning
 from whosup.errors import Refused, quoted
 from whosup.fight.words import command_line
 from whosup.rules.load import builtin_names
@@ -77,4 +77,5 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
 async def upload_fight(request: Request, site: Here) -> dict[str, str]:
     data = await request.body()
     name = await site.hub.read(lambda room: import_fight(room.database, decode(data, "the file")))
-    return {"go": "/", "say": await site.hub.read(lambda room: import_report(room.database, name))}
+    warning = await site.hub.read(lambda room: import_warning(room.database, name))
+    return {"go": "/", "say": f"Imported as {name}. {warning}".strip()}
