@@ -8,10 +8,11 @@ from measure import Figure, cpu_seconds, ratio, report
 from numpy.typing import NDArray
 from scipy.optimize import linprog  # type: ignore[import-untyped]
 
+from whosup.engine.loading import load
 from whosup.lab.duel.solve import solve
-from whosup.lab.lineup import line_up
-from whosup.lab.scene import read_scene
-from whosup.rules.load import builtin_text, load
+from whosup.lab.scene.lineup import line_up
+from whosup.lab.scene.reading import read_scene
+from whosup.rules.reading import builtin_text
 
 Floats = NDArray[np.float64]
 

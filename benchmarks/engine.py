@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 
 from measure import Figure, cpu_seconds, process_usage, ratio, report
 
-from whosup.campaign.table import Table, export_fight, import_fight
+from whosup.campaign.exports import export_fight, import_fight
+from whosup.campaign.table import Table
 from whosup.cli.prompt import Prompt
-from whosup.fight.view import view
-from whosup.fight.viewer import GM
-from whosup.fight.words import split
+from whosup.engine.tokenize import split
+from whosup.engine.viewer import GM
 from whosup.store.database import Database
+from whosup.views.view import view
 
 RULES = ("sr-roundless", "sr2")
 """One on the count and one in rounds. They take the same stats."""
@@ -119,10 +120,35 @@ def crowd(folder: Path, rule: str) -> Iterator[Figure]:
     yield ratio(what, lambda: mean(map(set_up, [100] * 10)), partial(set_up, 1000), samples=9, limit=12)
 
 
+def effects(folder: Path, rule: str) -> Iterator[Figure]:
+    def with_effects(size: int) -> Game:
+        turns = (f"effect C{n} Blessed for 999 rounds\nact" for n in range(size))
+        return played(folder, [*opening(rule, size), *turns])
+
+    small, large = (with_effects(size).database for size in (100, 1000))
+    what = f"{rule}: 1,000 / 100 combatants, effects and turns"
+    sizes = [database.path.stat().st_size - empty_store(folder) for database in (small, large)]
+    yield Figure(f"{what}, store's size", sizes[1] / sizes[0], "x", 12, f"{sizes[1] / 1e6:.2f} MB")
+
+    def exporting(database: Database, times: int) -> float:
+        return cpu_seconds(lambda: [export_fight(database, "Bench") for _ in range(times)]) / times
+
+    few, many = partial(exporting, small, 10), partial(exporting, large, 1)
+    yield ratio(f"{what}, export", few, many, samples=9, limit=12)
+
+
+def empty_store(folder: Path) -> int:
+    """The bytes that any store has, which would flatter the ratio."""
+    with Game(folder).database as database:
+        database.version_of_data()
+        return database.path.stat().st_size
+
+
 def main() -> int:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        return report([each for rule in RULES for part in (long_fight, crowd) for each in part(folder, rule)])
+        parts = (long_fight, crowd, effects)
+        return report([each for rule in RULES for part in parts for each in part(folder, rule)])
 
 
 if __name__ == "__main__":

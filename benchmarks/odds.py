@@ -10,13 +10,14 @@ from statistics import median
 import icepool  # type: ignore[import-untyped]
 from measure import Figure, cpu_seconds, ratio, report
 
+from whosup.engine.loading import load
 from whosup.formula.chances import Budget
-from whosup.lab import openings, within
-from whosup.lab.falls import Falls
-from whosup.lab.lineup import Lineup, line_up
-from whosup.lab.odds import falls_of, first
-from whosup.lab.scene import read_scene
-from whosup.rules.load import builtin_text, load
+from whosup.lab.odds import action_counts, openings
+from whosup.lab.odds.clocks import outcomes_of
+from whosup.lab.odds.lineup_odds import falls_of, first
+from whosup.lab.scene.lineup import Lineup, line_up
+from whosup.lab.scene.reading import read_scene
+from whosup.rules.reading import builtin_text
 
 SPAN = 3000
 SAMPLES = 7
@@ -27,11 +28,11 @@ def lineup_of(*stats: str) -> Lineup:
     return line_up(read_scene("\n".join(lines), "benchmark", lambda name: load(builtin_text(name), name)))
 
 
-def ours(lineup: Lineup, floats: bool) -> Mapping[int, within.Chance]:
+def ours(lineup: Lineup, floats: bool) -> Mapping[int, action_counts.Chance]:
     """From the rule's formulas, with nothing kept from an earlier call."""
     budget = Budget()
-    sums = within.on_count(Falls(lineup.rule, lineup.entrants[0], budget), SPAN)
-    return within.within([sums], "the benchmark", budget, floats)[0]
+    sums = outcomes_of(lineup.rule, lineup.entrants[0], budget).action_sums(SPAN, None)
+    return action_counts.within([sums], "the benchmark", budget, floats)[0]
 
 
 def by_icepool(clip: bool, leap: bool) -> dict[int, Fraction]:

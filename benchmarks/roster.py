@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from measure import Figure, cpu_seconds, ratio, report
 
 from whosup.campaign.table import Table
+from whosup.engine.loading import load
 from whosup.files import roster
-from whosup.rules.load import builtin_text, load
+from whosup.rules.reading import builtin_text
 from whosup.store.database import Database
 
 SAMPLES = 15

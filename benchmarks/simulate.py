@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 import simpy_models
 from measure import Figure, cpu_seconds, process_usage, report
 
-from whosup.lab.lineup import line_up
-from whosup.lab.scene import read_scene
+from whosup.engine.loading import load
+from whosup.lab.scene.lineup import line_up
+from whosup.lab.scene.reading import read_scene
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.run import Outcome, simulate
-from whosup.rules.load import builtin_text, load
+from whosup.rules.reading import builtin_text
 
 SAMPLES = 7
 FIGHTS, PEER_FIGHTS = 1_000_000, 5_000

@@ -61,7 +61,7 @@ def moves(table: Table) -> Iterator[Move]:
         victim = table.history.board.name(next(victims))
         for line in ("act", "act", f"damage {victim} 1", "act", "undo", "redo", "act", f"heal {victim} 1"):
             if line == "act" and table.history.state.now.phase == "bids":
-                bids = {name: (n + table.history.state.now.round) % 4 for n, name in enumerate(PLAYERS)}
+                bids = {name: (n + table.history.state.now.time) % 4 for n, name in enumerate(PLAYERS)}
                 yield from (Move(f"bid {name} {n}", name, f"bid {n}") for name, n in bids.items())
                 yield Move("go")
                 yield from (Move(f"heal {name} {n}") for name, n in bids.items() if n)

@@ -3,8 +3,8 @@
 import pytest
 
 from whosup import Fight, Refused
-from whosup.fight.view import view
-from whosup.fight.viewer import GM
+from whosup.engine.viewer import GM
+from whosup.views.view import view
 
 
 def play(commands, fight=None, seed=1):

@@ -1,6 +1,6 @@
 """Commands that a GM might type next, right or wrong, for any rule."""
 
-from whosup.fight.words import quote
+from whosup.engine.tokenize import quote
 from whosup.rules.fields import COMMON_STATS
 
 WEIGHTS = {
@@ -72,7 +72,7 @@ def command(rng, board):
         "declare": [f"{who} {action} {own_stats(rng, rule, 0.2)}"],
         "react": [f"{who} {name}" for name in rule.reactions] or [f"{who} dodge"],
         "effect": [f"{who} Dazed {rng.choice(lasting)}"],
-        "move": [f"{who} to {board.now.count + 3 * small}", f"{who} before {other}", f"{who} after {other}"],
+        "move": [f"{who} to {board.now.time + 3 * small}", f"{who} before {other}", f"{who} after {other}"],
         "rename": [f"{who} Fighter{rng.randrange(10**6)}x"],
         "learn": [f"{who} Trick {action}"],
         **{name: [f"{who} {small}"] for name in ("damage", "heal", "bid")},

@@ -5,13 +5,15 @@ import re
 from dataclasses import replace
 
 from whosup import Fight
-from whosup.lab.lineup import line_up
-from whosup.lab.scene import read_scene
+from whosup.engine.loading import load
+from whosup.lab.scene.lineup import line_up
+from whosup.lab.scene.reading import read_scene
 from whosup.lab.simulate import run
+from whosup.lab.simulate.clocks import simulator_of
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.referee import Dice, Referee
+from whosup.lab.simulate.referee import AliasTables
 from whosup.rules.fields import COMMON_STATS
-from whosup.rules.load import builtin_text, load
+from whosup.rules.reading import builtin_text
 
 DICE = ["d2", "d4", "d6", "2d3", "2d4kh1", "(1 + quick / 3)d3", "d3 - 2", "50%", "2 * d3"]
 HEALTH = ["wound", "(hp < 4)", "(max_hp - hp) / 4", "hp / 5", "max_hp / 6"]
@@ -160,7 +162,7 @@ class Maker(random.Random):
             does = ",".join(self.choices(actions, k=self.randint(1, 3)))
             lines += self.maybe(0.7, f'set "{names[-1]}" does="{does}"')
         start = self.maybe(0.5, f'surprised="{self.one("all", *sides, *names)}"')
-        if start and not rule.on_count:
+        if start and not rule.file.count:
             start += self.maybe(0.3, f'opportunists="{self.choice(names)}"')
             start += [f"surprise={self.choice(list(rule.surprise))}"] if rule.surprise else []
         return ";".join([*lines, " ".join(["start", *start])])
@@ -186,7 +188,7 @@ def check_against_the_engine(cast, fights, seed):
 def check_the_replay(cast, seed, folder):
     """The tracker, with dice of its own, plays the written fight as the kernel did."""
     (folder / "it.toml").write_text(cast.rule.text, encoding="utf-8")
-    played = Referee(cast, Dice(), run.key_of(seed), 0).play()
+    played = simulator_of(cast.rule).referee(cast, AliasTables(), run.key_of(seed), 0).play()
     fight = Fight(seed=seed + 1)
     fight.play(played.fight_file(str(folder / "it.toml")))
     summary, fast = fight.summary(), run.simulate(cast, 1, seed, threads=1)

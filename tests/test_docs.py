@@ -7,7 +7,7 @@ import typer
 import whosup
 from whosup.cli import app
 from whosup.cli.prompt import PROMPT_WORDS
-from whosup.fight.commands import VERBS
+from whosup.engine.commands import VERBS
 from whosup.rules.fields import COMMON_STATS
 
 ROOT = Path(__file__).parent.parent

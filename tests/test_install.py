@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from web.serving import in_process
 
-from whosup.rules.load import builtin_names
+from whosup.rules.reading import builtin_names
 
 ROOT = Path(__file__).parent.parent
 HANSEN = ROOT / "examples" / "hansen.fight"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from whosup import text
 from whosup.errors import Refused, quoted, unknown
+from whosup.files import disk
 
 SAVED_AS = {
     "utf-8": lambda content: content.encode(),
@@ -50,9 +51,9 @@ def test_what_is_not_plain_text_is_refused_with_the_fix(data):
 def test_a_file_over_the_limit_is_refused(tmp_path):
     path = tmp_path / "big.txt"
     path.write_bytes(b"a" * 2048)
-    assert len(text.read_text(path, 2048)) == 2048
+    assert len(disk.read_text(path, 2048)) == 2048
     with pytest.raises(Refused, match="limit of 1 KiB"):
-        text.read_text(path, 1024)
+        disk.read_text(path, 1024)
     with pytest.raises(Refused, match="limit of 20 MiB"):
         text.decode(b"a" * (20 * 1024 * 1024 + 1), "f")
 
@@ -60,14 +61,14 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
 @pytest.mark.parametrize("name", ["missing/file", "", "a\0b"])
 def test_a_path_that_cannot_be_used_is_refused(tmp_path, name):
     with pytest.raises(Refused, match="cannot be read"):
-        text.read_text(tmp_path / name)
+        disk.read_text(tmp_path / name)
     with pytest.raises(Refused, match="cannot be written"):
-        text.write_bytes(tmp_path / name, b"act")
+        disk.write_bytes(tmp_path / name, b"act")
 
 
 def test_what_is_written_reads_back(tmp_path):
-    text.write_bytes(tmp_path / "f", "add 李".encode())
-    assert text.read_text(tmp_path / "f") == "add 李"
+    disk.write_bytes(tmp_path / "f", "add 李".encode())
+    assert disk.read_text(tmp_path / "f") == "add 李"
 
 
 def test_lines_break_only_where_an_editor_breaks_them():

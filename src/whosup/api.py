@@ -4,12 +4,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from whosup.campaign.table import Table, export_fight, import_fight
-from whosup.fight import record
-from whosup.fight.viewer import DISPLAY, GM
+from whosup.campaign.exports import export_fight, import_fight
+from whosup.campaign.table import Table
+from whosup.engine.viewer import DISPLAY, GM
+from whosup.files.disk import read_text
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.text import read_text
+from whosup.views import log
 
 Home = str | PathLike[str] | None
 
@@ -41,18 +42,18 @@ class Fight:
     def up(self) -> str | None:
         """The name of whoever is up."""
         self._table.catch_up()
-        up: str | None = record.moment(self._table.history, GM)["up"]
+        up: str | None = log.moment(self._table.history, GM)["up"]
         return up
 
     def summary(self, *, players: bool = False) -> dict[str, Any]:
         """What `whosup play --json` prints; with `players`, only what the players may know."""
         self._table.catch_up()
-        return record.summary(self._table.history, DISPLAY if players else GM)
+        return log.summary(self._table.history, DISPLAY if players else GM)
 
     def log(self, *, players: bool = False) -> list[str]:
         """What has happened, a line at a time, with its sums."""
         self._table.catch_up()
-        entries = record.entries(self._table.history, DISPLAY if players else GM)
+        entries = log.entries(self._table.history, DISPLAY if players else GM)
         return [f"{entry.text} ({entry.detail})" if entry.detail else entry.text for entry in entries]
 
     def close(self) -> None:

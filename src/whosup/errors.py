@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -17,6 +17,14 @@ class Refused(Exception):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.source, self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class OverLimit(Refused):
+    """The input is well formed, but larger than a stated limit."""
+
+
+class Forbidden(Refused):
+    """The sender may not do this, though the GM might."""
 
 
 def quoted(word: str) -> str:

@@ -125,3 +125,15 @@ def test_damage_and_the_end_of_the_turn_are_one_step_and_end_one_turn(server, sc
         press(gm, "Undo")
         expect(hp(gm, name)).to_contain_text("5/5")
         expect(headline(gm)).to_have_text("Ann is up")
+
+
+def test_the_command_box_sends_what_its_button_would(server, screens):
+    server.play("rules hp-bid; add Ann side=party hp=9 roll=5; add Orc hp=9 roll=7; start")
+    gm = screens.gm()
+    gm.get_by_label("Points that Ann bids").fill("3")
+    gm.locator("#command").press_sequentially("go\n")
+    expect(hp(gm, "Ann")).to_contain_text("6/9")
+    click(gm.locator("#extras summary"))
+    fill(gm.locator("#extras"), note="lunges")
+    gm.locator("#command").press_sequentially("act\n")
+    logged(gm, "lunges")

@@ -11,20 +11,21 @@ from odf.text import P
 from openpyxl import Workbook
 
 from whosup import Refused
+from whosup.engine import loading
 from whosup.files.grids import grids
-from whosup.files.roster import Choices, add_line, load
-from whosup.rules import load as rules
+from whosup.files.roster import Choices, load
+from whosup.rules.reading import builtin_text
 
 
 def read(data, rule="dnd5e", **choices):
     if isinstance(data, list | dict):
         data = json.dumps(data)
     found = grids(data.encode() if isinstance(data, str) else data, "file")
-    return load(found, "file", rules.load(rules.builtin_text(rule), rule), Choices(**choices))
+    return load(found, "file", loading.load(builtin_text(rule), rule), Choices(**choices))
 
 
 def lines(roster):
-    return [add_line(sheet).removeprefix("add ") for sheet in roster.sheets]
+    return [sheet.command.line.removeprefix("add ") for sheet in roster.sheets]
 
 
 def added(data, rule="dnd5e", **choices):

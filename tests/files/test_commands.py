@@ -8,9 +8,10 @@ from typer.testing import CliRunner
 
 from whosup import Refused
 from whosup.cli import app
-from whosup.lab.lineup import line_up
-from whosup.lab.scene import read_scene
-from whosup.rules.load import builtin_text, load
+from whosup.engine.loading import load
+from whosup.lab.scene.lineup import line_up
+from whosup.lab.scene.reading import read_scene
+from whosup.rules.reading import builtin_text
 
 PARTY = Path(__file__).parents[2] / "examples" / "party.csv"
 

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from whosup import Fight
 from whosup.cli import app
-from whosup.fight.viewer import DISPLAY, GM
-from whosup.fight.words import quote
+from whosup.engine.tokenize import quote
+from whosup.engine.viewer import DISPLAY, GM
 from whosup.files.logs import log_file
 
 SECRETS = """rules hp-bid bids=sealed

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from whosup.lab.report import Report
+from whosup.lab.reports.report import Report
 
 
 def held(folder, progress):

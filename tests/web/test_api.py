@@ -9,8 +9,8 @@ import pytest
 from web.serving import TOKEN, api_path, in_process, in_thread
 
 import whosup
-from whosup.rulebook import Rulebook
-from whosup.rules.load import builtin_text
+from whosup.campaign.rulebook import Rulebook
+from whosup.rules.reading import builtin_text
 from whosup.store.database import Database
 
 ROOT = Path(__file__).parents[2]
@@ -173,7 +173,7 @@ def test_the_prompt_and_the_server_share_a_fight(evening):
 
 def test_a_full_disk_gives_an_error_and_loses_nothing_acknowledged(evening, home):
     def limit(pages):
-        evening.server.site.hub.room.database.run(f"PRAGMA max_page_count = {pages}")
+        evening.server.site.live.room.database.run(f"PRAGMA max_page_count = {pages}")
 
     evening.play("rules dnd5e; add Hua side=party hp=900; start")
     phone, sent = evening.phone("Hua"), []
@@ -200,7 +200,7 @@ def test_a_damaged_fight_on_the_table_stops_no_other():
     with in_thread() as evening:
         evening.play(HUA)
     with Database() as database:
-        database.run("UPDATE events SET body = '{' WHERE place = 1")
+        database.run("UPDATE log SET event = '{' WHERE place = 1")
     with in_thread() as evening:
         assert "damaged" in evening.api.get("/api/fights/Alley").json()["detail"]
         evening.play(HUA, "Next")

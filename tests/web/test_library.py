@@ -3,8 +3,8 @@ import re
 import pytest
 
 import whosup
-from whosup.rulebook import Rulebook
-from whosup.rules.load import builtin_names, builtin_text
+from whosup.campaign.rulebook import Rulebook
+from whosup.rules.reading import builtin_names, builtin_text
 from whosup.store.database import Database
 from whosup.store.library import Library
 from whosup.web.workshop.runner import Runner
@@ -350,3 +350,42 @@ def test_wounds_carry_from_an_imported_fight_or_the_gm_is_told(evening, crew):
     evening.gm.ok("/library/delete", group="Crew")
     said = evening.gm.post("/uploads/fight", content=exported).json()["say"]
     assert "The wounds of Hua, Bo will not reach the library" in said
+
+
+@pytest.mark.parametrize("start", ["start; ", ""])
+def test_a_level_entered_in_the_fight_and_on_the_sheet_is_gained_once(evening, crew, start):
+    evening.gm.ok("/library/sheet", group="Crew", was="Hua", name="Hua", stats={"hp": "16", "max_hp": "16"})
+    evening.play(f"{start}set Hua hp=16 max_hp=16")
+    evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)
+    assert kept()["Hua"] == {"hp": 16, "max_hp": 16}
+
+
+@pytest.mark.parametrize(
+    ("command", "hp", "most"),
+    [("set Hua hp=16 max_hp=16", 13, 16), ("set Hua max_hp=8", 7, 8), ("set Hua hp=4 max_hp=5", 4, 5)],
+)
+def test_a_new_maximum_leaves_the_wounds_of_another_fight(evening, crew, command, hp, most):
+    prepare(evening, "Other")
+    evening.play("start")
+    evening.play("start; damage Hua 3", "Other")
+    evening.play(command)
+    assert kept()["Hua"] == {"hp": hp, "max_hp": most}
+    evening.play("undo")
+    assert kept()["Hua"] == {"hp": 7, "max_hp": 10}
+
+
+def test_a_name_changed_while_preparing_is_kept_when_the_gm_asks(evening, crew):
+    evening.play("rename Hua Mei")
+    assert list(kept()) == ["Hua", "Bo"]
+    evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)
+    assert list(kept()) == ["Mei", "Bo"]
+
+
+def test_keeping_says_where_the_library_differs_from_the_fight(evening):
+    keep(evening, "Crew", "dnd5e", Hua={"hp": "10"}, Mule={"hp": "6", "copies": "2"})
+    prepare(evening, "Alley")
+    evening.play("start; damage Hua 4; set Mule 2 ac=15")
+    evening.gm.ok("/library/rest", group="Crew")
+    said = evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)["say"]
+    assert "Hua has 10 HP there" in said
+    assert "The copies of Mule differ" in said

@@ -14,11 +14,12 @@ from web.serving import PATIENCE, in_process
 
 import whosup
 from whosup import lab
-from whosup.rulebook import Rulebook
-from whosup.rules.load import builtin_names, builtin_text, load, with_settings
+from whosup.campaign.rulebook import Rulebook
+from whosup.engine.loading import load, with_settings
+from whosup.rules.reading import builtin_names, builtin_text
 from whosup.store.database import Database
 from whosup.web.workshop import keeping, parties, runner, tasks
-from whosup.web.workshop.draft import Bench, Draft
+from whosup.web.workshop.draft import Bench, RuleDraft
 from whosup.web.workshop.runner import Runner
 from whosup.web.workshop.studies import STUDIES
 
@@ -76,7 +77,7 @@ def is_running(pid):
 def worked_out(**changes):
     """A preview, without a server."""
     other = builtin_text(changes["compare"]) if "compare" in changes else None
-    return tasks.preview(Bench(Draft(**DRAFT | changes), other), None)
+    return tasks.preview(Bench(RuleDraft(**DRAFT | changes), other), None)
 
 
 @pytest.fixture
@@ -164,7 +165,7 @@ def test_without_the_lab_extra_there_are_tables_and_a_way_to_charts(no_charts):
     assert "<svg" not in shown.html
     assert "<table" in shown.html
     assert "pip install" in shown.html
-    assert b"<table" in tasks.download(Bench(Draft(**DRAFT)), ".html", None)
+    assert b"<table" in tasks.download(Bench(RuleDraft(**DRAFT)), ".html", None)
 
 
 def test_a_compared_rule_gets_its_own_stats_and_the_same_span(no_charts):
@@ -182,7 +183,7 @@ def test_every_rule_opens_with_odds_and_keeps_its_sliders(name, no_charts):
     rule = load(builtin_text(name), name)
     strange = load(f"{rule.text}\n[stats.zeal]\nrequired = true\n", "strange")
     for each in (rule, replace(rule, name="copy"), strange):
-        _, shown = worked_out(rule=each.name, text=each.text, party="\n".join(parties.of_example(each)))
+        _, shown = worked_out(rule=each.name, text=each.text, party=parties.as_text(parties.of_example(each)))
         assert isinstance(shown, tasks.Shown), shown
 
     def other(setting):
@@ -200,9 +201,9 @@ def test_every_rule_opens_with_odds_and_keeps_its_sliders(name, no_charts):
 
 def test_a_made_up_party_can_be_simulated():
     text = f"{TEXT}\n[stats.zeal]\ndefault = 0\n"
-    party = "\n".join(parties.of_example(load(text, "mine")))
+    party = parties.as_text(parties.of_example(load(text, "mine")))
     assert "Middling" in party
-    bench = Bench(Draft(rule="mine", text=text, party=party))
+    bench = Bench(RuleDraft(rule="mine", text=text, party=party))
     assert "Simulated fights" in STUDIES["simulate"](bench, {"fights": "10"}, lambda *_: None).title
 
 
@@ -327,7 +328,7 @@ def test_how_deadly_reads_the_board(evening, monkeypatch):
     benches = []
     monkeypatch.setattr(Runner, "start", lambda self, task, study, bench, options: benches.append(bench))
     evening.gm.ok(f"/workshop/deadly?fight={evening.path('Alley').rpartition('/')[2]}")
-    assert {who.name: who.stats["hp"] for who in benches[0].lineup.combatants} == shown
+    assert {who.name: who.given["hp"] for who in benches[0].lineup.combatants} == shown
 
 
 def test_save_and_play_keeps_the_surprise_and_asks_before_taking_the_table(evening):
@@ -347,7 +348,7 @@ def test_an_add_after_start_is_used(no_charts):
 
 def test_edited_text_does_not_pass_for_the_rule(no_charts):
     def shown(text):
-        return tasks.preview(Bench(Draft(**DRAFT | {"text": text, "compare": RULE}), TEXT, TEXT), None)[1]
+        return tasks.preview(Bench(RuleDraft(**DRAFT | {"text": text, "compare": RULE}), TEXT, TEXT), None)[1]
 
     assert "edited" not in shown(TEXT.replace("\n", "\r\n")).title
     edited = shown(TEXT.replace("default = 36", "default = 20"))

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from whosup.campaign.characters import HP, fitted, health_of, health_under, on_sheet
 from whosup.campaign.table import Table
 from whosup.campaign.wounds import Linked, with_health
+from whosup.engine.state import Stats
+from whosup.engine.tokenize import Command
 from whosup.errors import Refused
-from whosup.fight.state import Stats
-from whosup.fight.words import command_line
-from whosup.rules.fields import all_written
 from whosup.rules.rule import Rule, find
 from whosup.store.library import Character, Group, Library, Link
 from whosup.text import name_key
@@ -66,16 +65,16 @@ def joining_stats(character: Character, group: Group, rule: Rule) -> tuple[Stats
 
 def _add(table: Table, character: Character, group: Group, unused: set[str]) -> list[int]:
     """Returns the ids of the combatants who joined."""
-    rule, before = table.history.rule, table.history.state
+    rule, before = table.history.rule, table.history.board
     stats, left_out = joining_stats(character, group, rule)
     unused |= left_out
-    table.apply(command_line("add", [character.name], all_written(stats)))
+    table.run(Command.of("add", [character.name], stats))
     board = table.history.board
     ids = [id for id in board.combatants if id not in before.combatants]
     for id, health in zip(ids, character.health, strict=False):
         if health != character.health[0]:
             wounds = dict.fromkeys(rule.tracks, 0) | health_under(rule, health)
-            table.apply(command_line("set", [board.name(id)], all_written(wounds)))
+            table.run(Command.of("set", [board.name(id)], wounds))
     for own in character.learned:
         if own.action not in rule.actions or find(rule.actions.values(), own.name):
             unused.add(own.name)
@@ -83,7 +82,7 @@ def _add(table: Table, character: Character, group: Group, unused: set[str]) -> 
         stats, left_out = fitted(rule, own.stats)
         unused |= left_out
         for name in map(board.name, table.history.board.gathered(ids)):
-            table.apply(command_line("learn", [name, own.name, own.action], all_written(stats)))
+            table.run(Command.of("learn", [name, own.name, own.action], stats))
     return ids
 
 
@@ -91,9 +90,7 @@ def _link(table: Table, library: Library, group: Group, character: Character, id
     """Returns the character with any HP that were rolled just now, since a character's are rolled once."""
     board = table.history.board
     for copy, combatant in enumerate(board.combatants[id] for id in ids):
-        library.link(
-            table.uid, Link(combatant.id, group.id, character.id, copy, combatant.stats, combatant.learned)
-        )
-        rolled = {key: value for key, value in health_of(combatant.stats, board.rule).items() if key in HP}
+        library.link(table.uid, Link(combatant.id, group.id, character.id, copy).heard(combatant))
+        rolled = {key: value for key, value in health_of(combatant.given, board.rule).items() if key in HP}
         character = with_health(character, copy, character.health[copy] | rolled)
     return character

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from whosup.engine.commands.combatants import COMBATANT_LIMIT
+from whosup.engine.draft import Draft
+from whosup.engine.parse_stats import read_stats
+from whosup.engine.state import State, Stats
+from whosup.engine.tokenize import quote
 from whosup.errors import Refused, unknown
-from whosup.fight.commands.roster import COMBATANT_LIMIT
-from whosup.fight.draft import Draft
-from whosup.fight.state import State, Stats
-from whosup.fight.typed import read_stats
-from whosup.fight.words import quote
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import PARTY, flag, whole, written
 from whosup.rules.rule import Rule
@@ -80,7 +80,7 @@ def rested(health: Health) -> Health:
     return {} if most is None else dict.fromkeys(HP, most)
 
 
-def health_of(stats: Stats, rule: Rule) -> Health:
+def health_of(stats: Mapping[str, object], rule: Rule) -> Health:
     """The health of a combatant who has these stats."""
     values = ((key, stats.get(key, rule.stats[key].default)) for key in (*HP, *rule.tracks))
     return {key: value for key, value in values if isinstance(value, int) and (value or key in HP)}

@@ -1,14 +1,16 @@
 """Keeping a fight's party, or its foes, in the library."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from whosup.campaign.bringing import unnumbered
 from whosup.campaign.characters import HP, health_of, with_stats
-from whosup.campaign.wounds import Linked, changed_by, difference, with_health
+from whosup.campaign.wounds import Linked, prepared, renamed, with_health
+from whosup.engine.board import Board
+from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused
-from whosup.fight.board import Board
-from whosup.fight.state import Choice, Combatant, Stats
+from whosup.rules.rule import Rule
 from whosup.store.library import Character, Group, Library, Link, new_id
 from whosup.text import checked_name, word_key
 
@@ -30,12 +32,16 @@ def _units(board: Board, party: bool) -> list[_Unit]:
     return [_unit(board, id, members[id], party) for id in members]
 
 
+def _unwounded(combatant: Combatant, rule: Rule) -> Stats:
+    return {key: value for key, value in combatant.given.items() if key not in (*HP, *rule.tracks)}
+
+
 def _unit(board: Board, slot: int, members: list[Combatant], party: bool) -> _Unit:
     """A party is kept as it is. Foes are kept unhurt, with their dice still to roll."""
     lead, mob = board.lead(board.slots[slot]), board.slots[slot].mob
-    stats = {key: value for key, value in lead.stats.items() if key not in (*HP, *board.rule.tracks)}
+    stats = _unwounded(lead, board.rule)
     if not party:
-        stats |= {"hp": lead.stats["max_hp"]} if "max_hp" in lead.stats else {}
+        stats |= {"hp": lead.given["max_hp"]} if "max_hp" in lead.given else {}
         stats |= lead.rolled_from
     character = Character(new_id(), mob or lead.name, stats, lead.learned)
     if mob:
@@ -60,6 +66,8 @@ class Keeping:
         linked = Linked(library, fight).on(board)
         self._links = {who.id: link for link, who, _ in linked if link.group == self.group.id}
         newcomers = (unit for unit in self._units if unit.members[0].id not in self._links)
+        self.remarks: list[str] = []
+        """Where the library will differ from the fight, once `save` has run."""
         self.replaced = [old for unit in newcomers if (old := self.group.find(unit.character.name))]
 
     @property
@@ -71,39 +79,45 @@ class Keeping:
         if self.replaced:
             copies = tuple(replace(old, id=new_id()) for old in self.replaced)
             self._library.discard(replace(self.group, characters=copies), whole=False)
-        taken: set[str] = set()
+        sheets: dict[str, list[Stats]] = defaultdict(list)
         for unit in self._units:
             link = self._links.get(unit.members[0].id)
-            character = self._updated(unit, link) if link else self._new(unit, taken)
+            character = self._updated(unit, link) if link else self._new(unit, sheets)
             self.group = self.group.with_characters([character])
-            taken.add(character.id)
+            sheets[character.id] += [
+                _unwounded(who, self._board.rule) | {"alias": None} for who in unit.members
+            ]
+            if any(sheet != sheets[character.id][0] for sheet in sheets[character.id]):
+                self.remarks.append(f"The copies of {character.name} differ, but share one sheet there.")
         self._library.save(self.group)
 
     def _updated(self, unit: _Unit, first: Link) -> Character:
         """Only what has changed in this fight is kept, so that edits made elsewhere stay."""
         rule, lead, character = self._board.rule, unit.members[0], self.group.require(first.character)
         changes: Stats = {
-            key: lead.stats.get(key)
-            for key in (first.stats.keys() | lead.stats.keys()) - {*HP, *rule.tracks}
-            if lead.stats.get(key) != first.stats.get(key)
+            key: lead.given.get(key)
+            for key in (first.stats.keys() | lead.given.keys()) - {*HP, *rule.tracks}
+            if lead.given.get(key) != first.stats.get(key)
         }
         forgotten = {word_key(own.name) for own in first.learned if own not in lead.learned}
         learned = _taught(character, [own for own in lead.learned if own not in first.learned], forgotten)
         character = with_stats(replace(character, learned=learned), changes, self.group, rule)
         if character.copies and "alias" in changes:
             character = replace(unnumbered(character), name=character.name)
+        character = renamed(character, self.group, first.name, lead.name)
         for member, link in ((who, self._links[who.id]) for who in unit.members if who.id in self._links):
-            if self._board.now.phase == "setup":
-                change = difference(health_of(link.stats, rule), health_of(member.stats, rule))
-                character = with_health(character, link.copy, changed_by(character.health[link.copy], change))
-                stats = member.stats
+            kept, heard = character.health[link.copy], link.heard(member)
+            if self._board.now.preparing:
+                character = with_health(character, link.copy, prepared(kept, link, member, self._board))
             else:
                 # Their wounds have been passed on one by one.
-                stats = member.stats | {k: link.stats.get(k, 0) for k in (*HP, *rule.tracks)}
-            self._library.link(self._fight, replace(link, stats=stats, learned=member.learned))
+                heard = replace(heard, stats=_unwounded(member, rule) | health_of(link.stats, rule))
+            self._library.link(self._fight, heard)
+            if (hp := character.health[link.copy].get("hp")) not in (None, member.given.get("hp")):
+                self.remarks.append(f"{member.name} has {hp} HP there, after what has happened elsewhere.")
         return character
 
-    def _new(self, unit: _Unit, taken: set[str]) -> Character:
+    def _new(self, unit: _Unit, taken: Container[str]) -> Character:
         """A namesake is replaced, but keeps its identity and its stats for other rules."""
         rule, character = self._board.rule, unit.character
         if (old := self.group.find(character.name)) and old.id not in taken:
@@ -116,10 +130,8 @@ class Keeping:
         if not self.group.party:
             return character
         for copy, who in enumerate(unit.members):
-            self._library.link(
-                self._fight, Link(who.id, self.group.id, character.id, copy, who.stats, who.learned)
-            )
-        return replace(character, health=tuple(health_of(who.stats, rule) for who in unit.members))
+            self._library.link(self._fight, Link(who.id, self.group.id, character.id, copy).heard(who))
+        return replace(character, health=tuple(health_of(who.given, rule) for who in unit.members))
 
 
 def _taught(character: Character, new: list[Choice], forgotten: set[str]) -> tuple[Choice, ...]:

@@ -8,20 +8,30 @@ from pathlib import Path
 from uuid import uuid4
 
 from whosup.campaign import wounds
+from whosup.campaign.rulebook import Rulebook
+from whosup.engine import decide
+from whosup.engine.events import Event
+from whosup.engine.history import History
+from whosup.engine.loading import load
+from whosup.engine.tokenize import Command, split
 from whosup.errors import Refused, quoted
-from whosup.fight import decide
-from whosup.fight.events import Event
-from whosup.fight.history import History
 from whosup.files import roster
-from whosup.rulebook import Rulebook
-from whosup.rules.load import load
-from whosup.store import export
+from whosup.files.disk import beside
+from whosup.store import codec
 from whosup.store.database import Database
 from whosup.store.fights import Fights, Heading
 from whosup.store.library import Library
-from whosup.text import beside, checked_name, lines
+from whosup.text import checked_name, lines
 
 LINE_LIMIT = 100_000
+
+
+def empty_history(heading: Heading) -> History:
+    try:
+        return History(load(heading.rule_text, heading.rule_name), heading.seed)
+    except Refused as error:
+        # The rule was sound when the fight began with it, so it has keys that this release does not know.
+        raise codec.written_later(error.cause) from None
 
 
 class Table:
@@ -47,7 +57,7 @@ class Table:
 
     @property
     def turn(self) -> str:
-        """Names the present turn, stop or window. It says nothing of how many came before."""
+        """A token for the present turn, stop or wait. It does not give away how many came before."""
         return blake2b(f"{self.uid}|{self.history.turn_began}".encode(), digest_size=10).hexdigest()
 
     def catch_up(self) -> None:
@@ -60,9 +70,9 @@ class Table:
                 self._history, self.uid = None, uuid4().hex
                 raise Refused(f"the fight {quoted(self.name)} has been deleted")
             return
-        history = self._history or History(load(heading.rule_text, heading.rule_name), heading.seed)
+        history = self._history or empty_history(heading)
         for event in self._fights.events(heading.uid, len(history.log)):
-            history.add(event)
+            history.add(codec.read_event(event))
         # No events: it was deleted just after its heading was read.
         if history.log:
             self.name, self.uid, self._history = heading.name, heading.uid, history
@@ -90,32 +100,33 @@ class Table:
             self._fights.create(
                 Heading(self.uid, self.name, history.seed, history.rule.name, history.rule.text)
             )
-        self._fights.append(self.uid, self._stored, history.log[self._stored :])
+        self._fights.append(self.uid, self._stored, list(map(codec.event_json, history.log[self._stored :])))
         self._stored = len(history.log)
 
     def apply(self, line: str, folder: Path | None = None) -> Event | None:
-        """One command, inside `changing`. A rule file is looked for in `folder`, if there is one."""
-        if (command := decide.read(line)) is None:
-            return None
+        """Run a typed line, inside `changing`. A blank line or a comment gives None."""
+        return self.run(command, folder) if (command := split(line)) else None
+
+    def run(self, command: Command, folder: Path | None = None) -> Event:
+        """Run one command, inside `changing`. A rule or roster file is looked for in `folder`, if given."""
+        decide.check(command)
         if command.verb == "rules" and self._history is None:
             rule = Rulebook(self._database).find(command.words[0], folder)
-            event = decide.begin(rule, command, line)
+            event = decide.begin(rule, command)
             self._history = History(rule, secrets.randbits(64) if self._seed is None else self._seed)
             self._history.add(event)
         elif command.verb == "roster":
             if folder is None:
                 raise Refused("a file cannot be opened from here; use Add, then Import a roster")
             path, rule = beside(folder, command.words[0]), self.history.rule
-            return self.add_all(
-                line,
-                roster.load(roster.read_grids(path), str(path), rule, roster.Choices(fill=command.options)),
-            )
+            choices = roster.Choices(fill=command.options)
+            self.add_all(command.line, roster.load(roster.read_grids(path), str(path), rule, choices))
         else:
-            with self.as_one(line.strip()):
-                starts = command.verb == "start" and self.name and self.history.state.now.phase == "setup"
+            with self.as_one(command.line):
+                starts = command.verb == "start" and self.name and self.history.state.now.preparing
                 for update in wounds.catch_up(self._library, self.uid, self.history.board) if starts else ():
-                    self.history.add(decide.decide(self.history, update, line))
-                self.history.add(decide.decide(self.history, command, line))
+                    self.history.add(decide.decide(self.history, update))
+                self.history.add(decide.decide(self.history, command))
         return self.history.log[-1]
 
     @contextmanager
@@ -134,12 +145,10 @@ class Table:
         if self.name is not None and len(history.log) > length:
             wounds.pass_on(self._library, self.uid, before, history)
 
-    def add_all(self, line: str, read: roster.Roster) -> Event:
+    def add_all(self, line: str, read: roster.Roster) -> None:
         """A whole roster as one command, inside `changing`."""
-        adds = [roster.add_line(sheet) for sheet in read.sheets]
         with self.as_one(line):
-            self.history.add(event := decide.add_all(self.history, line, adds, read.remarks))
-        return event
+            self.history.add(decide.decide_all(self.history, line, read.commands, read.remarks))
 
     def play(self, text: str, source: str | None = None, folder: Path | None = None) -> list[Event]:
         """Every line, or none. A refusal names its line if `source` is given or there are several."""
@@ -154,39 +163,3 @@ class Table:
                 except Refused as error:
                     raise type(error)(str(error), source, number if source or rows[1:] else None) from None
         return [event for event in events if event]
-
-
-def export_fight(database: Database, name: str) -> str:
-    fights = Fights(database)
-    heading = fights.require(name)
-    return export.dumps(heading, fights.events(heading.uid), Library(database).links(heading.uid))
-
-
-def import_fight(database: Database, text: str, name: str | None = None) -> str:
-    """Gives the name that it is saved under, which is never that of another fight."""
-    heading, events, links = export.loads(text)
-    rule = load(heading.rule_text, heading.rule_name)
-    try:
-        whole = History(rule, heading.seed, events).done
-    except IndexError:
-        whole = []
-    if not whole:
-        raise Refused("this export holds no fight")
-    fights = Fights(database)
-    with database.writing():
-        name = fights.free_name(checked_name(heading.name)) if name is None else checked_name(name)
-        fights.create(Heading(heading.uid, name, heading.seed, heading.rule_name, heading.rule_text))
-        fights.append(heading.uid, 0, events)
-        for link in links:
-            Library(database).link(heading.uid, link)
-    return name
-
-
-def import_warning(database: Database, name: str) -> str:
-    """What the GM must know of a fight that has just been imported, if anything."""
-    table, library = Table(database, name), Library(database)
-    names = wounds.uncarried(library, table.uid, table.history.board)
-    if not names or not (library.links(table.uid) or any(group.party for group in library.all())):
-        return ""
-    who = ", ".join(names[:6]) + " and others" * (len(names) > 6)
-    return f"The wounds of {who} will not reach the library until you choose Keep in library."

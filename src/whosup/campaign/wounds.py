@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from whosup.campaign.characters import HP, health_of, health_under
-from whosup.fight.board import Board
-from whosup.fight.history import History
-from whosup.fight.state import Combatant, is_party
-from whosup.fight.words import Command
-from whosup.rules.fields import all_written
+from whosup.engine.board import Board
+from whosup.engine.history import History
+from whosup.engine.state import Combatant
+from whosup.engine.tokenize import Command
 from whosup.store.library import Character, Group, Health, Library, Link
 from whosup.text import name_key
 
@@ -28,8 +27,22 @@ def changed_by(health: Health, change: Health) -> Health:
     return {key: value for key, value in new.items() if value or key in HP}
 
 
+def carried(kept: Health, old: Health, new: Health) -> Health:
+    """A kept health, after a fight has taken the character from `old` to `new`.
+
+    A maximum is a total and not a change: a level that is entered in two places is gained once.
+    """
+    change = difference(old, new)
+    if "max_hp" in new and (raised := change.pop("max_hp", 0)):
+        gain = new.get("hp", 0) - min(old.get("hp", 0), new["max_hp"])
+        gained_already = min(raised, kept.get("max_hp", 0) - old.get("max_hp", 0), gain)
+        change["hp"] = gain - max(gained_already, 0)
+        kept = changed_by(kept | {"max_hp": new["max_hp"]}, {})
+    return changed_by(kept, change)
+
+
 def with_health(character: Character, copy: int, health: Health) -> Character:
-    """Any dice that stood for their HP have now been rolled."""
+    """Give a character this health. Dice that stood for their HP are dropped, since they have been rolled."""
     stats = {key: value for key, value in character.stats.items() if key not in HP or key not in health}
     return replace(
         character, stats=stats, health=(*character.health[:copy], health, *character.health[copy + 1 :])
@@ -46,7 +59,7 @@ class Linked:
         self.groups = dict(self._saved)
 
     def character(self, link: Link) -> Character | None:
-        """None if it has been deleted from the library."""
+        """The kept character that a link points to, or None if it has been deleted from the library."""
         character = self.groups[link.group].find(link.character) if link.group in self.groups else None
         return character if character and link.copy < len(character.health) else None
 
@@ -64,29 +77,27 @@ class Linked:
                 self._library.save(group)
 
 
-def _prepared(link: Link, combatant: Combatant, board: Board) -> Health:
-    """How the GM changed a combatant's health while preparing, such as by a trap at the door."""
-    return difference(health_of(link.stats, board.rule), health_of(combatant.stats, board.rule))
+def prepared(kept: Health, link: Link, combatant: Combatant, board: Board) -> Health:
+    """A kept health, with what the GM did to it while preparing, such as by a trap at the door."""
+    return carried(kept, health_of(link.stats, board.rule), health_of(combatant.given, board.rule))
 
 
 def catch_up(library: Library, fight: str, board: Board) -> list[Command]:
     """A fight may be prepared weeks ahead, so the party starts it with the wounds that it has by then."""
     commands = {}
     for link, combatant, character in Linked(library, fight).on(board):
-        due = health_under(
-            board.rule, changed_by(character.health[link.copy], _prepared(link, combatant, board))
-        )
-        now = health_of(combatant.stats, board.rule)
+        due = health_under(board.rule, prepared(character.health[link.copy], link, combatant, board))
+        now = health_of(combatant.given, board.rule)
         due = {track: 0 for track in board.rule.tracks if track in now} | due
         if now | due != now:
-            commands[combatant.id] = Command("set", [combatant.name], all_written(due))
+            commands[combatant.id] = Command.of("set", [combatant.name], due)
     return list(commands.values())
 
 
 def pass_on(library: Library, fight: str, before: Board, history: History) -> None:
     """Tell the library what the latest command, undo or redo has done to its characters."""
     after, kind = history.board, history.log[-1].kind
-    was_preparing, is_preparing = before.now.phase == "setup", after.now.phase == "setup"
+    was_preparing, is_preparing = before.now.preparing, after.now.preparing
     if after.combatants is before.combatants and was_preparing == is_preparing:
         return
     linked, step = Linked(library, fight), len(history.done) + (kind == "undo")
@@ -94,21 +105,21 @@ def pass_on(library: Library, fight: str, before: Board, history: History) -> No
         old, kept = before.combatants.get(new.id), character.health[link.copy]
         if old is None or (was_preparing and is_preparing) or (old is new and was_preparing == is_preparing):
             continue
-        change = difference(health_of(old.stats, before.rule), health_of(new.stats, after.rule))
+        was, now = health_of(old.given, before.rule), health_of(new.given, after.rule)
         if kind != "undo":
-            health = changed_by(kept, _prepared(link, old, before) if was_preparing else change)
+            health = prepared(kept, link, old, before) if was_preparing else carried(kept, was, now)
             library.note_carried(fight, step, link, difference(kept, health))
-        elif (carried := library.take_carried(fight, step, link)) is not None:
-            health = changed_by(kept, difference(carried, {}))
+        elif (passed_on := library.take_carried(fight, step, link)) is not None:
+            health = changed_by(kept, difference(passed_on, {}))
         elif is_preparing:
             # They were first kept after the start, so nothing of the preparation is left to pass on.
-            library.link(fight, replace(link, stats=new.stats))
+            library.link(fight, replace(link, stats=new.given))
             health = kept
         else:
-            health = changed_by(kept, change)
-        linked.put(
-            link, _renamed(with_health(character, link.copy, health), linked.groups[link.group], old, new)
-        )
+            # Nothing tells whether the library took this wound, unless it still agrees with the fight.
+            health = carried(kept, was, now) if health_of(kept, after.rule) == was else kept
+        character = with_health(character, link.copy, health)
+        linked.put(link, renamed(character, linked.groups[link.group], old.name, new.name))
     linked.save()
     # An undo frees the ids of those it takes out, and a newcomer may be given one.
     for link in linked.links if kind == "do" else ():
@@ -116,14 +127,14 @@ def pass_on(library: Library, fight: str, before: Board, history: History) -> No
             library.unlink(fight, link.combatant)
 
 
-def _renamed(character: Character, group: Group, old: Combatant, new: Combatant) -> Character:
-    if old.name == new.name or name_key(old.name) != name_key(character.name):
+def renamed(character: Character, group: Group, old: str, new: str) -> Character:
+    if old == new or name_key(old) != name_key(character.name):
         return character
-    namesake = group.find(new.name)
-    return character if namesake and namesake.id != character.id else replace(character, name=new.name)
+    namesake = group.find(new)
+    return character if namesake and namesake.id != character.id else replace(character, name=new)
 
 
 def uncarried(library: Library, fight: str, board: Board) -> list[str]:
     """The names of the party members whose wounds reach no kept character."""
     carried = {combatant.id for _, combatant, _ in Linked(library, fight).on(board)}
-    return [who.name for who in board.combatants.values() if is_party(who) and who.id not in carried]
+    return [who.name for who in board.combatants.values() if board.in_party(who) and who.id not in carried]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
+from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
-from whosup.fight.board import Board
-from whosup.fight.commands import VERBS
-from whosup.fight.words import quote
-from whosup.rulebook import Rulebook
+from whosup.engine.board import Board
+from whosup.engine.commands import VERBS
+from whosup.engine.tokenize import quote
 from whosup.rules.fields import Field
 from whosup.text import name_key, printable
 

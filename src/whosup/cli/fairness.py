@@ -31,8 +31,8 @@ def fairness(
 ) -> None:
     """What one character's HP buy under a rule with bids, and what would curb it."""
     from whosup.cli.progress import progress_bar
-    from whosup.lab.fairness import ROUNDS
-    from whosup.lab.fairness_report import fairness_report
+    from whosup.lab.odds.fairness import ROUNDS
+    from whosup.lab.reports.fairness_report import fairness_report
 
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from whosup.campaign.table import export_fight, import_fight, import_warning
+from whosup.campaign.exports import export_fight, import_fight, import_warning
 from whosup.cli import output
 from whosup.cli.output import text
+from whosup.engine.tokenize import quote
 from whosup.errors import Refused
-from whosup.fight.words import quote
+from whosup.files.disk import read_text, write_bytes
 from whosup.store.database import Database
 from whosup.store.export import SIZE_LIMIT
 from whosup.store.fights import Fights
-from whosup.text import read_text, write_bytes
 
 app = typer.Typer(rich_markup_mode=None)
 

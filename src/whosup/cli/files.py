@@ -10,14 +10,15 @@ import typer
 from whosup.campaign.table import Table
 from whosup.cli import output
 from whosup.cli.inputs import Json, Saved, file_or_saved, find_rule, read_source
+from whosup.engine.viewer import DISPLAY, GM
 from whosup.errors import Refused, quoted
-from whosup.fight import record
-from whosup.fight.viewer import DISPLAY, GM
 from whosup.files import roster as rosters
+from whosup.files.disk import write_bytes
 from whosup.files.grids import grids
 from whosup.files.logs import log_file
 from whosup.store.database import Database
-from whosup.text import FILE_LIMIT, printable, write_bytes
+from whosup.text import FILE_LIMIT, printable
+from whosup.views.log import known_stats
 
 
 class Kind(StrEnum):
@@ -57,11 +58,11 @@ def roster(
     for remark in read.remarks:
         print(printable(remark), file=sys.stderr)
     if not as_json:
-        print("\n".join(printable(rosters.add_line(sheet)) for sheet in read.sheets))
+        print("\n".join(printable(command.line) for command in read.commands))
         return
     board, combatants = read.board, {}
     for who in board.combatants.values():
-        stats = record.stats(board, GM, who)
+        stats = known_stats(board, GM, who)
         # Dice are for each fight to roll.
         if "hp" in who.rolled_from and stats["max_hp"] == stats["hp"]:
             del stats["max_hp"]

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
 from whosup.errors import Refused
-from whosup.rulebook import Rulebook
+from whosup.files.disk import read_text
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.text import FILE_LIMIT, decode, read_text
+from whosup.text import FILE_LIMIT, decode
 
 Saved = Annotated[
     str | None, typer.Option("--fight", metavar="NAME", help="A saved fight, in place of FILE.")

@@ -14,16 +14,17 @@ from whosup.cli import output
 from whosup.cli.inputs import file_or_saved, find_rule, read_source
 from whosup.cli.output import text
 from whosup.cli.repeats import warn
+from whosup.engine.tokenize import split
 from whosup.errors import Refused, quoted, unknown
-from whosup.fight.words import split
-from whosup.lab.lineup import Lineup, line_up
-from whosup.lab.saved import saved_scene
-from whosup.lab.scene import read_scene
+from whosup.files.disk import write_bytes
+from whosup.lab.scene.lineup import Lineup, line_up
+from whosup.lab.scene.reading import read_scene
+from whosup.lab.scene.saved import saved_scene
 from whosup.rules.rule import Rule, find
-from whosup.text import word_key, write_bytes
+from whosup.text import word_key
 
 if TYPE_CHECKING:
-    from whosup.lab.report import Report
+    from whosup.lab.reports.report import Report
 
 File = Annotated[
     str | None, typer.Argument(help="A fight file, read as far as start; or - for standard input.")
@@ -106,13 +107,13 @@ class Showing:
 
     def __post_init__(self) -> None:
         for path in self.files or ():
-            from whosup.lab.publish import check_kind
+            from whosup.lab.reports.publish import check_kind
 
             check_kind(path)
 
     def show(self, report: "Report") -> None:
         for path in self.files or ():
-            from whosup.lab.publish import published
+            from whosup.lab.reports.publish import published
 
             write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
         if self.as_json:

@@ -29,8 +29,8 @@ def odds(
     dark: Dark = False,
 ) -> None:
     """Exact odds: how often each acts, who is first, and who beats whom."""
-    from whosup.lab.odds import odds
-    from whosup.lab.odds_report import odds_report
+    from whosup.lab.odds.lineup_odds import odds
+    from whosup.lab.reports.odds_report import odds_report
 
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
@@ -53,8 +53,8 @@ def compare(
     dark: Dark = False,
 ) -> None:
     """The same party under several rules or settings, side by side."""
-    from whosup.lab.odds import odds
-    from whosup.lab.odds_report import compare_report
+    from whosup.lab.odds.lineup_odds import odds
+    from whosup.lab.reports.odds_report import compare_report
 
     showing, study = Showing(as_json, out, dark), Study(file, fight, sets, action)
     if not rules:
@@ -90,10 +90,10 @@ def tune(
     dark: Dark = False,
 ) -> None:
     """Search settings for the nearest match to another rule, or to a target."""
-    from whosup.lab import tune
-    from whosup.lab.axes import read_range
-    from whosup.lab.odds_report import ignored_notes
-    from whosup.lab.tune_report import tune_report
+    from whosup.lab.odds import tune
+    from whosup.lab.reports.odds_report import ignored_notes
+    from whosup.lab.reports.tune_report import tune_report
+    from whosup.lab.scene.axes import read_range
 
     showing = Showing(as_json, out, dark)
     if not (like or target):

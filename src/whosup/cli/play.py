@@ -8,11 +8,11 @@ import typer
 from whosup.campaign.table import Table
 from whosup.cli import output, screen
 from whosup.cli.inputs import Json, read_source
+from whosup.engine.viewer import GM
 from whosup.errors import Refused
-from whosup.fight import record
-from whosup.fight.view import view
-from whosup.fight.viewer import GM
 from whosup.store.database import Database
+from whosup.views import log
+from whosup.views.view import view
 
 
 def play(
@@ -38,8 +38,8 @@ def play(
             if not table.begun:
                 raise Refused("there is no fight here; a fight begins with: rules RULE", file, 1)
         if as_json:
-            output.print_json(record.summary(table.history, GM))
+            output.print_json(log.summary(table.history, GM))
         elif file is not None:
             console, board = output.console(), table.history.board
-            screen.print_log(console, record.entries(table.history, GM), board.rule.on_count)
+            screen.print_log(console, log.entries(table.history, GM))
             screen.print_view(console, view(board, GM))

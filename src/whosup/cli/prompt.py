@@ -9,22 +9,22 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory
 from rich.text import Text
 
+from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
 from whosup.cli import output, screen
 from whosup.cli.completion import CommandCompleter
 from whosup.cli.inputs import read_source
 from whosup.cli.output import text
 from whosup.cli.rules import describe
+from whosup.engine.commands import VERBS
+from whosup.engine.tokenize import Command, quote, split
+from whosup.engine.viewer import GM
 from whosup.errors import Refused, unknown
-from whosup.fight import record
-from whosup.fight.commands import VERBS
-from whosup.fight.view import view
-from whosup.fight.viewer import GM
-from whosup.fight.words import Command, quote, split
-from whosup.rulebook import Rulebook
 from whosup.store.database import Database
 from whosup.store.fights import Fights
 from whosup.text import lines
+from whosup.views import log
+from whosup.views.view import view
 
 PROMPT_WORDS = {
     "help": (
@@ -88,7 +88,7 @@ class Prompt:
     def _greet(self) -> None:
         if self._table.begun:
             history = self._table.history
-            screen.print_log(self._console, reversed(record.latest(history, GM, 8)), history.rule.on_count)
+            screen.print_log(self._console, reversed(log.latest(history, GM, 8)))
             self._show()
             return
         self._say("Begin with: rules RULE. Tab completes, help lists the commands, quit leaves.")
@@ -102,7 +102,7 @@ class Prompt:
             self._table.catch_up()
             if command and command.verb == "log":
                 history = self._table.history
-                screen.print_log(self._console, record.entries(history, GM), history.rule.on_count)
+                screen.print_log(self._console, log.entries(history, GM))
             elif command or (self._table.begun and not line.strip()):
                 self._show()
         elif command.verb == "rules" and (self._table.begun or self._table.name is None):
@@ -119,9 +119,7 @@ class Prompt:
         if event.kind == "undo":
             self._say(f"Undone: {history.undone[-1].command}")
         else:
-            screen.print_log(
-                self._console, record.entries(history, GM, history.done[-1:]), history.rule.on_count
-            )
+            screen.print_log(self._console, log.entries(history, GM, history.done[-1:]))
         self._show()
 
     def _show(self) -> None:

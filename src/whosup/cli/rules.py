@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from whosup.campaign.rulebook import Rulebook, load_file
 from whosup.cli import output
 from whosup.cli.inputs import find_rule
 from whosup.cli.output import text
 from whosup.cli.repeats import WarnsOfRepeats
-from whosup.rulebook import Rulebook, load_file
+from whosup.engine.board import clock_of
 from whosup.rules.fields import Field, Value, written
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
@@ -32,9 +33,7 @@ def rules(context: typer.Context) -> None:
     with Database() as database:
         book = Rulebook(database)
         for rule in map(book.find, book.names()):
-            grid.add_row(
-                text(rule.name, "bold"), "count" if rule.on_count else "rounds", text(rule.file.about)
-            )
+            grid.add_row(text(rule.name, "bold"), clock_of(rule).about, text(rule.file.about))
     grid.columns[0].no_wrap = True
     output.console().print(grid)
 
@@ -56,7 +55,7 @@ def about(rule: RuleName) -> None:
 @app.command()
 def check(file: Annotated[str, typer.Argument(help="A .toml file, or the name of a rule.")]) -> None:
     """Look for mistakes in a rule file, and for odd results over its usual stats."""
-    from whosup.lab.warnings import warnings
+    from whosup.lab.odds.warnings import warnings
 
     rule = load_file(Path(file)) if Path(file).is_file() else find_rule(file)
     output.say(f"{file}: {rule.file.title} is ready to play")

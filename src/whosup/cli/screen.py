@@ -6,24 +6,25 @@ from rich.console import Console
 from rich.text import Text
 
 from whosup.cli.output import table, text
-from whosup.fight import wording
-from whosup.fight.record import Entry
-from whosup.fight.view import Member, Next, Row, View
+from whosup.views import wording
+from whosup.views.log import LogEntry
+from whosup.views.view import Member, Next, Row, View
 
 _FOLLOWING = 12
 _ROWS = 40
 
 
-def print_log(console: Console, entries: Iterable[Entry], on_count: bool) -> None:
+def print_log(console: Console, entries: Iterable[LogEntry]) -> None:
     for entry in entries:
-        at = "" if entry.at is None else str(entry.at) if on_count else f"r{entry.at}"
-        line = text(f"{at:>5}  ", "cyan") + text(entry.text, "bold yellow" if entry.notice else "default")
+        line = text(f"{entry.stamp.lower():>5}  ", "cyan") + text(
+            entry.text, "bold yellow" if entry.notice else "default"
+        )
         console.print(line + text(f"  {entry.detail}" if entry.detail else "", "dim white"), soft_wrap=True)
 
 
 def print_view(console: Console, view: View) -> None:
     console.print()
-    console.rule(text(f"{wording.time(view)} · {wording.headline(view, gm=True)}", "bold"), align="left")
+    console.rule(text(f"{view.time_label} · {wording.headline(view, gm=True)}", "bold"), align="left")
     rows = {row.name: row for row in view.rows}
     grid = table("", "", "", "", "", right=[1])
     steps = wording.to_come(view)[:_FOLLOWING]
@@ -87,7 +88,7 @@ def _state(row: Row | None, tags: list[str]) -> Text:
         f"declared {', '.join(row.declared)}" if row.declared else "",
         "spoiled" * row.spoiled,
         f"owes {row.owed.dice}" if row.owed else "",
-        "" if row.offer is None else f"bids {row.offer}",
+        "" if row.question.offer is None else f"bids {row.question.offer}",
         *(f"{effect.name} {effect.until}".strip() for effect in row.effects),
     ]
     return text(" ", "").join(
@@ -107,13 +108,9 @@ def _health(row: Row) -> str:
 
 
 def _hint(view: View) -> str:
-    waiting = f"Waiting for {wording.names(view.awaited)}. " if view.awaited else ""
-    if view.phase == "bids":
-        return f"{waiting}bid NAME POINTS, then go"
-    if view.phase == "declare":
-        return f"{waiting}declare NAME ACTION, then go"
     if view.phase == "setup":
         return "add NAME stat=value…, then start"
-    if view.up and view.up.kind == "landing":
-        return "Enter the result, then land"
-    return "roll NAME N, or roll to let the program do it" if view.awaited else ""
+    if view.wait:
+        awaited = view.awaited and view.wait.headline
+        return f"Waiting for {wording.names(view.awaited)}. {view.wait.hint}" if awaited else view.wait.hint
+    return "Enter the result, then land" if view.up and view.up.kind == "landing" else ""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from whosup.web.roles import Site
+    from whosup.web.access.roles import Site
 
 
 def serve(

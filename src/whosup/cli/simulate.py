@@ -13,10 +13,10 @@ from whosup.cli.inputs import Json, Saved
 from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
 from whosup.cli.repeats import warn
 from whosup.errors import Refused
+from whosup.files.disk import write_bytes
 from whosup.lab import need
-from whosup.lab.lineup import Lineup
-from whosup.rules.load import builtin_names, builtin_text
-from whosup.text import write_bytes
+from whosup.lab.scene.lineup import Lineup
+from whosup.rules.reading import builtin_names, builtin_text
 
 FIGHT_LIMIT = 10**12
 _INTERRUPTED = 130
@@ -63,8 +63,9 @@ def simulate(
     """Play whole fights, to see who wins and at what cost."""
     need("numba", "simulate")
     from whosup.cli.progress import progress_bar
-    from whosup.lab.axes import read_axis
-    from whosup.lab.simulate import reports, run, sweep
+    from whosup.lab.reports import simulate_report
+    from whosup.lab.scene.axes import read_axis
+    from whosup.lab.simulate import run, sweep
     from whosup.lab.simulate.fighters import Cast
 
     if sum(map(bool, (vary, tournament, write))) > 1:
@@ -80,13 +81,13 @@ def simulate(
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    watch = watch and reports.watched(lineup, watch)
+    watch = watch and simulate_report.watched(lineup, watch)
     if write:
         return _write(lineup, cap, seed, number, write, as_json)
     if not (vary or tournament):
         with progress_bar() as (progress, say):
             outcome = run.simulate(Cast(lineup, cap), fights, seed, threads, progress, say)
-        return showing.show(reports.simulation_report(outcome, seed))
+        return showing.show(simulate_report.simulation_report(outcome, seed))
     axes = [read_axis(lineup, words) for words in vary] if vary else sweep.tournament(lineup)
     cells = []
     with suppress(KeyboardInterrupt), progress_bar() as (progress, say):
@@ -94,7 +95,9 @@ def simulate(
             cells.append(cell)
     if cells:
         showing.show(
-            (reports.sweep_report if vary else reports.tournament_report)(lineup, axes, cells, seed, watch)
+            (simulate_report.sweep_report if vary else simulate_report.tournament_report)(
+                lineup, axes, cells, seed, watch
+            )
         )
     if len(cells) < sweep.cell_count(axes):
         sys.exit(_INTERRUPTED)
@@ -102,11 +105,13 @@ def simulate(
 
 
 def _write(lineup: Lineup, cap: int | None, seed: int, number: int, path: Path, as_json: bool) -> None:
+    from whosup.lab.simulate.clocks import simulator_of
     from whosup.lab.simulate.fighters import Cast
-    from whosup.lab.simulate.referee import Dice, Referee
+    from whosup.lab.simulate.referee import AliasTables
     from whosup.lab.simulate.run import key_of
 
-    rule, played = lineup.rule, Referee(Cast(lineup, cap), Dice(), key_of(seed), number - 1).play()
+    rule = lineup.rule
+    played = simulator_of(rule).referee(Cast(lineup, cap), AliasTables(), key_of(seed), number - 1).play()
     name = rule.name
     if name not in builtin_names() or builtin_text(name) != rule.text:
         # A copy beside it, so that it replays whatever becomes of the rule.

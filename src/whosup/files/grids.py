@@ -11,7 +11,7 @@ from io import BytesIO, TextIOWrapper
 from zipfile import BadZipFile, ZipFile
 
 from whosup.errors import Refused
-from whosup.files import json_sheets, kinds, workbook_child
+from whosup.files import json_sheets, kinds
 from whosup.text import FILE_LIMIT, decode_with_notes, plain, size
 
 ROW_LIMIT = 5000
@@ -123,6 +123,9 @@ def _split(data: bytes, separator: str) -> Iterator[list[str]]:
 
 
 def _workbook(data: bytes) -> list[tuple[str, bool, list[list[str]]]]:
+    # Imported here, so that the exact odds can read a scene where the workbook reader is not installed.
+    from whosup.files import workbook_child
+
     damaged = "this is no workbook, or it is damaged, too large or has a password; save the roster as CSV"
     try:
         parts = ZipFile(BytesIO(data)).infolist() if data.startswith(b"PK") else []

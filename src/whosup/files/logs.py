@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from whosup.fight import record
-from whosup.fight.history import History
-from whosup.fight.viewer import Viewer
+from whosup.engine.history import History
+from whosup.engine.viewer import Viewer
 from whosup.files.spreadsheet import csv_bytes
 from whosup.text import printable
+from whosup.views import log
+from whosup.views.log import LogEntry
 
 KINDS = {"md": "text/markdown", "csv": "text/csv"}
 
@@ -26,22 +27,16 @@ def _escaped(text: str) -> str:
     return re.sub(r"&(?=\S+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _entries(history: History, viewer: Viewer) -> Iterator[record.Entry]:
-    return record.entries(history, viewer, None if _may_see(history, viewer) else ())
+def _entries(history: History, viewer: Viewer) -> Iterator[LogEntry]:
+    return log.entries(history, viewer, None if _may_see(history, viewer) else ())
 
 
 def _may_see(history: History, viewer: Viewer) -> bool:
     """Before the start, the players do not know whom they will meet."""
-    return viewer.gm or history.state.now.phase != "setup"
+    return viewer.gm or not history.state.now.preparing
 
 
-def _section(at: int | None, on_count: bool) -> str:
-    if at is None:
-        return "Before the fight"
-    return "The fight" if on_count else f"Round {at}" if at else "Surprise round"
-
-
-def _item(entry: record.Entry, names: Collection[str | None]) -> str:
+def _item(entry: LogEntry, names: Collection[str | None]) -> str:
     """Turns stand out by a bold name, and the sums stand back."""
     who, colon, deed = entry.text.partition(": ")
     text = f"**{_escaped(who)}:** {_escaped(deed)}" if colon and who in names else _escaped(entry.text)
@@ -52,7 +47,7 @@ def _standing(history: History, viewer: Viewer) -> Iterator[str]:
     board = history.board
     for who in board.combatants.values() if _may_see(history, viewer) else ():
         if (name := viewer.name(board, who.id)) is not None:
-            stats = record.stats(board, viewer, who)
+            stats = log.known_stats(board, viewer, who)
             health = [f"{stats['hp']}/{stats.get('max_hp', '?')} HP"] if stats.get("hp") is not None else []
             yield f"- **{_escaped(name)}:** {', '.join(health + ['down'] * who.down) or 'standing'}"
 
@@ -62,14 +57,15 @@ def _markdown(history: History, viewer: Viewer, title: str | None) -> Iterator[s
     names = {viewer.name(board, id) for id in (*board.combatants, *board.slots, *board.gone)}
     # A fight's name can be a spoiler.
     yield f"# {_escaped(title if title and viewer.gm else rule.file.title)}"
-    for heading, within in groupby(
-        _entries(history, viewer), lambda entry: _section(entry.at, rule.on_count)
-    ):
+
+    def headings(entry: LogEntry) -> tuple[str, str]:
+        return ("Before the fight", "") if entry.at is None else board.clock.log_headings(entry.at)
+
+    for heading, within in groupby(_entries(history, viewer), lambda entry: headings(entry)[0]):
         yield from ("", f"## {heading}", "")
-        for at, entries in groupby(within, lambda entry: entry.at):
+        for (_, subheading), entries in groupby(within, headings):
             items = [_item(entry, names) for entry in entries if entry.text != heading]
-            counted = rule.on_count and at is not None
-            yield from [f"- **Count {at}**", *(f"    {item}" for item in items)] if counted else items
+            yield from [f"- **{subheading}**", *(f"    {item}" for item in items)] if subheading else items
     if standing := list(_standing(history, viewer)):
         yield from ("", "## How it stands", "", *standing)
 
@@ -83,4 +79,4 @@ def log_file(history: History, viewer: Viewer, kind: str, title: str | None = No
     if kind == "md":
         return "\n".join([*_markdown(history, viewer, title), ""]).encode()
     rows = ((entry.at, _cell(entry.text), _cell(entry.detail)) for entry in _entries(history, viewer))
-    return csv_bytes([("Count" if history.rule.on_count else "Round", "What happened", "Detail"), *rows])
+    return csv_bytes([(history.board.clock.unit.title(), "What happened", "Detail"), *rows])

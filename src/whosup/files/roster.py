@@ -4,19 +4,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from whosup.engine.commands.combatants import add
+from whosup.engine.draft import Draft
+from whosup.engine.state import State
+from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
-from whosup.fight import decide
-from whosup.fight.commands.roster import add
-from whosup.fight.events import Event
-from whosup.fight.history import History
-from whosup.fight.words import command_line
 from whosup.files import cells, columns, initiative
 from whosup.files.columns import INITIATIVE, NAME
+from whosup.files.disk import read_bytes
 from whosup.files.grids import Grid, grids
 from whosup.files.layout import lay_out, listed
 from whosup.rules.fields import COMMON_STATS, Field, written
 from whosup.rules.rule import Rule, require
-from whosup.text import checked_name, name_key, read_bytes
+from whosup.text import checked_name, name_key
 
 _FAULTS_WANTED = 50
 _OPTIONS = {"copies": Field("copies", "number"), "lot": Field("lot", "number"), "mob": Field("mob", "flag")}
@@ -28,6 +28,10 @@ class Sheet:
 
     name: str
     stats: dict[str, str]
+
+    @property
+    def command(self) -> Command:
+        return Command.of("add", [self.name], self.stats)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Entry:
+class RosterRow:
     row: int
     cells: dict[str, str]
     """By role."""
@@ -58,10 +62,6 @@ class _Lacking(Refused):
     def __init__(self, name: str, stat: str) -> None:
         super().__init__(f"{name} needs {stat}; give it a column, or fill it in")
         self.stat = stat
-
-
-def add_line(sheet: Sheet) -> str:
-    return command_line("add", [sheet.name], sheet.stats)
 
 
 def read_grids(path: Path) -> list[Grid]:
@@ -84,12 +84,11 @@ class Roster:
         }
         """The headings of the columns that have anything in them, by place."""
         self.unused = [heading for place, heading in self.shown.items() if not self.roles[place]]
-        self._clock = decide.new_clock(History(rule, 0, [Event("rules", settings=dict(rule.chosen))]))
-        self.board = self._clock.draft
+        self.board = Draft(rule, State(), seed=0)
         """A fight with everyone in it so far, since the fight is the judge of what a stat may be."""
         self._rows: dict[str, int] = {}
-        self.entries: list[Entry] = []
-        self.faults: list[Entry] = []
+        self.entries: list[RosterRow] = []
+        self.faults: list[RosterRow] = []
         for number, row in layout.body.items() if NAME in self.roles else ():
             self.entries.append(entry := self._entry(number, row))
             self.faults += [entry] if entry.fault else []
@@ -101,7 +100,7 @@ class Roster:
     def _field(self, name: str) -> Field:
         return _OPTIONS.get(name.casefold()) or require("stat", self.rule.stats, name)
 
-    def _entry(self, number: int, row: list[str]) -> Entry:
+    def _entry(self, number: int, row: list[str]) -> RosterRow:
         given: dict[str, str] = {}
         edits = self._choices.edits.get(number, {})
         fault = "it has more cells than there are headings" if any(row[len(self.roles) :]) else ""
@@ -110,7 +109,7 @@ class Roster:
                 given[role] = first = given.get(role) or cell
                 if cell and cell != first and role not in edits:
                     fault = f"two columns give {columns.label(role)}, as {quoted(first)} and {quoted(cell)}"
-        entry = Entry(number, given | dict(edits))
+        entry = RosterRow(number, given | dict(edits))
         if number in self._choices.skip:
             return entry
         try:
@@ -140,8 +139,7 @@ class Roster:
             if stat.required and stat.name not in stats:
                 raise _Lacking(name, stat.name)
         # One draft takes every row, since a command each would copy the whole fight for each.
-        if command := decide.read(add_line(sheet := Sheet(name, stats))):
-            add(self._clock, command)
+        add(self.board, (sheet := Sheet(name, stats)).command)
         return sheet
 
     def _stats(self, name: str, given: Mapping[str, str]) -> dict[str, str]:
@@ -237,6 +235,10 @@ class Roster:
         if self.fault:
             raise Refused(self.fault)
         return [entry.sheet for entry in self.entries if entry.sheet]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [sheet.command for sheet in self.sheets]
 
     @property
     def remarks(self) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from itertools import product
 from math import prod
 
-from whosup.errors import Refused
+from whosup.errors import OverLimit, Refused
 from whosup.formula.tree import Chain, Dice, Env, If, Named, Node, Thrown, has_dice, number
 
 DICE_LIMIT = 1000
@@ -17,9 +17,9 @@ Die = Callable[[int], int]
 
 def check_pool(count: int, sides: int) -> None:
     if count > DICE_LIMIT:
-        raise Refused(f"that is over the limit of {DICE_LIMIT:,} dice")
+        raise OverLimit(f"that is over the limit of {DICE_LIMIT:,} dice")
     if sides > SIDES_LIMIT:
-        raise Refused(f"that is over the limit of {SIDES_LIMIT:,} sides")
+        raise OverLimit(f"that is over the limit of {SIDES_LIMIT:,} sides")
     if count < 0:
         raise Refused(f"{count} dice cannot be rolled")
     if sides < 1:

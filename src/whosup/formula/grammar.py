@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
-from whosup.errors import Refused, quoted
+from whosup.errors import OverLimit, Refused, quoted
 from whosup.formula import tree
 from whosup.formula.dice import check_pool
 from whosup.formula.tree import Node, number
@@ -71,7 +71,7 @@ _HINTS = {
 class _Build(Transformer[Token, Node]):
     def whole(self, digits: str) -> Node:
         if int(digits) > tree.BIGGEST:
-            raise Refused(f"{quoted(digits)} is over the limit of {tree.BIGGEST:,}")
+            raise OverLimit(f"{quoted(digits)} is over the limit of {tree.BIGGEST:,}")
         return number(int(digits))
 
     def chance(self, text: str) -> Node:
@@ -148,7 +148,7 @@ def _parser() -> Lark:
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Node:
     if len(text) > LENGTH_LIMIT:
-        raise Refused(f"the formula is over the limit of {LENGTH_LIMIT:,} characters")
+        raise OverLimit(f"the formula is over the limit of {LENGTH_LIMIT:,} characters")
     typed = plain(text).translate(_SIGNS).casefold()
     try:
         node: Node = _parser().parse(typed)  # type: ignore[assignment]
@@ -156,7 +156,7 @@ def parse(text: str) -> Node:
         raise Refused(_misread(typed, error)) from None
     brackets = max(accumulate((char == "(") - (char == ")") for char in typed))
     if max(brackets, *(level - 1 for _, level in tree.walk(node))) > LEVEL_LIMIT:
-        raise Refused(f"the formula is over the limit of {LEVEL_LIMIT} levels")
+        raise OverLimit(f"the formula is over the limit of {LEVEL_LIMIT} levels")
     return node
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import OverLimit, Refused, quoted, unknown
 from whosup.formula import tree
 from whosup.formula.grammar import LEVEL_LIMIT, parse
 from whosup.formula.tree import Env, Node
@@ -43,7 +43,7 @@ class FormulaFault(Refused):
 
 
 @dataclass(frozen=True)
-class Names:
+class Vocabulary:
     """All that a formula may mention."""
 
     numbers: frozenset[str] = frozenset()
@@ -58,14 +58,14 @@ class Names:
 
 
 class _Linker:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Vocabulary) -> None:
         self.names, self.size = names, 0
 
     def link(self, node: Node, inside: tuple[str, ...], level: int) -> Node:
         # Named formulas that use each other can double in size at every step.
         self.size += 1
         if self.size > _SIZE_LIMIT or level > 2 * LEVEL_LIMIT:
-            raise Refused(
+            raise OverLimit(
                 f"with its named formulas written out it is over the limit of {_SIZE_LIMIT:,} parts "
                 f"or {2 * LEVEL_LIMIT} levels"
             )

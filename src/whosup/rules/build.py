@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from whosup.errors import Refused, quoted
-from whosup.formula.link import Formula, Names
-from whosup.formula.tree import BIGGEST, Node, has_dice, number, walk
+from whosup.formula.link import Formula, Vocabulary
+from whosup.formula.tree import BIGGEST, Node, has_dice, walk
 from whosup.rules.declared import (
     INPUTS,
     Mistake,
@@ -17,50 +18,20 @@ from whosup.rules.declared import (
     table_rows,
 )
 from whosup.rules.fields import Field, Value
-from whosup.rules.model import ActionSection, CountSection, RoundsSection, RuleFile
-from whosup.rules.rule import Action, Bids, Count, Reaction, Roll, Rounds, Rule, require
+from whosup.rules.model import ActionSection, RuleFile, Section
+from whosup.rules.rule import Action, Bids, ClockRules, Reaction, Roll, Rule, require
 from whosup.text import checked_name, word_key
 
-_TURN = ("score", "taken", "spent")
 _PART_LIMIT = 20_000
-_UNSPENT = "this does nothing until rounds.number or rounds.has_turn uses spent"
+_S = TypeVar("_S", bound=Section)
 
 
-def build(file: RuleFile, text: str, name: str, settings: Mapping[str, Value]) -> Rule:
-    check_sizes(file)
-    check_names(file)
-    _check_clock(file)
-    return _Builder(file, settings).rule(text, name)
+class Linker:
+    """Links one rule file under one choice of settings. A clock uses it to link its own section."""
 
-
-def _check_clock(file: RuleFile) -> None:
-    if (file.count is None) == (file.rounds is None):
-        raise Mistake((), "a rule needs one clock: either a [count] section or a [rounds] section")
-    other = "[rounds]" if file.count else "[count]"
-    foreign: list[tuple[str, ...]] = []
-    if file.count:
-        foreign += [(key,) for key in ("bids", "surprise") if getattr(file, key)]
-        foreign += [("reactions", name, "once") for name, section in file.reactions.items() if section.once]
-        foreign += [("rolls", name, "by") for name, roll in file.rolls.items() if roll.by == "side"]
-    for name, action in file.actions.items():
-        keys = ("cost", "adds", "dice") if file.count else ("lasts", "lands", "wait")
-        foreign += [("actions", name, key) for key in keys if getattr(action, key) is not None]
-        if file.rounds and file.rounds.declare == "no" and (action.adds or action.dice or action.spoils):
-            raise Mistake(
-                ("actions", name), 'adds, dice and spoils need declare = "one" or "several" in [rounds]'
-            )
-        if action.dice and not any(
-            roll.each == "round" and roll.by != "side" for roll in file.rolls.values()
-        ):
-            raise Mistake(("actions", name, "dice"), 'these dice need a roll to join, with each = "round"')
-    never = "round" if file.count else "action"
-    foreign += [("rolls", name, "each") for name, roll in file.rolls.items() if roll.each == never]
-    if foreign:
-        raise Mistake(foreign[0], f"this only works in a rule with a {other} section")
-
-
-class _Builder:
     def __init__(self, file: RuleFile, chosen: Mapping[str, Value]) -> None:
+        check_sizes(file)
+        check_names(file)
         self.file = file
         self.settings, self.stats = settings_of(file), stats_of(file)
         self.chosen = {name: chosen.get(name, setting.default) for name, setting in self.settings.items()}
@@ -88,7 +59,7 @@ class _Builder:
             raise Refused(f"written out, the rule's formulas are over the limit of {_PART_LIMIT:,} parts")
         return node
 
-    def _names(self) -> Names:
+    def _names(self) -> Vocabulary:
         tables = {}
         for name, rows in self.file.tables.items():
             with at("tables", name):
@@ -96,7 +67,7 @@ class _Builder:
         fields: dict[str, Field] = self.stats | self.settings
         formulas = {name: str(self.chosen[name]) for name, s in self.settings.items() if s.kind == "formula"}
         numbers = {name for name, stat in self.stats.items() if stat.kind in ("number", "flag", "pick")}
-        return Names(
+        return Vocabulary(
             numbers=frozenset(numbers | self.file.rolls.keys() | INPUTS),
             words={name: list(f.options) for name, f in fields.items() if f.kind in ("word", "text")},
             fixed={
@@ -129,17 +100,30 @@ class _Builder:
                 raise Refused(f"this must be at least {low}, not {value}")
             return value
 
-    def rule(self, text: str, name: str) -> Rule:
+    def section(self, kind: type[_S]) -> _S:
+        """The file's section of this kind, which must be there."""
+        return next(section for _, section in self.file if isinstance(section, kind))
+
+    def refuse_keys_of(
+        self, other: str, keys: list[tuple[str, ...]], action_keys: Collection[str], rolled_each: str
+    ) -> None:
+        """Refuse what only works under another clock: `keys`, these keys of an action, and such rolls."""
+        actions, rolls = self.file.actions.items(), self.file.rolls.items()
+        keys = keys + [
+            ("actions", name, key) for name, action in actions for key in action_keys if getattr(action, key)
+        ]
+        keys += [("rolls", name, "each") for name, roll in rolls if roll.each == rolled_each]
+        if keys:
+            raise Mistake(keys[0], f"this only works in a rule with a [{other}] section")
+
+    def rule(self, text: str, name: str, clock: ClockRules) -> Rule:
         file = self.file
         sections = file.actions or {"attack": ActionSection()}
         self._check_spellings(sections)
-        actions = {name: self._action(name, section) for name, section in sections.items()}
+        actions = {name: self.action(name, section, clock) for name, section in sections.items()}
         with at("default_action"):
             default = require("action", actions, file.default_action or next(iter(actions)))
         attack = file.surprise_attack
-        tie_inputs = ["arrival"] if file.count else ["score"]
-        clock = file.count or file.rounds
-        assert clock is not None
         rule = Rule(
             name=name,
             text=text,
@@ -154,7 +138,7 @@ class _Builder:
                 )
                 for name, r in file.rolls.items()
             },
-            clock=self._count(clock) if isinstance(clock, CountSection) else self._rounds(clock),
+            clock=clock,
             actions=actions,
             default_action=default,
             reactions={
@@ -163,7 +147,9 @@ class _Builder:
                 )
                 for name, r in file.reactions.items()
             },
-            ties=tuple(self.formula(tie, "ties", sees=[*self.lasting, *tie_inputs]) for tie in file.ties),
+            ties=tuple(
+                self.formula(tie, "ties", sees=[*self.lasting, *clock.tie_inputs]) for tie in file.ties
+            ),
             down=self.formula(file.down, "down"),
             free_actions=self.formula(file.free_actions, "free_actions"),
             seconds=self.constant(file.seconds, "seconds", low=1) if file.seconds else None,
@@ -189,11 +175,10 @@ class _Builder:
                         raise Refused(f"another one is called {quoted(spellings[shared[0]])} too")
                     seen.update(spellings)
 
-    def _action(self, name: str, section: ActionSection) -> Action:
+    def action(self, name: str, section: ActionSection, clock: ClockRules) -> Action:
         def part(key: str, sees: Collection[str] = ()) -> Formula:
-            own, shared = getattr(section, key), getattr(self.file.count, key, None)
-            if own is None and shared is not None:
-                return self.formula(shared, "count", key, sees=sees)
+            if (own := getattr(section, key)) is None and key in clock.action_defaults:
+                return self.formula(*clock.action_defaults[key], key, sees=sees)
             return self.formula(own or "0", "actions", name, key, sees=sees)
 
         rolls = list(self.file.rolls)
@@ -208,28 +193,6 @@ class _Builder:
             cost=part("cost"),
             adds=part("adds"),
             dice=self.formula(section.dice, "actions", name, "dice", dice=True) if section.dice else None,
-        )
-
-    def _count(self, section: CountSection) -> Count:
-        return Count(
-            round=self.constant(section.round, "count", "round", low=1),
-            first=self.formula(section.first, "count", "first", sees=self.file.rolls),
-            surprise=self.formula(section.surprise or section.round, "count", "surprise"),
-            idle=replace(self._action("pass", ActionSection(lands="0")), name=""),
-        )
-
-    def _rounds(self, section: RoundsSection) -> Rounds:
-        declared = [] if section.declare == "no" else ["declared"]
-        turn = [*self.lasting, *_TURN]
-        return Rounds(
-            score=self.formula(section.score, "rounds", "score", sees=[*self.lasting, *declared]),
-            number=self.formula(section.number, "rounds", "number", sees=turn),
-            has_turn=self.formula(section.has_turn, "rounds", "has_turn", sees=turn),
-            sign=-1 if section.order == "high" else 1,
-            live=section.live,
-            in_passes=section.extra_turns != "by number",
-            bonus=section.extra_turns == "bonus",
-            declare=section.declare,
         )
 
     def _bids(self) -> Bids | None:
@@ -248,19 +211,10 @@ class _Builder:
 
 def _check_used(rule: Rule) -> None:
     """Each of these is a key that a GM filled in and that would do nothing."""
-    clock = rule.clock
-    formulas = [clock.first] if isinstance(clock, Count) else [clock.score, clock.number, clock.has_turn]
-    formulas += [*rule.ties, *rule.surprise.values()]
+    formulas = [*rule.clock.formulas, *rule.ties, *rule.surprise.values()]
     read = {name for formula in formulas for name in formula.reads}
     read |= {name for action in rule.actions.values() for name in action.reads}
     for name in rule.rolls:
         if name not in read:
             raise Mistake(("rolls", name), "no formula uses this roll")
-    for name, section in rule.file.actions.items():
-        if section.adds and "declared" not in read:
-            raise Mistake(("actions", name, "adds"), "this does nothing until rounds.score uses declared")
-        if section.cost and "spent" not in read:
-            raise Mistake(("actions", name, "cost"), _UNSPENT)
-    for name, reaction in rule.reactions.items():
-        if isinstance(clock, Rounds) and reaction.cost.tree != number(0) and "spent" not in read:
-            raise Mistake(("reactions", name, "cost"), _UNSPENT)
+    rule.clock.check(rule, read)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.grammar import KEYWORDS
 from whosup.rules.fields import COMMON_SETTINGS, COMMON_STATS, Field, Kind, written
-from whosup.rules.model import Entry, RuleFile, SettingSection, StatSection
+from whosup.rules.model import FieldSection, RuleFile, SettingSection, StatSection
 from whosup.text import word_key
 
 INPUTS = frozenset({"score", "taken", "spent", "declared", "lasts", "arrival", "damage"})
@@ -116,7 +116,7 @@ def _stat(name: str, section: StatSection) -> Field:
     )
 
 
-def _field(group: str, name: str, section: Entry, common: Field | None, many: bool = False) -> Field:
+def _field(group: str, name: str, section: FieldSection, common: Field | None, many: bool = False) -> Field:
     options = section.options or {}
     default = section.default
     kind: Kind = "number"

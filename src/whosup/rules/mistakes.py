@@ -28,17 +28,17 @@ _SHAPES = {
 }
 
 
-def first_of(error: ValidationError) -> Mistake:
+def first_of(error: ValidationError, model: type[RuleFile]) -> Mistake:
     # A misspelt key is also a missing one, and the spelling is the news.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    key, section = _follow(fault["loc"])
-    return Mistake(key, _cause(fault, key, section))
+    key, section = _follow(model, fault["loc"])
+    return Mistake(key, _cause(model, fault, key, section))
 
 
-def _cause(fault: ErrorDetails, key: tuple[str, ...], section: type[BaseModel]) -> str:
+def _cause(model: type[RuleFile], fault: ErrorDetails, key: tuple[str, ...], section: type[BaseModel]) -> str:
     given = fault["input"]
     if fault["type"] == "extra_forbidden":
-        return _misplaced(key[-1], section)
+        return _misplaced(model, key[-1], section)
     if fault["type"] == "literal_error":
         choices = get_args(section.model_fields[key[-1]].annotation)
         word = given if isinstance(given, str) else str(given).lower() if isinstance(given, int) else "..."
@@ -50,31 +50,31 @@ def _cause(fault: ErrorDetails, key: tuple[str, ...], section: type[BaseModel]) 
     return _CAUSES.get(fault["type"], fault["msg"].replace("Input", "this").removeprefix("Value error, "))
 
 
-def _misplaced(key: str, section: type[BaseModel]) -> str:
-    homes = [name for name in RuleFile.model_fields if key in getattr(_inner(name), "model_fields", ())]
-    places = [f"under [{home}{'.NAME' if _is_named(home) else ''}]" for home in homes]
-    places += ["at the top of the file, above the first [section]"] if key in RuleFile.model_fields else []
+def _misplaced(model: type[RuleFile], key: str, section: type[BaseModel]) -> str:
+    homes = [name for name in model.model_fields if key in getattr(_inner(model, name), "model_fields", ())]
+    places = [f"under [{home}{'.NAME' if _is_named(model, home) else ''}]" for home in homes]
+    places += ["at the top of the file, above the first [section]"] if key in model.model_fields else []
     if not places:
         return unknown("key", key, section.model_fields).cause
     near = get_close_matches(key, section.model_fields, n=1, cutoff=0.8)
     return f"this key belongs {' or '.join(places)}" + (f'; did you mean "{near[0]}"?' if near else "")
 
 
-def _inner(key: str) -> type[BaseModel] | None:
-    kinds = get_args(RuleFile.model_fields[key].annotation)
+def _inner(model: type[RuleFile], key: str) -> type[BaseModel] | None:
+    kinds = get_args(model.model_fields[key].annotation)
     return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None)
 
 
-def _is_named(key: str) -> bool:
+def _is_named(model: type[RuleFile], key: str) -> bool:
     """Whether it holds sections that the GM names, as `[stats.NAME]` does."""
-    return get_args(RuleFile.model_fields[key].annotation)[0] is str
+    return get_args(model.model_fields[key].annotation)[0] is str
 
 
-def _follow(place: tuple[str | int, ...]) -> tuple[tuple[str, ...], type[BaseModel]]:
+def _follow(model: type[RuleFile], place: tuple[str | int, ...]) -> tuple[tuple[str, ...], type[BaseModel]]:
     """The user's part of an error's path, and the section that holds its last key."""
     steps = tuple(map(str, place))
-    if not steps or steps[0] not in RuleFile.model_fields or steps[0] == "ties":
-        return steps[:1], RuleFile
-    if (inner := _inner(steps[0])) is None:
-        return steps[:3], RuleFile
-    return steps[: 3 if _is_named(steps[0]) else 2], inner
+    if not steps or steps[0] not in model.model_fields or steps[0] == "ties":
+        return steps[:1], model
+    if (inner := _inner(model, steps[0])) is None:
+        return steps[:3], model
+    return steps[: 3 if _is_named(model, steps[0]) else 2], inner

@@ -1,8 +1,9 @@
-"""The keys of a rule file, format 1. docs/rule-reference.md describes each."""
+"""The keys of a rule file, apart from the sections that clocks bring. docs/rule-reference.md has them all."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from whosup.formula.tree import BIGGEST
 
@@ -31,7 +32,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
-class Entry(Section):
+class FieldSection(Section):
     """What stats and settings have in common."""
 
     about: str = ""
@@ -42,12 +43,12 @@ class Entry(Section):
     options: list[str] | dict[str, Whole] | None = None
 
 
-class SettingSection(Entry):
+class SettingSection(FieldSection):
     formula: Text | None = None
     ours: Flag = False
 
 
-class StatSection(Entry):
+class StatSection(FieldSection):
     also: list[str] = []
     required: Flag = False
     track: Flag = False
@@ -80,24 +81,6 @@ class ReactionSection(Section):
     also: list[str] = []
     cost: Text
     once: Flag = False
-
-
-class CountSection(Section):
-    round: Text
-    first: Text = "0"
-    wait: Text = "0"
-    lands: Text = "0"
-    surprise: Text | None = None
-
-
-class RoundsSection(Section):
-    score: Text
-    order: Literal["high", "low"] = "high"
-    live: Flag = True
-    number: Text = "score"
-    has_turn: Text = "taken == 0"
-    extra_turns: Literal["by number", "in passes", "bonus"] = "by number"
-    declare: Literal["no", "one", "several"] = "no"
 
 
 class BidsSection(Section):
@@ -137,10 +120,14 @@ class RuleFile(Section):
     tables: dict[str, dict[str, Whole]] = {}
     formulas: dict[str, Text] = {}
     rolls: dict[str, RollSection] = {}
-    count: CountSection | None = None
-    rounds: RoundsSection | None = None
     actions: dict[str, ActionSection] = {}
     reactions: dict[str, ReactionSection] = {}
     bids: BidsSection | None = None
     surprise: dict[str, SurpriseSection] = {}
     surprise_attack: SurpriseAttackSection | None = None
+
+
+def with_sections(sections: Mapping[str, type[Section]]) -> type[RuleFile]:
+    """The model of a rule file that may have these sections too."""
+    optional: dict[str, Any] = {key: (section | None, None) for key, section in sections.items()}
+    return create_model("RuleFile", __base__=RuleFile, **optional)

@@ -1,20 +1,17 @@
 """A rule, ready to play: its formulas linked, with one choice of settings in place."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from whosup.errors import Refused, unknown
-from whosup.formula.link import Formula, Names
+from whosup.errors import unknown
+from whosup.formula.link import Formula, Vocabulary
 from whosup.formula.tree import BIGGEST, Env
 from whosup.rules.fields import Field, Value, written
 from whosup.rules.model import RuleFile
 from whosup.text import word_key
-
-TURN_LIMIT = 1000
-"""One combatant's turns in one round, so that a rule whose round never ends cannot hang anything."""
 
 
 @dataclass(frozen=True)
@@ -68,31 +65,20 @@ class Reaction:
     once: bool
 
 
-@dataclass(frozen=True)
-class Count:
-    round: int
-    first: Formula
-    surprise: Formula
-    idle: Action
-    """A declined turn: no time spent, then the usual wait."""
+class ClockRules:
+    """What reading a rule file needs to know of its clock. The engine's `Clock` adds the rest."""
 
+    tie_inputs: tuple[str, ...] = ()
+    """What the clock supplies to the formulas in `ties`."""
+    action_defaults: Mapping[str, tuple[str, str]] = {}
+    """For a key that an action leaves out: the formula to use, and the section that gave it."""
+    formulas: Sequence[Formula] = ()
+    """The clock's own formulas, which say when turns come."""
+    round_length = 1
+    """How many of the clock's units of time make a round's worth."""
 
-@dataclass(frozen=True)
-class Rounds:
-    score: Formula
-    number: Formula
-    has_turn: Formula
-    sign: int
-    """-1 when high goes first, so that `sign * number` always sorts into turn order."""
-    live: bool
-    in_passes: bool
-    bonus: bool
-    declare: str
-
-    def turn(self, env: Env, score: int, taken: int, spent: int) -> int | None:
-        """The number of the next turn that a score earns, if it earns one."""
-        env = {**env, "score": score, "taken": taken, "spent": spent}
-        return self.number(env) if taken < TURN_LIMIT and self.has_turn(env) else None
+    def check(self, rule: "Rule", read: set[str]) -> None:
+        """Raise a `Mistake` for a key that would do nothing. `read` has the names that the order uses."""
 
 
 @dataclass(frozen=True)
@@ -143,13 +129,13 @@ class Rule:
     name: str
     text: str
     file: RuleFile
-    names: Names
+    names: Vocabulary
     settings: Mapping[str, Field]
     chosen: Mapping[str, Value]
     """Every setting's value."""
     stats: Mapping[str, Field]
     rolls: Mapping[str, Roll]
-    clock: Count | Rounds
+    clock: ClockRules
     actions: Mapping[str, Action]
     default_action: Action
     reactions: Mapping[str, Reaction]
@@ -162,25 +148,19 @@ class Rule:
     surprise_attack: Formula | None
 
     @property
-    def count(self) -> Count:
-        if not isinstance(self.clock, Count):
-            raise Refused(f"{self.name} runs in rounds, and has no count")
-        return self.clock
+    def unit_seconds(self) -> Fraction | None:
+        """How long one count, or one round, is."""
+        return Fraction(self.seconds, self.clock.round_length) if self.seconds else None
 
-    @property
-    def rounds(self) -> Rounds:
-        if not isinstance(self.clock, Rounds):
-            raise Refused(f"{self.name} runs on a count, and has no rounds")
-        return self.clock
+    @cached_property
+    def declared_roll(self) -> Roll | None:
+        """The roll that the dice of declared actions are added to, if any action has dice."""
+        own = (roll for roll in self.rolls.values() if roll.each == "round" and not roll.by_side)
+        return next(own, None) if any(action.dice for action in self.actions.values()) else None
 
-    @property
-    def on_count(self) -> bool:
-        return isinstance(self.clock, Count)
-
-    @property
-    def count_seconds(self) -> Fraction | None:
-        """How long one count is."""
-        return Fraction(self.seconds, self.count.round) if self.seconds and self.on_count else None
+    def tie(self, env: Env) -> tuple[int, ...]:
+        """The rule's own tie-breaks, negated so that the higher sorts first."""
+        return tuple(-tie(env) for tie in self.ties)
 
     @property
     def changed(self) -> dict[str, str]:

@@ -3,40 +3,38 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
 
 from whosup.errors import Refused
-from whosup.store import library_upgrade
+from whosup.store.checksums import StoreFailed, sealed
 
-FORMAT = 1
+FORMAT = 2
 
-_TABLES = (
-    """CREATE TABLE fights (
-        uid TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, seed TEXT NOT NULL,
-        rule_name TEXT NOT NULL, rule_text TEXT NOT NULL)""",
-    """CREATE TABLE events (
-        fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE, place INTEGER NOT NULL,
-        at REAL NOT NULL, body TEXT NOT NULL, UNIQUE (fight, place))""",
-    "CREATE TABLE rules (key TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL)",
-    "CREATE TABLE groups (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
-    """CREATE TABLE enlisted (
-        fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE,
-        party TEXT NOT NULL REFERENCES groups ON DELETE CASCADE, PRIMARY KEY (fight, party))""",
-    # The live table's.
-    "CREATE TABLE kept (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE phones (id TEXT PRIMARY KEY, seat TEXT UNIQUE, name TEXT)",
-    """CREATE TABLE receipts (
-        fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE, sender TEXT NOT NULL, id TEXT NOT NULL,
-        status INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (fight, sender, id)) WITHOUT ROWID""",
-)
-
-
-class StoreFailed(Refused):
-    """The disk, not the command, was at fault."""
+_OF_A_FIGHT = "fight TEXT NOT NULL REFERENCES fights ON DELETE CASCADE"
+_SCHEMA = f"""
+    CREATE TABLE fights (uid TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
+        seed TEXT NOT NULL, rule_name TEXT NOT NULL, rule_text TEXT NOT NULL, checksum INTEGER);
+    CREATE TABLE log ({_OF_A_FIGHT}, place INTEGER NOT NULL, event TEXT NOT NULL, checksum INTEGER,
+        UNIQUE (fight, place));
+    CREATE TABLE log_ends ({_OF_A_FIGHT} PRIMARY KEY, length INTEGER NOT NULL, changed INTEGER NOT NULL,
+        checksum INTEGER);
+    CREATE TABLE rules (key TEXT PRIMARY KEY, name TEXT NOT NULL, text TEXT NOT NULL, checksum INTEGER);
+    CREATE TABLE library (id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE, body TEXT NOT NULL,
+        checksum INTEGER);
+    CREATE TABLE deletions (id INTEGER PRIMARY KEY AUTOINCREMENT, whole INTEGER NOT NULL, body TEXT NOT NULL);
+    CREATE TABLE links ({_OF_A_FIGHT}, combatant INTEGER NOT NULL, party TEXT NOT NULL, body TEXT NOT NULL,
+        checksum INTEGER, UNIQUE (fight, combatant, party));
+    CREATE TABLE carried ({_OF_A_FIGHT}, step INTEGER NOT NULL, character TEXT NOT NULL,
+        copy INTEGER NOT NULL, change TEXT NOT NULL, UNIQUE (fight, step, character, copy));
+    CREATE TABLE kept (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE phones (id TEXT PRIMARY KEY, seat TEXT UNIQUE, name TEXT);
+    CREATE TABLE receipts ({_OF_A_FIGHT}, sender TEXT NOT NULL, id TEXT NOT NULL, status INTEGER NOT NULL,
+        body TEXT NOT NULL, PRIMARY KEY (fight, sender, id)) WITHOUT ROWID
+"""
 
 
 def default_home() -> Path:
@@ -44,7 +42,7 @@ def default_home() -> Path:
 
 
 class Database:
-    """Opened on first use, so that a fight which is not saved touches no disk. One thread at a time."""
+    """It is opened on first use, so that a fight which is not saved touches no disk. Use it on one thread."""
 
     def __init__(self, home: Path | None = None) -> None:
         self.home = default_home() if home is None else home
@@ -55,14 +53,23 @@ class Database:
         with self._explained():
             return (self._connection or self._open()).execute(sql, values).fetchall()
 
+    def put(self, table: str, *values: str | int) -> None:
+        """Write a row with its checksum, in place of any row that has the same key."""
+        with self._explained():
+            self.run(f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * len(values)}?)", *sealed(*values))
+
+    def version_of_data(self) -> int:
+        """A number that changes whenever another process has written."""
+        return int(self.run("PRAGMA data_version")[0][0])
+
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing, with every other writer shut out. Nested uses join the outermost."""
+        """Do all or nothing, with every other writer shut out. A nested use joins the outermost."""
         if self._connection and self._connection.in_transaction:
             yield
             return
         try:
-            # In here, since a transaction left open by Ctrl-C would swallow every later command.
+            # In the try, since a transaction that Ctrl-C left open would swallow every later command.
             self.run("BEGIN IMMEDIATE")
             yield
             self.run("COMMIT")
@@ -89,12 +96,10 @@ class Database:
             # The rollback journal works on any folder, and EXTRA makes a commit outlast a power cut.
             self.run("PRAGMA synchronous = EXTRA")
             self.run("PRAGMA foreign_keys = ON")
-            if self._format() == 0:
-                self._create()
+            if 0 <= self._format() < FORMAT:
+                self._bring_up_to_date(connection)
             if self._format() != FORMAT:
                 raise StoreFailed(f"{self.path} was written by a later whosup; update this one")
-            if library_upgrade.is_due(self.run):
-                self._upgrade_library()
         except BaseException:
             self.close()
             raise
@@ -103,17 +108,33 @@ class Database:
     def _format(self) -> int:
         return int(self.run("PRAGMA user_version")[0][0])
 
-    def _create(self) -> None:
+    def _bring_up_to_date(self, connection: sqlite3.Connection) -> None:
+        """Make or upgrade the tables. This is one transaction, so a kill leaves the old store whole."""
+        from whosup.store.migrations import STORE_UPGRADES
+
         with self.writing():
             # Another process may have got here first.
-            if self._format() == 0:
-                for table in (*_TABLES, f"PRAGMA user_version = {FORMAT}"):
+            if (found := self._format()) == 0:
+                for table in _SCHEMA.split(";"):
                     self.run(table)
+            elif found < FORMAT:
+                self._keep_copy(self.home / f"whosup-format-{found}.sqlite")
+                for version in range(found, FORMAT):
+                    STORE_UPGRADES[version](connection)
+            self.run(f"PRAGMA user_version = {max(found, FORMAT)}")
+        if 0 < found < FORMAT:
+            # This only gives back disk space, so it does not matter if another process is in the way.
+            with suppress(StoreFailed):
+                self.run("VACUUM")
 
-    def _upgrade_library(self) -> None:
-        with self.writing():
-            if library_upgrade.is_due(self.run):
-                library_upgrade.upgrade(self.run)
+    def _keep_copy(self, path: Path) -> None:
+        (unfinished := path.with_suffix(".unfinished")).unlink(missing_ok=True)
+        with (
+            closing(sqlite3.connect(self.path, timeout=30)) as source,
+            closing(sqlite3.connect(unfinished)) as copy,
+        ):
+            source.backup(copy)
+        unfinished.replace(path)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -121,5 +142,5 @@ class Database:
             yield
         except UnicodeEncodeError:
             raise Refused("that name is not valid text; check the terminal's encoding") from None
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
             raise StoreFailed(f"the saved fights in {self.path} cannot be read or written: {error}") from None

@@ -1,17 +1,15 @@
-"""Saved fights: a heading and a list of events each."""
+"""Saved fights. Each has a heading, a log of events, and a row that says how long the log is."""
 
 import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
-
-from pydantic import TypeAdapter, ValidationError
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 
 from whosup.errors import Refused, quoted, unknown
-from whosup.fight.events import Event
-from whosup.store.database import Database, StoreFailed
+from whosup.store.checksums import damaged, sealed, verified
+from whosup.store.database import Database
 from whosup.text import checked_name, free_name, name_key
+
+_FIGHT = "the saved fight"
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedFight:
     uid: str
     name: str
     rule_name: str
@@ -33,76 +31,97 @@ class Listed:
     """Seconds since 1970."""
 
 
-@cache
-def event_format() -> TypeAdapter[Event]:
-    return TypeAdapter(Event)
+def _row(heading: Heading) -> tuple[object, ...]:
+    uid, name, seed, *rule = astuple(heading)
+    return sealed(uid, name_key(name), name, str(seed), *rule)
 
 
 class Fights:
     def __init__(self, database: Database) -> None:
-        self._run, self._writing = database.run, database.writing
+        self._run, self._put, self._writing = database.run, database.put, database.writing
+
+    def uid_of(self, name: str) -> str | None:
+        key = name_key(name)
+        if rows := self._run("SELECT uid FROM fights WHERE key = ?", key):
+            return str(rows[0][0])
+        # Were its key damaged, a fight would seem never to have been saved.
+        rows = self._run("SELECT uid, name FROM fights NOT INDEXED")
+        return next((str(uid) for uid, saved in rows if name_key(str(saved)) == key), None)
 
     def named(self, name: str) -> Heading | None:
-        return self._heading("key", name_key(name))
+        if (uid := self.uid_of(name)) is None:
+            return None
+        if (heading := self.with_uid(uid)) is None and self.uid_of(name):
+            raise damaged(_FIGHT)
+        return heading
 
     def with_uid(self, uid: str) -> Heading | None:
-        return self._heading("uid", uid)
+        rows = (verified(row, _FIGHT) for row in self._run("SELECT * FROM fights WHERE uid = ?", uid))
+        return next((Heading(uid, name, int(seed), *rule) for uid, _, name, seed, *rule in rows), None)
 
-    def _heading(self, column: str, value: str) -> Heading | None:
-        rows = self._run(
-            f"SELECT uid, name, seed, rule_name, rule_text FROM fights WHERE {column} = ?", value
-        )
-        return next((Heading(uid, name, int(seed), *rule) for uid, name, seed, *rule in rows), None)
+    def _unknown(self, name: str) -> Refused:
+        return unknown("saved fight", name, (fight.name for fight in self.listed()))
 
     def require(self, name: str) -> Heading:
         if heading := self.named(checked_name(name)):
             return heading
-        raise unknown("saved fight", name, (fight.name for fight in self.listed()))
+        raise self._unknown(name)
 
-    def listed(self) -> list[Listed]:
-        """The latest first."""
-        rows = self._run(
-            """SELECT uid, name, rule_name, place + 1, at FROM fights JOIN events ON fight = uid
-            AND place = (SELECT max(place) FROM events WHERE fight = uid) ORDER BY at DESC"""
-        )
-        return [Listed(*row) for row in rows]
+    def listed(self) -> list[ListedFight]:
+        """The fight that was played last comes first."""
+        joined = "fights JOIN log_ends ON fight = uid ORDER BY changed DESC"
+        return [
+            ListedFight(*row)
+            for row in self._run(f"SELECT uid, name, rule_name, length, changed / 1e6 FROM {joined}")
+        ]
 
     def free_name(self, wanted: str) -> str:
-        return free_name(wanted, lambda name: self.named(name) is not None)
+        return free_name(wanted, lambda name: self.uid_of(name) is not None)
 
     def create(self, heading: Heading) -> None:
         self._need_free(heading.name)
-        self._run(
-            "INSERT INTO fights VALUES (?, ?, ?, ?, ?, ?)",
-            *(heading.uid, name_key(heading.name), heading.name, str(heading.seed)),
-            *(heading.rule_name, heading.rule_text),
-        )
+        self._run("INSERT INTO fights VALUES (?, ?, ?, ?, ?, ?, ?)", *_row(heading))
 
     def _need_free(self, name: str) -> None:
-        if self.named(name):
+        if self.uid_of(name):
             raise Refused(f"there is already a saved fight called {quoted(name)}")
 
-    def events(self, uid: str, start: int = 0) -> list[Event]:
-        rows = self._run(
-            "SELECT place, body FROM events WHERE fight = ? AND place >= ? ORDER BY place", uid, start
-        )
-        if not rows or rows[-1][0] == start + len(rows) - 1:
-            with suppress(ValidationError):
-                return [event_format().validate_json(body) for _, body in rows]
-        raise StoreFailed("the saved fight is damaged; import it again from an export")
+    def events(self, uid: str, start: int = 0) -> list[str]:
+        """A fight's events as JSON, from this place on. A fight that has just been deleted has none."""
+        # The end is read first, so the events before it are there even while another process adds more.
+        ends = [verified(row, _FIGHT) for row in self._run("SELECT * FROM log_ends WHERE fight = ?", uid)]
+        length = next((length for fight, length, _ in ends if fight == uid), start)
+        sql = "SELECT * FROM log WHERE fight = ? AND place >= ? AND place < ? ORDER BY place"
+        rows = [verified(row, _FIGHT) for row in self._run(sql, uid, start, length)] if length > start else []
+        if (
+            ends
+            and length
+            and [(fight, at) for fight, at, _ in rows] == [(uid, at) for at in range(start, length)]
+        ):
+            return [event for _, _, event in rows]
+        if self.with_uid(uid):
+            raise damaged(_FIGHT)
+        return []
 
-    def append(self, uid: str, start: int, events: Iterable[Event]) -> None:
+    def append(self, uid: str, start: int, events: Sequence[str]) -> None:
         for place, event in enumerate(events, start):
-            body = event_format().dump_json(event, exclude_defaults=True).decode()
-            self._run("INSERT INTO events VALUES (?, ?, ?, ?)", uid, place, time.time(), body)
+            self._put("log", uid, place, event)
+        if events:
+            self._put("log_ends", uid, start + len(events), time.time_ns() // 1000)
 
     def rename(self, old: str, new: str) -> None:
         with self._writing():
-            uid, new = self.require(old).uid, checked_name(new)
+            heading = replace(self.require(old), name=checked_name(new))
             if name_key(new) != name_key(old):
                 self._need_free(new)
-            self._run("UPDATE fights SET key = ?, name = ? WHERE uid = ?", name_key(new), new, uid)
+            uid, key, name, *_, checksum = _row(heading)
+            self._run(
+                "UPDATE fights SET key = ?, name = ?, checksum = ? WHERE uid = ?", key, name, checksum, uid
+            )
 
     def delete(self, name: str) -> None:
+        """This works on a damaged fight too."""
         with self._writing():
-            self._run("DELETE FROM fights WHERE uid = ?", self.require(name).uid)
+            if (uid := self.uid_of(checked_name(name))) is None:
+                raise self._unknown(name)
+            self._run("DELETE FROM fights WHERE uid = ?", uid)

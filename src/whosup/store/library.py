@@ -1,22 +1,19 @@
 """Parties and groups of foes, kept from fight to fight. These records are a saved format."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, TypeVar
 from uuid import uuid4
 
-from pydantic import TypeAdapter, ValidationError
-
+from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused, quoted, unknown
-from whosup.fight.state import Choice, Stats
-from whosup.store.database import Database, StoreFailed
+from whosup.store.checksums import verified
+from whosup.store.codec import read_record, record_json
+from whosup.store.database import Database
 from whosup.text import free_name, name_key
 
 GROUP_LIMIT = 1000
 _DELETIONS_KEPT = 100
-_T = TypeVar("_T")
 
 Health = dict[str, int]
 """`hp`, `max_hp`, and any other track that has wounds in it."""
@@ -78,9 +75,13 @@ class Link:
     group: str
     character: str
     copy: int = 0
+    name: str = ""
     stats: Stats = field(default_factory=dict)
     learned: tuple[Choice, ...] = ()
     """The combatant as it was when the library last heard of it, to tell what has changed since."""
+
+    def heard(self, combatant: Combatant) -> "Link":
+        return replace(self, name=combatant.name, stats=combatant.given, learned=combatant.learned)
 
 
 @dataclass(frozen=True)
@@ -91,31 +92,22 @@ class Deletion:
     whole: bool
 
 
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
-
-
-def _dumps(record: object) -> str:
-    return _adapter(type(record)).dump_json(record, exclude_defaults=True).decode()
-
-
-def _loads(kind: type[_T], body: str) -> _T:
-    try:
-        record: _T = _adapter(kind).validate_json(body)
-    except ValidationError:
-        raise StoreFailed("a saved party or group is damaged") from None
-    return record
-
-
 class Library:
     def __init__(self, database: Database) -> None:
-        self._run, self.writing = database.run, database.writing
+        self._run, self._put, self.writing = database.run, database.put, database.writing
+
+    def _bodies(self, query: str, *values: str) -> list[str]:
+        return [
+            verified(row, "a saved party or group")[-1]
+            for row in self._run(f"SELECT * FROM {query}", *values)
+        ]
 
     def all(self) -> list[Group]:
-        return [_loads(Group, body) for (body,) in self._run("SELECT body FROM library ORDER BY key")]
+        return [read_record(Group, body) for body in self._bodies("library ORDER BY key")]
 
     def find(self, id_or_name: str) -> Group | None:
-        rows = self._run("SELECT body FROM library WHERE ? IN (id, key)", name_key(id_or_name))
-        return next((_loads(Group, body) for (body,) in rows), None)
+        bodies = self._bodies("library WHERE ? IN (id, key)", name_key(id_or_name))
+        return next((read_record(Group, body) for body in bodies), None)
 
     def require(self, id_or_name: str) -> Group:
         if group := self.find(id_or_name):
@@ -125,13 +117,11 @@ class Library:
     def save(self, group: Group) -> None:
         if self._run("SELECT 1 FROM library WHERE key = ? AND id != ?", name_key(group.name), group.id):
             raise Refused(f"there is already a party or group called {quoted(group.name)}")
-        self._run(
-            "INSERT OR REPLACE INTO library VALUES (?, ?, ?)", group.id, name_key(group.name), _dumps(group)
-        )
+        self._put("library", group.id, name_key(group.name), record_json(group))
 
     def discard(self, group: Group, whole: bool) -> None:
         """Keep a copy of what is being deleted or replaced, so that it can be restored."""
-        self._run("INSERT INTO deletions (whole, body) VALUES (?, ?)", whole, _dumps(group))
+        self._run("INSERT INTO deletions (whole, body) VALUES (?, ?)", whole, record_json(group))
         self._run("DELETE FROM deletions WHERE id <= last_insert_rowid() - ?", _DELETIONS_KEPT)
         if whole:
             self._run("DELETE FROM library WHERE id = ?", group.id)
@@ -139,7 +129,7 @@ class Library:
     def deletions(self) -> list[Deletion]:
         """The latest first."""
         rows = self._run("SELECT id, whole, body FROM deletions ORDER BY id DESC")
-        return [Deletion(id, _loads(Group, body), bool(whole)) for id, whole, body in rows]
+        return [Deletion(id, read_record(Group, body), bool(whole)) for id, whole, body in rows]
 
     def take_deletion(self, id: int) -> Deletion:
         if (found := next((deletion for deletion in self.deletions() if deletion.id == id), None)) is None:
@@ -149,12 +139,12 @@ class Library:
 
     def links(self, fight: str) -> list[Link]:
         """The oldest first."""
-        rows = self._run("SELECT body FROM links WHERE fight = ? ORDER BY rowid", fight)
-        return [_loads(Link, body) for (body,) in rows]
+        return [
+            read_record(Link, body) for body in self._bodies("links WHERE fight = ? ORDER BY rowid", fight)
+        ]
 
     def link(self, fight: str, link: Link) -> None:
-        sql = "INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)"
-        self._run(sql, fight, link.combatant, link.group, _dumps(link))
+        self._put("links", fight, link.combatant, link.group, record_json(link))
 
     def unlink(self, fight: str, combatant: int) -> None:
         self._run("DELETE FROM links WHERE fight = ? AND combatant = ?", fight, combatant)

@@ -1,6 +1,7 @@
 """The web app, put together."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -8,22 +9,23 @@ from fastapi import FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.requests import HTTPConnection
 from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from whosup.errors import Refused
-from whosup.store.database import StoreFailed
-from whosup.web.guard import Guard
-from whosup.web.roles import Site
+from whosup.store.checksums import StoreFailed
+from whosup.web.access.guard import Guard
+from whosup.web.access.roles import Site
 from whosup.web.room import status_of
 from whosup.web.routes import (
     api,
-    doors,
     fight,
     fight_library,
     home,
     library,
     players,
+    public,
     rosters,
     seating,
     workshop,
@@ -33,7 +35,7 @@ from whosup.web.workshop.runner import Runner
 
 ROUTERS = [
     module.router
-    for module in (doors, api, home, fight, fight_library, library, rosters, seating, players, workshop)
+    for module in (public, api, home, fight, fight_library, library, rosters, seating, players, workshop)
 ]
 
 
@@ -60,11 +62,11 @@ def _refusal(connection: HTTPConnection, error: Exception) -> Response:
 def create_app(site: Site) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        watching = asyncio.create_task(site.hub.watch_other_processes())
+        watching = asyncio.create_task(site.live.watch_other_processes())
         yield
         watching.cancel()
         await app.state.lab.close()
-        site.hub.close()
+        site.live.close()
 
     # A redirect to the path without its slash would name the wrong host from behind a tunnel.
     app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None, redirect_slashes=False)
@@ -72,6 +74,10 @@ def create_app(site: Site) -> FastAPI:
     app.state.lab = Runner()
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
+    # On Windows the registry often calls a script plain text, and browsers then refuse to run it.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app.mount("/static", StaticFiles(packages=[("whosup.web", "static")]))
     for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refusal)
     app.add_middleware(Guard, names=site.network.names, public_url=site.network.public_url)

@@ -9,23 +9,23 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, ValidationError
 
 from whosup.campaign.bringing import Brought
-from whosup.web.room import Answer, Order
+from whosup.web.room import CommandRequest, Reply
 
 _Body = TypeVar("_Body", bound=BaseModel)
 
 
-class Named(BaseModel):
+class NameBody(BaseModel):
     name: str
 
 
-class Command(BaseModel, coerce_numbers_to_str=True):
+class CommandBody(BaseModel, coerce_numbers_to_str=True, title="Command"):
     # Part of the HTTP API, and so promised for good.
     command: str = Field(description="One command, as in a fight file.", examples=["act simple"])
     id: str | None = Field(None, max_length=200, description="A repeat of it is applied once.")
     turn: str | None = Field(None, max_length=200, description="Refuse with 409 unless this turn is on.")
 
 
-class Gesture(Command):
+class Gesture(CommandBody):
     """What one press on the GM's page sends."""
 
     first: list[str] = []
@@ -39,25 +39,25 @@ async def _read(request: Request, model: type[_Body]) -> _Body:
         raise RequestValidationError(error.errors()) from None
 
 
-def _as_order(body: Command, first: Sequence[str] = ()) -> Order:
+def _as_request(body: CommandBody, first: Sequence[str] = ()) -> CommandRequest:
     # Were an empty id one like any other, every command after the first would be dropped in silence.
-    return Order(body.command.strip(), body.id or None, body.turn, tuple(first))
+    return CommandRequest(body.command.strip(), body.id or None, body.turn, tuple(first))
 
 
-async def _order(request: Request) -> Order:
-    return _as_order(await _read(request, Command))
+async def _command(request: Request) -> CommandRequest:
+    return _as_request(await _read(request, CommandBody))
 
 
-async def _gesture(request: Request) -> Order:
+async def _gesture(request: Request) -> CommandRequest:
     body = await _read(request, Gesture)
-    return _as_order(body, body.first)
+    return _as_request(body, body.first)
 
 
-Sent = Annotated[Order, Depends(_order)]
-SentTogether = Annotated[Order, Depends(_gesture)]
+Sent = Annotated[CommandRequest, Depends(_command)]
+SentTogether = Annotated[CommandRequest, Depends(_gesture)]
 
 
-def respond(answer: Answer) -> Response:
+def respond(answer: Reply) -> Response:
     return JSONResponse(answer.body, answer.status)
 
 

@@ -2,10 +2,11 @@
 
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from itertools import takewhile
 from pathlib import Path
 
-from whosup.fight.words import split
-from whosup.rules.load import builtin_names
+from whosup.engine.tokenize import Command, split
+from whosup.rules.reading import builtin_names
 from whosup.text import lines
 
 
@@ -15,14 +16,8 @@ def _folder() -> Traversable:
     return root / "examples" if (root / "src" / "whosup").is_dir() else files("whosup_examples")
 
 
-def setup(rule: str) -> list[str]:
+def setup(rule: str) -> list[Command]:
     """The example's commands before `start`, without its fixed dice."""
-    if rule not in builtin_names():
-        return []
-    commands = []
-    for line in lines((_folder() / f"{rule}.fight").read_text(encoding="utf-8")):
-        command = split(line)
-        if command and command.verb == "start":
-            break
-        commands += [line] if command and command.verb != "roll" else []
-    return commands
+    text = (_folder() / f"{rule}.fight").read_text(encoding="utf-8") if rule in builtin_names() else ""
+    before_start = takewhile(lambda command: command.verb != "start", filter(None, map(split, lines(text))))
+    return [command for command in before_start if command.verb != "roll"]

@@ -1,26 +1,27 @@
 """The server's fights, and which one is on the table. Used on the store's thread alone."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
-from whosup.errors import Refused, quoted
-from whosup.fight import record
-from whosup.fight.board import Board
-from whosup.fight.events import Event
-from whosup.fight.state import Slot
-from whosup.fight.viewer import DISPLAY, GM
-from whosup.rulebook import Rulebook
+from whosup.engine.board import Board
+from whosup.engine.events import Event
+from whosup.engine.state import Slot
+from whosup.engine.viewer import DISPLAY, GM
+from whosup.errors import Forbidden, Refused, quoted
 from whosup.rules.rule import Rule
-from whosup.store.database import Database, StoreFailed
+from whosup.store.checksums import StoreFailed
+from whosup.store.database import Database
 from whosup.store.fights import Fights
 from whosup.store.library import Group, Library
+from whosup.store.server import Receipts, ServerSettings
 from whosup.text import name_key
-from whosup.web import permits
-from whosup.web.seats import Kept, Seats
+from whosup.views import log
+from whosup.web.access import permissions
+from whosup.web.access.seats import Seats
 
 _OPEN_LIMIT = 8
 
@@ -34,7 +35,7 @@ class Stale(Refused):
 
 
 @dataclass(frozen=True)
-class Order:
+class CommandRequest:
     command: str
     id: str | None = None
     turn: str | None = None
@@ -43,30 +44,31 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     status: int
     body: dict[str, Any]
 
 
 def status_of(error: Refused) -> int:
-    return {permits.Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
+    return {Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
 
 
-def _carry_out(table: Table, order: Order) -> Event | None:
-    if not order.first:
-        return table.apply(order.command)
-    with table.as_one("; ".join([*order.first, order.command])):
-        applied = [table.apply(line) for line in order.first]
+def _carry_out(table: Table, request: CommandRequest) -> Event | None:
+    if not request.first:
+        return table.apply(request.command)
+    with table.as_one("; ".join([*request.first, request.command])):
+        applied = [table.apply(line) for line in request.first]
         # Damage that downs whoever is up has ended their turn, and "end the turn" must not end the next.
-        if order.turn in (None, table.turn):
-            applied.append(table.apply(order.command))
+        if request.turn in (None, table.turn):
+            applied.append(table.apply(request.command))
     return table.history.log[-1] if any(applied) else None
 
 
 class Room:
     def __init__(self, database: Database) -> None:
-        self.database, self.kept, self.seats = database, Kept(database), Seats(database)
+        self.database, self.settings, self.seats = database, ServerSettings(database), Seats(database)
         self.fights, self.library, self.rules = Fights(database), Library(database), Rulebook(database)
+        self._receipts = Receipts(database)
         self._open: dict[str, Table] = {}
 
     def fight(self, uid: str) -> Table:
@@ -101,14 +103,14 @@ class Room:
 
     def on_table(self) -> Table | None:
         """The fight that the phones and the display follow."""
-        uid = self.kept.get("on table")
+        uid = self.settings.get("on table")
         # A damaged fight must not keep every other from being played.
         with suppress(Refused):
             return self.fight(uid) if uid else None
         return None
 
     def show(self, table: Table) -> None:
-        self.kept.put("on table", table.uid)
+        self.settings.put("on table", table.uid)
 
     def _table_is_free(self) -> bool:
         shown = self.on_table()
@@ -122,74 +124,69 @@ class Room:
             before = table.history.board if table.begun else None
             yield
             table.store()
-            was = before.now.phase if before else "setup"
-            if free or (was == "setup" and table.history.state.now.phase != "setup"):
+            if free or ((before is None or before.now.preparing) and not table.history.state.now.preparing):
                 self.show(table)
             if before:
                 self._follow_names(table, before)
 
     def _follow_names(self, table: Table, before: Board) -> None:
-        if table.history.state.ids is before.ids or self.kept.get("on table") != table.uid:
+        if table.history.state.ids is before.ids or self.settings.get("on table") != table.uid:
             return
         after = table.history.board
         for id in after.slots.keys() & before.slots.keys():
             if before.name(id) != after.name(id):
                 self.seats.follow(before.name(id), after.name(id))
 
-    def gm_command(self, table: Table, order: Order) -> Answer:
+    def gm_command(self, table: Table, request: CommandRequest) -> Reply:
         def run() -> dict[str, Any]:
-            if (event := _carry_out(table, order)) is None:
+            if (event := _carry_out(table, request)) is None:
                 raise Refused("the command is empty")
-            said = [entry.text for entry in record.entries(table.history, GM, [event])]
-            return {**record.moment(table.history, GM), "turn": table.turn, "log": said}
+            said = [entry.text for entry in log.entries(table.history, GM, [event])]
+            return {**log.moment(table.history, GM), "turn": table.turn, "log": said}
 
-        return self._once(table, "gm", order, run)
+        return self._once(table, "gm", request, run)
 
     def seat_of(self, phone: str, board: Board) -> Slot | None:
         name = self.seats.phones().get(phone)
-        return permits.playable(board).get(name_key(name)) if name else None
+        return permissions.playable(board).get(name_key(name)) if name else None
 
-    def player_command(self, phone: str, order: Order) -> Answer:
+    def player_command(self, phone: str, request: CommandRequest) -> Reply:
         if (table := self.on_table()) is None:
             raise Refused("there is no fight on the table")
 
         def run() -> dict[str, Any]:
             board = table.history.board
             if (slot := self.seat_of(phone, board)) is None:
-                raise permits.Forbidden("you have no character in this fight")
-            line = permits.as_gm_would_type(board, slot, order.command)
+                raise Forbidden("you have no character in this fight")
+            command = permissions.players_command(board, slot, request.command)
             try:
-                table.apply(line)
+                table.run(command)
             except Refused as error:
-                raise type(error)(permits.for_player(board, slot, error.cause)) from None
-            return record.moment(table.history, DISPLAY)
+                raise type(error)(permissions.for_player(board, slot, error.cause)) from None
+            return log.moment(table.history, DISPLAY)
 
-        return self._once(table, phone, order, run)
+        return self._once(table, phone, request, run)
 
-    def _once(self, table: Table, sender: str, order: Order, run: Callable[[], dict[str, Any]]) -> Answer:
+    def _once(
+        self, table: Table, sender: str, request: CommandRequest, run: Callable[[], dict[str, Any]]
+    ) -> Reply:
         """A receipt is stored with the command, so a repeated id is answered as it was the first time."""
-        if earlier := self._receipt(table, sender, order):
-            return earlier
+        if request.id is not None and (earlier := self._receipts.find(table.uid, sender, request.id)):
+            return Reply(*earlier)
+
+        def kept(reply: Reply) -> Reply:
+            if request.id is not None and table.begun:
+                self._receipts.keep(table.uid, sender, request.id, reply.status, reply.body)
+            return reply
+
         try:
             with self.changing(table):
-                if order.turn is not None and not (table.begun and order.turn == table.turn):
+                if request.turn is not None and not (table.begun and request.turn == table.turn):
                     raise Stale("that turn is already over, so nothing was done")
-                answer = Answer(200, run())
+                body = run()
                 table.store()
-                self._keep_receipt(table, sender, order, answer)
+                return kept(Reply(200, body))
         except StoreFailed:
             raise
         except Refused as error:
-            answer = Answer(status_of(error), {"detail": str(error)})
-            self._keep_receipt(table, sender, order, answer)
-        return answer
-
-    def _receipt(self, table: Table, sender: str, order: Order) -> Answer | None:
-        sql = "SELECT status, body FROM receipts WHERE fight = ? AND sender = ? AND id = ?"
-        rows = self.database.run(sql, table.uid, sender, order.id) if order.id is not None else []
-        return next((Answer(status, json.loads(body)) for status, body in rows), None)
-
-    def _keep_receipt(self, table: Table, sender: str, order: Order, answer: Answer) -> None:
-        if order.id is not None and table.begun:
-            values = (table.uid, sender, order.id, answer.status, json.dumps(answer.body))
-            self.database.run("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", *values)
+            return kept(Reply(status_of(error), {"detail": str(error)}))

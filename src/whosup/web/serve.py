@@ -12,11 +12,11 @@ import uvicorn
 
 from whosup.store.database import Database
 from whosup.web import network
+from whosup.web.access.roles import Site
+from whosup.web.access.seats import Keys
 from whosup.web.app import create_app
-from whosup.web.hub import Hub
-from whosup.web.roles import Site
+from whosup.web.live.broadcast import Broadcaster
 from whosup.web.room import Room
-from whosup.web.seats import Keys
 
 MESSAGE_LIMIT = 1024
 
@@ -48,10 +48,10 @@ class Server(_Listening):
     ) -> None:
         public_url = public_url and network.checked_url(public_url)
         room = Room(Database())
-        keys = Keys.of(room.kept, os.environ.get("WHOSUP_TOKEN", "").strip())
+        keys = Keys.of(room.settings, os.environ.get("WHOSUP_TOKEN", "").strip())
         self._listener = network.listen(host, port)
         address, bound = self._listener.getsockname()[:2]
-        self.site = Site(Hub(room), keys, network.Network(address, bound, public_url, [host, *names]))
+        self.site = Site(Broadcaster(room), keys, network.Network(address, bound, public_url, [host, *names]))
         self.site.network.serve_on = self._serve_on
         self.link = f"{self.site.network.own_url}/gm?token={quote(keys.token, safe='')}"
         self._app = create_app(self.site)

@@ -8,10 +8,10 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from whosup.fight import wording
-from whosup.fight.words import quote
+from whosup.engine.tokenize import quote
 from whosup.rules.fields import COMMON_STATS, written
-from whosup.text import plural, word_key
+from whosup.text import plural, seconds, word_key
+from whosup.views import wording
 
 
 @cache
@@ -30,9 +30,14 @@ def _environment() -> Environment:
         "written": written,
         "plural": plural,
         "label": lambda name: name[:1].upper() + name[1:].replace("_", " "),
-        "day": lambda seconds: f"{datetime.fromtimestamp(seconds):%d %b %Y, %H:%M}",
+        "day": lambda moment: f"{datetime.fromtimestamp(moment):%d %b %Y, %H:%M}",
     }
-    environment.globals |= {"wording": wording, "common_stats": COMMON_STATS, "query": _query}
+    environment.globals |= {
+        "wording": wording,
+        "common_stats": COMMON_STATS,
+        "query": _query,
+        "seconds": seconds,
+    }
     return environment
 
 

@@ -6,10 +6,10 @@ from itertools import accumulate
 import numpy as np
 
 from whosup.formula.chances import Budget, summed
-from whosup.lab.attacks import surprise_damage
 from whosup.lab.duel.duellists import Build, unsolvable
 from whosup.lab.duel.game_kernel import Ints
-from whosup.lab.duel.stage_kernel import Tables
+from whosup.lab.duel.stage_kernel import StageTables
+from whosup.lab.scene.attacks import surprise_damage
 
 _SPREAD_STEPS = 600
 
@@ -67,7 +67,7 @@ class Arena:
             table[side, 1 : self.shape[side]] = [read(build, hp) for hp in range(1, self.shape[side])]
         return table
 
-    def _tables(self, strikers: list[int], spreads: list[Ints]) -> Tables:
+    def _tables(self, strikers: list[int], spreads: list[Ints]) -> StageTables:
         rule, bids = self.rule, self.rule.bids
         down = self._each_hp(lambda build, hp: bool(rule.down(build.env | {"hp": hp})), 1)
         limit = self._each_hp(lambda build, hp: bids.limit(build.env | {"hp": hp}) if bids else 0, 0)
@@ -77,7 +77,7 @@ class Arena:
         totals = [sum(ways for _, ways in spread) for spread in self._spreads]
         hits = [[(amount, ways) for amount, ways in spread if amount] for spread in self._spreads]
         landed = [(sum(ways for _, ways in hit), total) for hit, total in zip(hits, totals, strict=True)]
-        return Tables(
+        return StageTables(
             down,
             price,
             limit,

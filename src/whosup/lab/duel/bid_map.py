@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from whosup.lab import charts
 from whosup.lab.duel.best_bids import HP_CHARTED, Mix, States
-from whosup.lab.report import Cell, Column, Spec, percent
+from whosup.lab.reports import charts
+from whosup.lab.reports.report import Cell, Column, Spec, percent
 
 _ROOM_FOR_MEANS = 14
 

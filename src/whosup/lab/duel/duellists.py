@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from whosup.engine.board import Env
+from whosup.engine.clocks.rounds.queries import RoundQueries
 from whosup.errors import Refused
-from whosup.fight.board import Env
 from whosup.formula.chances import Budget, Weights, distribution, summed
-from whosup.formula.link import Names
-from whosup.lab.falls import Falls, combine, order_reads
-from whosup.lab.lineup import Lineup
+from whosup.formula.link import Vocabulary
+from whosup.lab.odds.clocks import outcomes_of
+from whosup.lab.odds.outcomes import combine, order_reads
+from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Fighter
 from whosup.rules.rule import Rule
 
@@ -36,11 +38,11 @@ def _chances(weights: Weights[int]) -> dict[int, float]:
 
 
 def _check(rule: Rule) -> None:
-    if rule.on_count:
+    if not isinstance(rule.clock, RoundQueries):
         raise unsolvable(f"{rule.name} runs on a count, with no rounds to bid in")
     if any(roll.each != "fight" for roll in rule.rolls.values()):
         raise unsolvable(f"{rule.name} rolls initiative anew each round")
-    if rule.rounds.declare != "no":
+    if rule.clock.declare != "no":
         raise unsolvable(f"{rule.name} has actions declared in advance")
     if "hp" in order_reads(rule):
         raise unsolvable(f"wounds change the order of turns under {rule.name}")
@@ -61,7 +63,7 @@ def _builds(fighter: Fighter, reads: set[str], budget: Budget) -> Iterator[Build
     rule, entrant = fighter.falls.rule, fighter.entrant
     healths = fighter.healths()
     dice = {
-        name: distribution(Names().link(text), {}, budget)
+        name: distribution(Vocabulary().link(text), {}, budget)
         for name, text in entrant.members[0].rolled_from.items()
         if name in reads and name != "hp"
     }
@@ -86,7 +88,7 @@ def duellists(lineup: Lineup, budget: Budget) -> tuple[list[Build], list[Build]]
     if len(lineup.entrants) != 2:
         raise Refused("a duel needs two combatants, not one mob; leave out mob=yes")
     _check(lineup.rule)
-    one, other = (Fighter(Falls(lineup.rule, entrant, budget)) for entrant in lineup.entrants)
+    one, other = (Fighter(outcomes_of(lineup.rule, entrant, budget)) for entrant in lineup.entrants)
     if not any(attack.deals for attack in (*one.attacks, *other.attacks)):
         raise Refused("nobody can hurt anyone; give them attacks, such as hit=50% deals=1d6")
     return (

@@ -4,37 +4,37 @@ from itertools import product
 
 import numpy as np
 
-from whosup.fight.board import Env
-from whosup.fight.state import Rank
+from whosup.engine.board import Env
 from whosup.formula.chances import Budget
 from whosup.lab.duel.duellists import Build
 from whosup.lab.duel.game_kernel import Ints
+from whosup.lab.odds.race import SortKey
+from whosup.lab.odds.rounds import in_rounds
 
 Order = tuple[int, ...]
 """The side of each turn."""
 
 
-def _turns(build: Build, env: Env, surprise: str | None) -> tuple[Rank, ...]:
-    falls, entrant = build.fighter.falls, build.fighter.entrant
-    rounds, numbers, ties = falls.rule.rounds, falls.turns(env), falls.ties(env)
-    if surprise is not None:
-        test = falls.rule.surprise.get(surprise)
-        numbers = numbers[: not entrant.surprised or entrant.opportunist or bool(test and test(env))]
-    return tuple((taken * rounds.in_passes, rounds.sign * n, *ties) for taken, n in enumerate(numbers))
+def _turns(build: Build, env: Env, surprise: str | None) -> tuple[SortKey, ...]:
+    falls = in_rounds(build.fighter.falls)
+    turns = falls.turns(env)
+    turns = turns if surprise is None else turns[: falls.acts_in_surprise_round(env, surprise)]
+    return tuple(falls.key_of(turn, env) for turn in turns)
 
 
-def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[tuple[Rank, ...]]]:
+def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[tuple[SortKey, ...]]]:
     """Which list of turns each roll and bid earns, and the distinct lists."""
-    rule = build.fighter.falls.rule
-    formulas = rule.rounds.number, rule.rounds.has_turn, *rule.ties, *rule.surprise.values()
+    falls = in_rounds(build.fighter.falls)
+    rule, earning = falls.rule, falls.earning
+    formulas = earning.number, earning.has_turn, *rule.ties, *rule.surprise.values()
     # Mostly a roll counts only through the score, and many rolls and bids come to the same score.
     read = [name for name in rule.rolls if any(name in formula.reads for formula in formulas)]
-    known: dict[tuple[Rank, ...], int] = {}
+    known: dict[tuple[SortKey, ...], int] = {}
     seen: dict[tuple[int, ...], int] = {}
     earned = []
     for rolls, _ in build.rolls:
-        unbid, shown = rule.rounds.score(build.env | rolls), [rolls[name] for name in read]
-        for score in (unbid - rule.rounds.sign * bid for bid in range(points + 1)):
+        unbid, shown = falls.order.formula(build.env | rolls), [rolls[name] for name in read]
+        for score in (earning.with_bid(unbid, bid) for bid in range(points + 1)):
             if (key := (score, *shown)) not in seen:
                 turns = _turns(build, build.env | rolls | {"score": score}, surprise)
                 seen[key] = known.setdefault(turns, len(known))
@@ -42,7 +42,7 @@ def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[
     return np.array(earned, np.int64).reshape(-1, points + 1), list(known)
 
 
-def _merged(one: tuple[Rank, ...], other: tuple[Rank, ...], lot: int) -> Order:
+def _merged(one: tuple[SortKey, ...], other: tuple[SortKey, ...], lot: int) -> Order:
     order, first, second = [], 0, 0
     while first < len(one) and second < len(other):
         side = lot if one[first] == other[second] else int(other[second] < one[first])

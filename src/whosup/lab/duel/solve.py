@@ -13,7 +13,7 @@ from whosup.lab.duel.game_kernel import Floats
 from whosup.lab.duel.induction import Solved, induce
 from whosup.lab.duel.stages import Stage, Stages
 from whosup.lab.duel.work import Work
-from whosup.lab.lineup import Lineup
+from whosup.lab.scene.lineup import Lineup
 
 Bidding = tuple[bool, bool]
 """Whether each bids as well as possible, or never."""

@@ -10,7 +10,7 @@ from whosup.lab.simulate.compiling import compiled
 _STEPS = 60
 
 
-class Tables(NamedTuple):
+class StageTables(NamedTuple):
     """What the rule and the attacks come to at each HP. Side 0 is the first duellist."""
 
     down: Ints
@@ -53,7 +53,7 @@ class Found(NamedTuple):
 
 
 @compiled
-def _strike(tables: Tables, moments: Moments, a: int, b: int) -> None:
+def _strike(tables: StageTables, moments: Moments, a: int, b: int) -> None:
     """Values each blow at this HP, but for the part that comes back to the bids, which is yet unknown."""
     value = moments.value
     for moment in range(moments.first_blow, len(moments.blow)):
@@ -74,7 +74,7 @@ def _strike(tables: Tables, moments: Moments, a: int, b: int) -> None:
 
 @compiled
 def _saddle(
-    tables: Tables, moments: Moments, a: int, b: int, rows: int, columns: int
+    tables: StageTables, moments: Moments, a: int, b: int, rows: int, columns: int
 ) -> tuple[int, int, float]:
     """The row, column and value; the column is -1 if there is none. Of equal bids, the lowest."""
     value, plan, own, other = moments.value, moments.plan, tables.price[0, a], tables.price[1, b]
@@ -136,7 +136,7 @@ def _note(found: Found, noted: int, a: int, b: int, side: int, points: int, chan
 
 
 @compiled
-def solve_stage(tables: Tables, moments: Moments, game: Game, found: Found) -> tuple[int, int, float]:
+def solve_stage(tables: StageTables, moments: Moments, game: Game, found: Found) -> tuple[int, int, float]:
     """Gives the rows that the mixes need, the deadlocks, and the most that a reply gains."""
     value, plan, idle = moments.value, moments.plan, moments.plan[0, 0]
     noted, deadlocks, worst_gap = 0, 0, 0.0

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from whosup.formula.chances import Budget
 from whosup.lab.duel.arena import Arena
 from whosup.lab.duel.orders import Order, Orders
-from whosup.lab.lineup import Lineup
+from whosup.lab.scene.lineup import Lineup
 
 
 class Round(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from whosup.engine.board import Env
 from whosup.errors import Refused
-from whosup.fight.board import Env
 from whosup.formula import tree
 from whosup.formula.link import Formula
 from whosup.formula.tree import Node
-from whosup.lab.falls import order_formulas
+from whosup.lab.odds.outcomes import order_formulas
 from whosup.lab.simulate.fighters import Fighter
 
 HEALTH = frozenset({"hp", "max_hp"})

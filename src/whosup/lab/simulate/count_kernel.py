@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from whosup.lab.simulate import luck, melee
+from whosup.lab.simulate import dice, melee
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, LANES, Field, Tables
-from whosup.lab.simulate.luck import draw, pick, roll
+from whosup.lab.simulate.dice import draw, pick, roll
+from whosup.lab.simulate.layout import DOWN, LANES, Lanes, Tables
 from whosup.lab.simulate.melee import move_on, slot
 
 
 @compiled
-def play_on_count(tables: Tables, field: Field, seed: int, steps: int) -> None:
+def play_on_count(tables: Tables, field: Lanes, seed: int, steps: int) -> None:
     """So many steps in every lane, or until the field has no fights left."""
     fights = field.fights[0]
     for _ in range(steps):
@@ -33,20 +33,20 @@ def play_on_count(tables: Tables, field: Field, seed: int, steps: int) -> None:
 
 
 @compiled
-def _first_turns(tables: Tables, field: Field, lane: int) -> None:
+def _first_turns(tables: Tables, field: Lanes, lane: int) -> None:
     for who in range(len(tables.builds)):
         fighter, key = field.fighters[slot(who, lane)], field.fights[0].key[lane]
         stance = tables.stances[fighter.stance]
         melee.take_move(tables, fighter)
         fighter.key = stance.tie + fighter.lot
-        first = roll(tables.rows, stance.first_at, stance.first_size, key, luck.FIRST, fighter.dice)
+        first = roll(tables.rows, stance.first_at, stance.first_size, key, dice.FIRST, fighter.dice)
         field.due[slot(who, lane)] = (
             (2 * (first.a - tables.earliest) + 1) << tables.time_shift
         ) + fighter.key
 
 
 @compiled
-def _step(tables: Tables, field: Field, lane: int) -> Any:
+def _step(tables: Tables, field: Lanes, lane: int) -> Any:
     """A turn or a landing. Whether it ends the fight."""
     fights = field.fights[0]
     own, soonest, in_turn = np.uint64(fights.up[lane]), fights.soonest[lane], 1
@@ -60,7 +60,7 @@ def _step(tables: Tables, field: Field, lane: int) -> Any:
         # Whoever is up stays up, whatever this blow does to the order.
         fights.staying[lane] = soonest * in_turn
     else:
-        bits = draw(fights.key[lane], luck.FALL, fighter.dice)
+        bits = draw(fights.key[lane], dice.FALL, fighter.dice)
         timing = pick(tables.rows, fighter.timing_at, fighter.timing_size, bits)
         lands, ends = timing.a, timing.b
         fighter.dice += len(tables.builds)

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from whosup.formula import tree
 from whosup.formula.link import Formula
+from whosup.lab.odds.count import count_of
 from whosup.lab.simulate.conditions import Untabled
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.layout import Tables
@@ -31,7 +32,7 @@ class _Count(Tabling):
         self._timings: dict[Hashable, Record] = {}
 
     def first(self, stance: Stance) -> Record:
-        count, env = self.rule.count, stance.env
+        count, env = count_of(self.rule), stance.env
         late = max(0, count.surprise(env)) if stance.fighter.entrant.surprised else 0
         falls = stance.fighter.rolls(env, "action", reads=count.first.reads)
         self.spend(len(falls))
@@ -79,5 +80,5 @@ def count_tables(cast: Cast) -> Tables:
     earliest = min(tabling.firsts)
     if (max(tabling.firsts) - earliest + (cast.cap + 1) * tabling.longest).bit_length() + 1 + time_shift > 62:
         raise Untabled("its counts run too high")
-    clock = {"round": cast.rule.count.round, "earliest": earliest, "time_shift": time_shift}
+    clock = {"round": cast.rule.clock.round_length, "earliest": earliest, "time_shift": time_shift}
     return tabling.finish([], **clock, arrival_step=sign << arrival_shift)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
+from whosup.engine.board import Env
+from whosup.engine.state import Choice
 from whosup.errors import Refused
-from whosup.fight.board import Env
-from whosup.fight.state import Choice
 from whosup.formula.chances import Budget, Weights, distribution, summed
-from whosup.formula.link import Names
+from whosup.formula.link import Vocabulary
 from whosup.formula.tree import BIGGEST
-from whosup.lab.attacks import Attack, DiceBudget, attack_of
-from whosup.lab.falls import Falls, combine
-from whosup.lab.lineup import Lineup
+from whosup.lab.odds.clocks import outcomes_of
+from whosup.lab.odds.outcomes import Outcomes, combine
+from whosup.lab.scene.attacks import Attack, DiceBudget, attack_of
+from whosup.lab.scene.lineup import Lineup
 
 TURNS_EACH, TURNS_PER_HP, HP_COUNTED = 500, 20, 2500
 """The default cap on a fight: so many turns for each combatant, and for each of their HP, up to a total."""
@@ -31,12 +32,12 @@ class Tactic:
 
 @lru_cache(maxsize=64)
 def _totals(dice: str) -> Weights[int]:
-    rolled = distribution(Names().link(dice), {}, DiceBudget())
+    rolled = distribution(Vocabulary().link(dice), {}, DiceBudget())
     return summed((max(1, min(BIGGEST, total)), ways) for total, ways in rolled.items())
 
 
 class Fighter:
-    def __init__(self, falls: Falls) -> None:
+    def __init__(self, falls: Outcomes) -> None:
         self.falls, self.entrant, self.name = falls, falls.entrant, falls.entrant.name
         self.pattern: tuple[Choice, ...] = falls.declared[:1] or self.entrant.actions
         self.attacks: list[Attack] = [attack_of(falls.rule, self.entrant, choice) for choice in self.pattern]
@@ -93,7 +94,7 @@ class Cast:
         )
         if len(self.sides) < 2:
             raise Refused("a fight needs two sides; give someone side=party")
-        self.fighters = [Fighter(Falls(self.rule, entrant, Budget())) for entrant in apart]
+        self.fighters = [Fighter(outcomes_of(self.rule, entrant, Budget())) for entrant in apart]
         if not any(attack.deals for fighter in self.fighters for attack in fighter.attacks):
             raise Refused("nobody can hurt anyone; give them attacks, such as hit=50% deals=1d6")
         hp = sum(fighter.healths()[-1][0][0] for fighter in self.fighters)

@@ -93,7 +93,7 @@ class Tables(NamedTuple):
     bids_in_surprise: bool = False
 
 
-class Field(NamedTuple):
+class Lanes(NamedTuple):
     """One thread's working space and totals."""
 
     fights: Any
@@ -118,9 +118,9 @@ def _zeros(kind: Any, *shape: int) -> Any:
     return space[-space.ctypes.data % 128 :][:size].view(kind).reshape(shape)
 
 
-def field(tables: Tables, sides: int) -> Field:
+def field(tables: Tables, sides: int) -> Lanes:
     size = len(tables.builds)
-    return Field(
+    return Lanes(
         _zeros(FIGHTS, 1),
         _zeros(FIGHTER, size * LANES),
         _zeros("i8", size * LANES),

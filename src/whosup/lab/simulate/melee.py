@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from whosup.lab.simulate import luck
+from whosup.lab.simulate import dice
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, LANES, LENGTHS, NEVER, RANDOM, WEAKEST, Field, Tables
-from whosup.lab.simulate.luck import below, draw, pick, roll
+from whosup.lab.simulate.dice import below, draw, pick, roll
+from whosup.lab.simulate.layout import DOWN, LANES, LENGTHS, NEVER, RANDOM, WEAKEST, Lanes, Tables
 
 
 @compiled
@@ -17,32 +17,32 @@ def slot(who: int, lane: int) -> Any:
 
 
 @compiled
-def _foes_of(field: Field, lane: int, side: int) -> Any:
+def _foes_of(field: Lanes, lane: int, side: int) -> Any:
     return np.uint32((side * LANES + lane) * (len(field.tallies) + 1))
 
 
 @compiled
-def set_up(tables: Tables, field: Field, lane: int, seed: int) -> None:
+def set_up(tables: Tables, field: Lanes, lane: int, seed: int) -> None:
     """Begin the next fight in this lane."""
     fights, rows, size = field.fights[0], tables.rows, len(tables.builds)
-    fights.key[lane] = key = draw(seed, luck.FIGHT, fights.next)
+    fights.key[lane] = key = draw(seed, dice.FIGHT, fights.next)
     fights.next += 1
     fights.playing[lane] = 1
     fights.turns[lane] = fights.blows[lane] = fights.staying[lane] = 0
     for place in range(len(field.order)):
         field.order[place] = tables.lots[place]
-    luck.shuffle(key, field.order, tables.fixed)
+    dice.shuffle(key, field.order, tables.fixed)
     for place in range(len(field.order)):
         field.fighters[slot(field.order[place], lane)].lot = place << tables.who_bits | field.order[place]
     for who in range(size):
         fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
-        health = roll(rows, build.hp_at, build.hp_size, key, luck.HP, who)
+        health = roll(rows, build.hp_at, build.hp_size, key, dice.HP, who)
         fighter.hp = fighter.start_hp = health.a
         fighter.health = health.b
         condition = tables.conditions[np.uint64(health.b + health.a * build.tracked)]
         fighter.condition, fighter.holds = condition.stance, condition.holds
-        own = roll(rows, build.fate_at, build.fate_size, key, luck.FATE, build.lead)
-        shared = roll(rows, build.side_fate_at, build.side_fate_size, key, luck.FATE, size + build.side)
+        own = roll(rows, build.fate_at, build.fate_size, key, dice.FATE, build.lead)
+        shared = roll(rows, build.side_fate_at, build.side_fate_size, key, dice.FATE, size + build.side)
         fighter.stance = condition.stance + own.a + shared.a
         fighter.lot = field.fighters[slot(build.lead, lane)].lot - build.lead + who
         fighter.dice, fighter.steps, fighter.foes = build.lead, build.steps, _foes_of(field, lane, build.side)
@@ -75,12 +75,12 @@ def move_on(tables: Tables, fighter: Any) -> None:
 
 
 @compiled
-def look_ahead(tables: Tables, field: Field) -> None:
+def look_ahead(tables: Tables, field: Lanes) -> None:
     """Who is next in each lane, and the dice of the next blow, in loops that the compiler vectorises."""
     fights, size = field.fights[0], len(tables.builds)
     for lane in range(LANES):
-        fights.aim_bits[lane] = draw(fights.key[lane], luck.TARGET, fights.blows[lane])
-        fights.blow_bits[lane] = draw(fights.key[lane], luck.BLOW, fights.blows[lane])
+        fights.aim_bits[lane] = draw(fights.key[lane], dice.TARGET, fights.blows[lane])
+        fights.blow_bits[lane] = draw(fights.key[lane], dice.BLOW, fights.blows[lane])
         fights.soonest[lane] = NEVER
     # Given a bound that it could see, the compiler would unroll these instead.
     lanes = len(field.due) // size
@@ -94,7 +94,7 @@ def look_ahead(tables: Tables, field: Field) -> None:
 
 
 @compiled
-def strike(tables: Tables, field: Field, lane: int, fighter: Any, in_turn: int) -> Any:
+def strike(tables: Tables, field: Lanes, lane: int, fighter: Any, in_turn: int) -> Any:
     """One attack. Gives its target, and the harm that is theirs to take."""
     fights, who = field.fights[0], _aim(field, lane, fighter)
     fights.blows[lane] += 1
@@ -105,7 +105,7 @@ def strike(tables: Tables, field: Field, lane: int, fighter: Any, in_turn: int) 
 
 
 @compiled
-def _aim(field: Field, lane: int, fighter: Any) -> Any:
+def _aim(field: Lanes, lane: int, fighter: Any) -> Any:
     fighters, foes, left = field.fighters, field.foes, field.foes[fighter.foes]
     if fighter.target == RANDOM:
         return foes[np.uint64(fighter.foes + 1 + below(field.fights[0].aim_bits[lane], left))]
@@ -132,7 +132,7 @@ def worsen(tables: Tables, fighter: Any, who: int) -> None:
 
 
 @compiled
-def drop(field: Field, lane: int, who: int) -> Any:
+def drop(field: Lanes, lane: int, who: int) -> Any:
     """Whether that ends the fight."""
     field.due[slot(who, lane)] = NEVER
     foes, over = field.foes, False
@@ -147,7 +147,7 @@ def drop(field: Field, lane: int, who: int) -> Any:
 
 
 @compiled
-def finish(tables: Tables, field: Field, lane: int, length: int) -> None:
+def finish(tables: Tables, field: Lanes, lane: int, length: int) -> None:
     """A side has won if it has no foes and someone standing."""
     field.fights[0].playing[lane] = 0
     winner = sides = len(field.wins) - 1

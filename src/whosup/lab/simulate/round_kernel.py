@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from whosup.lab.simulate import luck, melee
+from whosup.lab.simulate import dice, melee
 from whosup.lab.simulate.compiling import compiled
-from whosup.lab.simulate.layout import DOWN, LANES, NEVER, NO_BID, TO_GO_FIRST, Field, Tables
-from whosup.lab.simulate.luck import roll
+from whosup.lab.simulate.dice import roll
+from whosup.lab.simulate.layout import DOWN, LANES, NEVER, NO_BID, TO_GO_FIRST, Lanes, Tables
 from whosup.lab.simulate.melee import slot, take_move
 
 
 @compiled
-def play_in_rounds(tables: Tables, field: Field, seed: int, steps: int) -> None:
+def play_in_rounds(tables: Tables, field: Lanes, seed: int, steps: int) -> None:
     """So many steps in every lane, or until the field has no fights left."""
     fights = field.fights[0]
     for _ in range(steps):
@@ -34,7 +34,7 @@ def play_in_rounds(tables: Tables, field: Field, seed: int, steps: int) -> None:
 
 
 @compiled
-def _place(tables: Tables, field: Field, lane: int, who: int) -> None:
+def _place(tables: Tables, field: Lanes, lane: int, who: int) -> None:
     """After a change of stance or bid."""
     fighter, stride = field.fighters[slot(who, lane)], tables.builds[who].stride
     stance = tables.stances[fighter.stance]
@@ -46,7 +46,7 @@ def _place(tables: Tables, field: Field, lane: int, who: int) -> None:
 
 
 @compiled
-def _open(tables: Tables, field: Field, lane: int) -> Any:
+def _open(tables: Tables, field: Lanes, lane: int) -> Any:
     """The next round. Whether the fight ends first. One without a turn counts as one towards the cap."""
     fights, rows, size = field.fights[0], tables.rows, len(tables.builds)
     fights.turns[lane] += (fights.round[lane] >= 1) & (fights.turns[lane] == fights.opened[lane])
@@ -54,13 +54,13 @@ def _open(tables: Tables, field: Field, lane: int) -> Any:
         return True
     fights.opened[lane] = fights.turns[lane]
     fights.round[lane] = round = fights.round[lane] + 1
-    key, dice = fights.key[lane], 2 * size * round
+    key, first_draw = fights.key[lane], 2 * size * round
     for who in range(size):
         fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
         if tables.rolls_again:
-            own = roll(rows, build.fall_at, build.fall_size, key, luck.FALL, dice + build.lead)
+            own = roll(rows, build.fall_at, build.fall_size, key, dice.FALL, first_draw + build.lead)
             side = roll(
-                rows, build.side_fall_at, build.side_fall_size, key, luck.FALL, dice + size + build.side
+                rows, build.side_fall_at, build.side_fall_size, key, dice.FALL, first_draw + size + build.side
             )
             fighter.stance, fighter.fall = fighter.stance - fighter.fall + own.a + side.a, own.a + side.a
         if fighter.steps > 1 or tables.rolls_again or round == tables.first_round:
@@ -77,7 +77,7 @@ def _open(tables: Tables, field: Field, lane: int) -> Any:
 
 
 @compiled
-def _offer(tables: Tables, field: Field, lane: int, who: int) -> int:
+def _offer(tables: Tables, field: Lanes, lane: int, who: int) -> int:
     """The fewest points that reach their aim, against scores without bids; 0 if they cannot afford it."""
     fighter, build = field.fighters[slot(who, lane)], tables.builds[who]
     stance = tables.stances[fighter.stance]
@@ -98,7 +98,7 @@ def _offer(tables: Tables, field: Field, lane: int, who: int) -> int:
 
 
 @compiled
-def _bid(tables: Tables, field: Field, lane: int) -> Any:
+def _bid(tables: Tables, field: Lanes, lane: int) -> Any:
     """Whether they end the fight."""
     for who in range(len(tables.builds)):
         bidding = tables.builds[who].aim != NO_BID
@@ -120,7 +120,7 @@ def _bid(tables: Tables, field: Field, lane: int) -> Any:
 
 
 @compiled
-def _turn(tables: Tables, field: Field, lane: int) -> Any:
+def _turn(tables: Tables, field: Lanes, lane: int) -> Any:
     """Whether it ends the fight."""
     fights = field.fights[0]
     own = np.uint64(fights.up[lane])

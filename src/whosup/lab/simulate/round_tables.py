@@ -1,12 +1,14 @@
 """A round rule's scores, turns and bids, tabled. Scores here are signed so that a bid always adds."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
-from whosup.fight.board import Env
-from whosup.fight.state import Rank
+from whosup.engine.board import Env
+from whosup.engine.clocks.rounds.earning import Earned
 from whosup.formula.chances import Budget
-from whosup.lab.falls import POINTS_LIMIT
+from whosup.lab.odds.outcomes import POINTS_LIMIT
+from whosup.lab.odds.race import SortKey, sort_key
+from whosup.lab.odds.rounds import in_rounds, rounds_of, score_order_of
 from whosup.lab.simulate.fighters import Cast, Fighter
 from whosup.lab.simulate.layout import NEVER, Tables
 from whosup.lab.simulate.tables import Record, Stance, Tabling, ranked, seen
@@ -15,14 +17,14 @@ from whosup.lab.simulate.tables import Record, Stance, Tabling, ranked, seen
 class _Rounds(Tabling):
     def __init__(self, cast: Cast) -> None:
         super().__init__(cast)
-        self.ranks: list[Rank | None] = []
+        self.ranks: list[SortKey | None] = []
         self._grids: dict[Hashable, int] = {}
-        rounds = self.rule.rounds
+        rounds = self._earning = rounds_of(self.rule).earning
         formulas = [rounds.number, rounds.has_turn, *self.rule.ties, *self.rule.surprise.values()]
         self._reads = frozenset().union(*(formula.reads for formula in formulas))
 
     def add_turns(self, fighter: Fighter, record: Record, stances: list[Stance]) -> None:
-        falls, rounds = fighter.falls, self.rule.rounds
+        falls, rounds = in_rounds(fighter.falls), self._earning
         falls.budget = Budget(10**12)
         envs = [next(falls.scored(stance.env))[0] for stance in stances]
         for stance, env in zip(stances, envs, strict=True):
@@ -69,30 +71,29 @@ class _Rounds(Tabling):
         )
         return {"price": price, "keep": max(0, bids.keep(env)) if price else 0, "most": max(0, most)}
 
-    def _numbers(self, env: Env, score: int, costs: tuple[int, ...]) -> Iterator[int | None]:
-        """The number of the turn after each count of turns taken, without end."""
+    def _turns(self, env: Env, score: int, costs: tuple[int, ...]) -> Iterator[Earned | None]:
+        """The turn, if any, that follows each count of turns taken, without end."""
         taken = spent = 0
         while True:
-            yield self.rule.rounds.turn(env, score, taken, spent)
+            yield self._earning.turn(env, score, taken, spent)
             taken, spent = taken + 1, max(0, spent + costs[taken % len(costs)])
 
     def _most_turns(self, envs: Iterable[Env], reach: range, costs: tuple[int, ...]) -> int:
         """All scores side by side, since a wound can move someone from one to another in mid-round."""
-        runs = [self._numbers(env, -self.rule.rounds.sign * score, costs) for env in envs for score in reach]
+        runs = [self._turns(env, -self._earning.sign * score, costs) for env in envs for score in reach]
         turns = 0
-        while {next(run) for run in runs} != {None}:
+        while any(list(map(next, runs))):
             self.spend(len(runs))
             turns += 1
         return turns
 
     def _row(
         self, env: Env, score: int, costs: tuple[int, ...], turns: int, tested: bool
-    ) -> list[Rank | None]:
-        rounds, env = self.rule.rounds, env | {"score": score}
-        ties = tuple(-tie(env) for tie in self.rule.ties)
-        row: list[Rank | None] = [
-            None if number is None else (taken * rounds.in_passes, rounds.sign * number, *ties)
-            for taken, number in zip(range(turns), self._numbers(env, score, costs), strict=False)
+    ) -> list[SortKey | None]:
+        tie = self.rule.tie(env := env | {"score": score})
+        row: list[SortKey | None] = [
+            turn and sort_key(turn.rank._replace(tie=tie))
+            for turn in islice(self._turns(env, score, costs), turns)
         ]
         test = self.rule.surprise.get(self.cast.lineup.surprise)
         return [*row, None, row[0] if not tested or (test and test(env)) else None, None]
@@ -107,7 +108,7 @@ def round_tables(cast: Cast) -> Tables:
     return tabling.finish(
         [places[rank] << 2 * tabling.who_bits if rank else NEVER for rank in tabling.ranks],
         first_round=0 if cast.lineup.opens_with_surprise else 1,
-        live=rule.rounds.live,
+        live=score_order_of(rule).live,
         rolls_again=any(roll.each == "round" for roll in rule.rolls.values()),
         bids=rule.bids is not None and any(fighter.tactic.aim != "never" for fighter in cast.fighters),
         bids_once=bool(rule.bids and rule.bids.once),

@@ -13,15 +13,12 @@ from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress
 from whosup.lab.simulate import layout
+from whosup.lab.simulate.clocks import simulator_of
 from whosup.lab.simulate.compiling import CACHE, KEPT, is_cached
 from whosup.lab.simulate.conditions import Untabled
-from whosup.lab.simulate.count_kernel import play_on_count
-from whosup.lab.simulate.count_tables import count_tables
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.layout import LANES, LENGTHS, TALLIES, Field
-from whosup.lab.simulate.referee import Dice, Referee
-from whosup.lab.simulate.round_kernel import play_in_rounds
-from whosup.lab.simulate.round_tables import round_tables
+from whosup.lab.simulate.layout import LANES, LENGTHS, TALLIES, Lanes
+from whosup.lab.simulate.referee import AliasTables
 
 FIGHTS, FIGHTS_ON_ENGINE = 100_000, 200
 _WORK = 400_000
@@ -76,14 +73,14 @@ def simulate(
 ) -> Outcome:
     """Fights number `first` and on. Without `fights`, the `usual` number, or far fewer on the engine."""
     try:
-        tables = (count_tables if cast.rule.on_count else round_tables)(cast)
+        tables = simulator_of(cast.rule).tables(cast)
     except TooMuchWork:
         raise
     except (Untabled, Refused) as error:
         # A formula that fails in some condition may never meet it. If it does, the engine will say so.
         say(f"This runs on the fight engine, which is far slower, because {error}.")
         return on_engine(cast, fights or FIGHTS_ON_ENGINE, seed, progress, first, str(error))
-    kernel = play_on_count if cast.rule.on_count else play_in_rounds
+    kernel = simulator_of(cast.rule).kernel
     if not is_cached(kernel):
         once = "and is done once." if KEPT else f"every time, since {CACHE.parent} cannot be written."
         say("Compiling the simulator for this kind of rule. This takes several seconds, " + once)
@@ -102,12 +99,12 @@ def simulate(
 
 
 def _share_out(
-    play: Callable[[Field], None], fields: list[Field], first: int, fights: int, progress: Progress
+    play: Callable[[Lanes], None], fields: list[Lanes], first: int, fights: int, progress: Progress
 ) -> float:
     """`play` returns within moments, even in mid-fight, so the work can stop at once. Gives the seconds."""
     taken, lock, stop = 0, Lock(), Event()
 
-    def work(field: Field) -> None:
+    def work(field: Lanes) -> None:
         nonlocal taken
         own = field.fights[0]
         while not stop.is_set():
@@ -137,15 +134,15 @@ def _share_out(
 def on_engine(
     cast: Cast, fights: int, seed: int, progress: Progress, first: int = 0, why: str = ""
 ) -> Outcome:
-    dice, began = Dice(), time.perf_counter()
+    dice, began = AliasTables(), time.perf_counter()
     wins, lengths = [0] * (len(cast.sides) + 1), [0] * (LENGTHS + 1)
     tallies = {tally: [0] * len(cast.fighters) for tally in TALLIES}
     for fight in range(fights):
         progress(fight, fights)
-        played = Referee(cast, dice, key_of(seed), first + fight).play()
+        played = simulator_of(cast.rule).referee(cast, dice, key_of(seed), first + fight).play()
         if len(sides := played.sides_standing) == 1:
             wins[cast.sides.index(sides[0])] += 1
-            rounds = -(-played.length // cast.rule.count.round) if cast.rule.on_count else played.length
+            rounds = -(-played.length // cast.rule.clock.round_length)
             lengths[max(0, min(LENGTHS - 1, rounds))] += 1
             lengths[LENGTHS] += played.length
         else:

@@ -6,8 +6,8 @@ from math import prod
 
 from whosup.errors import Refused
 from whosup.lab import Progress
-from whosup.lab.axes import Axis
-from whosup.lab.lineup import Lineup
+from whosup.lab.scene.axes import Axis
+from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.run import Outcome, simulate
 from whosup.rules.fields import COMMON_STATS

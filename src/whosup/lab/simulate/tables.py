@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from whosup.fight.board import Env
-from whosup.lab.attacks import Attack, surprise_damage
+from whosup.engine.board import Env
+from whosup.lab.scene.attacks import Attack, surprise_damage
 from whosup.lab.simulate import layout
 from whosup.lab.simulate.conditions import Untabled, conditions
+from whosup.lab.simulate.dice import ROW, alias_rows
 from whosup.lab.simulate.fighters import Cast, Fighter
 from whosup.lab.simulate.layout import DOWN, Tables
-from whosup.lab.simulate.luck import ROW, alias_rows
 
 CELL_LIMIT = 400_000
 """Each cell is worked out in Python, so this is several seconds."""

@@ -8,13 +8,13 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
 from whosup.campaign.table import Table
-from whosup.fight import record
-from whosup.fight.viewer import DISPLAY, GM
-from whosup.web.bodies import Command, Sent, respond
-from whosup.web.roles import Here, gm
-from whosup.web.room import Answer, Room
+from whosup.engine.viewer import DISPLAY, GM
+from whosup.views import log
+from whosup.web.access.roles import Here, gm
+from whosup.web.bodies import CommandBody, Sent, respond
+from whosup.web.room import Reply, Room
 
-_BODY = {"required": True, "content": {"application/json": {"schema": Command.model_json_schema()}}}
+_BODY = {"required": True, "content": {"application/json": {"schema": CommandBody.model_json_schema()}}}
 
 
 class Moment(BaseModel):
@@ -64,7 +64,7 @@ router = APIRouter(
 @router.get("/fights")
 async def list_fights(site: Here) -> list[Listed]:
     """The saved fights, the latest first."""
-    fights = await site.hub.read(lambda room: room.fights.listed())
+    fights = await site.live.read(lambda room: room.fights.listed())
     return [Listed(name=fight.name, rules=fight.rule_name) for fight in fights]
 
 
@@ -74,14 +74,14 @@ async def list_fights(site: Here) -> list[Listed]:
     responses=_refusals(_409="That turn is over.", _413="The body is too large.", _507="It was not saved."),
     openapi_extra={"requestBody": _BODY},
 )
-async def run_command(name: str, order: Sent, site: Here) -> Response:
+async def run_command(name: str, sent: Sent, site: Here) -> Response:
     """Run one command. `rules` begins a new fight."""
 
-    def run(room: Room) -> Answer:
+    def run(room: Room) -> Reply:
         table = room.named(name) if room.fights.named(name) else Table(room.database, name)
-        return room.gm_command(table, order)
+        return room.gm_command(table, sent)
 
-    return respond(await site.hub.change(run))
+    return respond(await site.live.change(run))
 
 
 @router.get("/fights/{name:path}", response_model=Fight, responses=_refusals(_404="There is no such fight."))
@@ -92,9 +92,9 @@ async def get_fight(
 
     def read(room: Room) -> dict[str, Any]:
         table = room.named(name)
-        return record.summary(table.history, GM if viewer == "gm" else DISPLAY) | {"turn": table.turn}
+        return log.summary(table.history, GM if viewer == "gm" else DISPLAY) | {"turn": table.turn}
 
-    return JSONResponse(await site.hub.read(read))
+    return JSONResponse(await site.live.read(read))
 
 
 @router.get("/openapi.json", include_in_schema=False)

@@ -5,19 +5,19 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
 
-from whosup.campaign.table import export_fight
-from whosup.fight import previews, record
-from whosup.fight.board import Board
-from whosup.fight.commands import VERBS
-from whosup.fight.names import Names
-from whosup.fight.view import view
-from whosup.fight.viewer import DISPLAY, GM
+from whosup.campaign.exports import export_fight
+from whosup.engine.board import Board
+from whosup.engine.commands import VERBS
+from whosup.engine.names import Names
+from whosup.engine.viewer import DISPLAY, GM
 from whosup.files import logs
+from whosup.views import log, previews
+from whosup.views.view import view
 from whosup.web import modifiers
-from whosup.web.bodies import Named, SentTogether, respond
-from whosup.web.live import first_picture, keep_live
-from whosup.web.painter import LOG_PAGE, Watching
-from whosup.web.roles import Here, gm
+from whosup.web.access.roles import Here, gm
+from whosup.web.bodies import NameBody, SentTogether, respond
+from whosup.web.live.render import LOG_PAGE, Watching
+from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
 from whosup.web.templating import page
 
@@ -32,19 +32,19 @@ def _sides(board: Board) -> list[str]:
 
 @router.get("")
 async def fight_page(uid: str, site: Here) -> Response:
-    name = await site.hub.read(lambda room: room.fight(uid).name)
-    regions = await first_picture(site.hub, Watching("gm", uid))
+    name = await site.live.read(lambda room: room.fight(uid).name)
+    regions = await first_picture(site.live, Watching("gm", uid))
     return page("gm_page.html", uid=uid, name=name, regions=regions, verbs=VERBS)
 
 
 @router.websocket("/live")
 async def live(socket: WebSocket, uid: str, site: Here) -> None:
-    await keep_live(socket, site.hub, Watching("gm", uid))
+    await keep_live(socket, site.live, Watching("gm", uid))
 
 
 @router.post("/commands")
-async def command(uid: str, order: SentTogether, site: Here) -> Response:
-    return respond(await site.hub.change(lambda room: room.gm_command(room.fight(uid), order)))
+async def command(uid: str, sent: SentTogether, site: Here) -> Response:
+    return respond(await site.live.change(lambda room: room.gm_command(room.fight(uid), sent)))
 
 
 @router.get("/dialog/{which}")
@@ -62,17 +62,17 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Respons
             groups=room.library.all(),
             verbs=VERBS,
             name=name,
-            up_stats=board.lead(board.slots[board.now.up.slot]).stats if board.now.up else {},
+            up_stats=board.stats(board.lead(board.slots[board.now.up.slot])) if board.now.up else {},
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/previews")
 async def modified_previews(
     uid: str, site: Here, typed: Annotated[str, Query(alias="modifiers")]
 ) -> list[str]:
-    return await site.hub.read(lambda room: modifiers.results(room.fight(uid).history, typed))
+    return await site.live.read(lambda room: modifiers.results(room.fight(uid).history, typed))
 
 
 @router.get("/sheet")
@@ -88,41 +88,38 @@ async def sheet(uid: str, name: str, site: Here) -> Response:
             view=seen,
             row=seen.rows[list(board.slots).index(who.slot.id)],
             who=who,
-            stats=record.stats(board, GM, who.members[0] if who.is_member else board.lead(who.slot)),
+            stats=log.known_stats(board, GM, who.members[0] if who.is_member else board.lead(who.slot)),
             sides=_sides(board),
             bidding=previews.bidding(board, GM, who.slot),
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/log")
 async def earlier_log(uid: str, site: Here, skip: Annotated[int, Query(ge=0, le=10**9)]) -> Response:
     def read(room: Room) -> Response:
-        history, path = room.fight(uid).history, f"/fight/{uid}/log"
-        entries, on_count = record.latest(history, GM, LOG_PAGE, skip), history.rule.on_count
-        return page(
-            "dialogs/log.html", entries=entries, on_count=on_count, path=path, skip=skip, size=LOG_PAGE
-        )
+        entries = log.latest(room.fight(uid).history, GM, LOG_PAGE, skip)
+        return page("dialogs/log.html", entries=entries, path=f"/fight/{uid}/log", skip=skip, size=LOG_PAGE)
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.post("/show")
 async def show(uid: str, site: Here) -> dict[str, str]:
-    await site.hub.change(lambda room: room.show(room.fight(uid)))
+    await site.live.change(lambda room: room.show(room.fight(uid)))
     return {}
 
 
 @router.post("/rename")
-async def rename(uid: str, body: Named, site: Here) -> dict[str, str]:
-    await site.hub.change(lambda room: room.fights.rename(str(room.fight(uid).name), body.name))
+async def rename(uid: str, body: NameBody, site: Here) -> dict[str, str]:
+    await site.live.change(lambda room: room.fights.rename(str(room.fight(uid).name), body.name))
     return {"go": ""}
 
 
 @router.post("/delete")
 async def delete(uid: str, site: Here) -> dict[str, str]:
-    await site.hub.change(lambda room: room.fights.delete(str(room.fight(uid).name)))
+    await site.live.change(lambda room: room.fights.delete(str(room.fight(uid).name)))
     return {"go": "/"}
 
 
@@ -137,7 +134,7 @@ async def export(uid: str, site: Here) -> Response:
         name = str(room.fight(uid).name)
         return download(export_fight(room.database, name), f"{name}.json", "application/json")
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/log.{kind}")
@@ -147,4 +144,4 @@ async def whole_log(uid: str, kind: Literal["md", "csv"], site: Here, players: b
         written = logs.log_file(table.history, DISPLAY if players else GM, kind, table.name)
         return download(written, f"{'log' if players else table.name}.{kind}", logs.KINDS[kind])
 
-    return await site.hub.read(read)
+    return await site.live.read(read)

@@ -8,8 +8,8 @@ from whosup.campaign.keeping import Keeping
 from whosup.campaign.wounds import Linked, uncarried
 from whosup.errors import Refused
 from whosup.text import free_name
+from whosup.web.access.roles import Here, gm
 from whosup.web.bodies import told_of
-from whosup.web.roles import Here, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
 
@@ -40,7 +40,7 @@ async def bring(uid: str, body: FromGroup, site: Here) -> dict[str, str]:
                 raise Refused(f"nobody was added. {told_of(brought)}".strip())
         return brought
 
-    brought = await site.hub.change(run)
+    brought = await site.live.change(run)
     return {"say": f"Added {', '.join(brought.joined)}. {told_of(brought)}".strip()}
 
 
@@ -59,7 +59,7 @@ async def keep_form(uid: str, site: Here) -> Response:
             uncarried=uncarried(room.library, uid, board),
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 def _keeping(room: Room, uid: str, group: str, party: bool) -> Keeping:
@@ -76,9 +76,13 @@ async def keep(uid: str, body: ToGroup, site: Here) -> dict[str, str]:
             if keeping.needs_asking and not body.confirmed:
                 return {"open": f"/fight/{uid}/keep/ask?group={keeping.group.id}&party={body.party}"}
             keeping.save()
-        return {"say": f"Kept in the library as {keeping.group.name}."}
+        return {
+            "say": " ".join(
+                [f"Kept in the library as {keeping.group.name}.", *[*dict.fromkeys(keeping.remarks)][:3]]
+            )
+        }
 
-    return await site.hub.read(run)
+    return await site.live.read(run)
 
 
 @router.get("/keep/ask")
@@ -88,4 +92,4 @@ async def ask_before_keeping(uid: str, group: str, party: bool, site: Here) -> R
         other_name = free_name(keeping.group.name, lambda name: room.library.find(name) is not None)
         return page("dialogs/keep_ask.html", uid=uid, keeping=keeping, other_name=other_name)
 
-    return await site.hub.read(read)
+    return await site.live.read(read)

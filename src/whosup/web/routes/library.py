@@ -10,7 +10,7 @@ from whosup.campaign import groups
 from whosup.campaign.characters import on_sheet
 from whosup.store.library import Character, Group, new_id
 from whosup.text import checked_name
-from whosup.web.roles import Here, Site, gm
+from whosup.web.access.roles import Here, Site, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
 
@@ -56,7 +56,7 @@ async def _change(site: Site, work: Callable[[Room], str | None]) -> dict[str, s
         with room.library.writing():
             return work(room)
 
-    return {"go": "", "say": await site.hub.read(run) or ""}
+    return {"go": "", "say": await site.live.read(run) or ""}
 
 
 @router.get("")
@@ -70,7 +70,7 @@ async def library_page(site: Here) -> Response:
             latest=next((fight.rule_name for fight in room.fights.listed()), ""),
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.post("/group")
@@ -85,7 +85,7 @@ async def create_group(body: NewGroup, site: Here) -> dict[str, str]:
 
 @router.get("/rename")
 async def rename_form(group: str, site: Here) -> Response:
-    return await site.hub.read(
+    return await site.live.read(
         lambda room: page("dialogs/rename_group.html", group=room.library.require(group))
     )
 
@@ -109,7 +109,7 @@ async def sheet_form(group: str, site: Here, name: str = "") -> Response:
         stats = on_sheet(character, found, rule)
         return page("dialogs/sheet.html", group=found, character=character, stats=stats, rule=rule)
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.post("/sheet")

@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from whosup.errors import Refused
 from whosup.text import name_key
-from whosup.web import permits
+from whosup.web.access import permissions
+from whosup.web.access.roles import Here, Onlooker, Phone
 from whosup.web.bodies import Sent, respond
-from whosup.web.live import first_picture, keep_live
-from whosup.web.painter import LOG_PAGE, Watching, public_log
-from whosup.web.roles import Here, Onlooker, Phone
+from whosup.web.live.render import LOG_PAGE, Watching, public_log
+from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
 from whosup.web.templating import page
 
@@ -24,12 +24,12 @@ class Seat(BaseModel):
 
 @router.get("/play")
 async def phone_page(phone: Phone, site: Here) -> Response:
-    return page("phone_page.html", regions=await first_picture(site.hub, Watching("phone", phone)))
+    return page("phone_page.html", regions=await first_picture(site.live, Watching("phone", phone)))
 
 
 @router.websocket("/play/live")
 async def phone_live(socket: WebSocket, phone: Phone, site: Here) -> None:
-    await keep_live(socket, site.hub, Watching("phone", phone))
+    await keep_live(socket, site.live, Watching("phone", phone))
 
 
 @router.post("/play/seat")
@@ -39,42 +39,38 @@ async def take_seat(seat: Seat, phone: Phone, site: Here) -> dict[str, str]:
         if not seat.name or table is None:
             return room.seats.take(phone, None)
         board = table.history.board
-        known = (board.known(slot.id) for slot in permits.playable(board).values())
+        known = (board.known(slot.id) for slot in permissions.playable(board).values())
         if not (names := [who.name for who in known if who.shown == seat.name]):
             raise Refused("that character is not in this fight")
         # Two characters may go by one alias.
         taken = {name_key(name) for name in room.seats.phones().values() if name}
         return room.seats.take(phone, min(names, key=lambda name: name_key(name) in taken))
 
-    await site.hub.change(take)
+    await site.live.change(take)
     return {}
 
 
 @router.post("/play/commands")
-async def player_command(phone: Phone, order: Sent, site: Here) -> Response:
-    return respond(await site.hub.change(lambda room: room.player_command(phone, order)))
+async def player_command(phone: Phone, sent: Sent, site: Here) -> Response:
+    return respond(await site.live.change(lambda room: room.player_command(phone, sent)))
 
 
 @router.get("/play/log")
 async def earlier_log(phone: Phone, site: Here, skip: Annotated[int, Query(ge=0, le=10**9)]) -> Response:
     def read(room: Room) -> Response:
         table = room.on_table()
-        entries, on_count = (
-            (public_log(table.history, skip), table.history.rule.on_count) if table else ([], False)
-        )
-        return page(
-            "dialogs/log.html", entries=entries, on_count=on_count, path="/play/log", skip=skip, size=LOG_PAGE
-        )
+        entries = public_log(table.history, skip) if table else []
+        return page("dialogs/log.html", entries=entries, path="/play/log", skip=skip, size=LOG_PAGE)
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/display")
 async def display_page(onlooker: Onlooker, site: Here, compact: bool = False) -> Response:
-    regions = await first_picture(site.hub, Watching("display", onlooker))
+    regions = await first_picture(site.live, Watching("display", onlooker))
     return page("display_page.html", regions=regions, compact=compact)
 
 
 @router.websocket("/display/live")
 async def display_live(socket: WebSocket, onlooker: Onlooker, site: Here) -> None:
-    await keep_live(socket, site.hub, Watching("display", onlooker))
+    await keep_live(socket, site.live, Watching("display", onlooker))

@@ -18,8 +18,8 @@ from whosup.files.roster import Choices, Roster
 from whosup.rules.fields import PARTY
 from whosup.rules.rule import Rule
 from whosup.text import name_key, plural
-from whosup.web.guard import UPLOADS
-from whosup.web.roles import Here, Site, gm
+from whosup.web.access.guard import UPLOADS
+from whosup.web.access.roles import Here, Site, gm
 from whosup.web.room import Missing, Room
 from whosup.web.templating import page
 
@@ -100,7 +100,7 @@ async def _begin(
         choices = Choices(fill={"side": PARTY} if group.party else {})
         return room.rule_of(group), choices, {name_key(sheet.name) for sheet in group.characters}
 
-    rule, choices, names = await site.hub.read(about)
+    rule, choices, names = await site.live.read(about)
     preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)
     await preview.read()
     previews[id := secrets.token_urlsafe(8)] = preview
@@ -197,7 +197,7 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
     _preview(previews, id)
     del previews[id]
     try:
-        await site.hub.change(run)
+        await site.live.change(run)
     except Refused:
         previews[id] = preview
         raise

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from whosup.web.bodies import Named
-from whosup.web.painter import Watching, seated
-from whosup.web.roles import Here, gm
+from whosup.web.access.roles import Here, gm
+from whosup.web.bodies import NameBody
+from whosup.web.live.render import Watching, seated
 from whosup.web.room import Room
 from whosup.web.templating import macros, page
 
@@ -30,10 +30,10 @@ def _company(room: Room, watchers: Collection[Watching]) -> Markup:
 
 @router.get("")
 async def invite(site: Here) -> Response:
-    watchers, urls = site.hub.watchers, site.network.urls()
+    watchers, urls = site.live.watchers, site.network.urls()
 
     def read(room: Room) -> Response:
-        chosen = room.kept.get("address")
+        chosen = room.settings.get("address")
         url = chosen if chosen in urls else next(iter(urls), site.network.own_url)
         link = f"{url}/join/{room.seats.invitation()}"
         code = segno.make(link, micro=False).svg_inline(
@@ -49,12 +49,12 @@ async def invite(site: Here) -> Response:
             company=_company(room, watchers),
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/company")
 async def company(site: Here) -> Response:
-    return HTMLResponse(await site.hub.read(lambda room: _company(room, site.hub.watchers)))
+    return HTMLResponse(await site.live.read(lambda room: _company(room, site.live.watchers)))
 
 
 @router.post("/lan")
@@ -64,15 +64,15 @@ async def open_lan(site: Here) -> dict[str, str]:
 
 
 @router.post("/address")
-async def choose_address(body: Named, site: Here) -> dict[str, str]:
-    await site.hub.read(lambda room: room.kept.put("address", body.name))
+async def choose_address(body: NameBody, site: Here) -> dict[str, str]:
+    await site.live.read(lambda room: room.settings.put("address", body.name))
     return {"open": "/seats"}
 
 
 @router.post("/renew")
 async def renew(site: Here) -> dict[str, str]:
-    unseated = await site.hub.read(lambda room: _unseated(room, site.hub.watchers))
-    await site.hub.change(lambda room: room.seats.renew())
+    unseated = await site.live.read(lambda room: _unseated(room, site.live.watchers))
+    await site.live.change(lambda room: room.seats.renew())
     say = "The old link no longer works. Seated players stay."
     if unseated["display"]:
         say += " The display was shut out: open the new link under “On another device” on it."
@@ -82,13 +82,13 @@ async def renew(site: Here) -> dict[str, str]:
 
 
 @router.post("/remove")
-async def remove(body: Named, site: Here) -> dict[str, str]:
-    await site.hub.change(lambda room: room.seats.remove(body.name))
+async def remove(body: NameBody, site: Here) -> dict[str, str]:
+    await site.live.change(lambda room: room.seats.remove(body.name))
     say = f"The player of {body.name} is shut out, and the old link no longer works. Everyone else stays."
     return {"open": "/seats", "say": say}
 
 
 @router.post("/free")
-async def free(body: Named, site: Here) -> dict[str, str]:
-    await site.hub.change(lambda room: room.seats.free(body.name))
+async def free(body: NameBody, site: Here) -> dict[str, str]:
+    await site.live.change(lambda room: room.seats.free(body.name))
     return {"open": "/seats"}

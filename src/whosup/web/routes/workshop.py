@@ -7,19 +7,17 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from whosup.campaign.wounds import catch_up
 from whosup.errors import Refused, quoted, unknown
-from whosup.fight.state import has_begun
-from whosup.fight.words import command_line
-from whosup.lab.scene import Scene
+from whosup.lab.scene.reading import Scene
 from whosup.rules.fields import written
 from whosup.rules.rule import Rule
-from whosup.store.database import StoreFailed
+from whosup.store.checksums import StoreFailed
 from whosup.text import checked_name, name_key
+from whosup.web.access.roles import Here, Site, gm
 from whosup.web.bodies import left_out
-from whosup.web.roles import Here, Site, gm
 from whosup.web.room import Missing, Room
 from whosup.web.templating import macros, page
 from whosup.web.workshop import keeping, parties, tasks
-from whosup.web.workshop.draft import Bench, Draft, Text, at
+from whosup.web.workshop.draft import Bench, RuleDraft, Text, at
 from whosup.web.workshop.runner import Runner
 from whosup.web.workshop.studies import STUDIES, deadly, slider_range
 from whosup.web.workshop.tasks import Outline, Shown
@@ -41,12 +39,12 @@ async def _runner(request: Request) -> Runner:
 Lab = Annotated[Runner, Depends(_runner)]
 
 
-class NewJob(Draft):
+class NewJob(RuleDraft):
     kind: Text
     options: dict[Text, Text]
 
 
-class Saving(Draft):
+class Saving(RuleDraft):
     name: Text
     play: bool = False
     replace: bool = False
@@ -72,9 +70,9 @@ def _found(shown: Shown) -> Answer:
     return {"title": shown.title, "html": shown.html, "warnings": shown.warnings, "best": shown.best}
 
 
-async def _bench(site: Site, body: Draft) -> Bench:
+async def _bench(site: Site, body: RuleDraft) -> Bench:
     # As a plain Draft, so that a worker need not import the routes to read it.
-    draft = Draft(**body.model_dump())
+    draft = RuleDraft(**body.model_dump())
 
     def read(room: Room) -> Bench:
         with at("compare"):
@@ -82,7 +80,7 @@ async def _bench(site: Site, body: Draft) -> Bench:
         known = name_key(draft.rule) in map(name_key, room.rules.names())
         return Bench(draft, other_text, room.rules.find(draft.rule).text if known else None)
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 def _file(data: bytes, kind: Kind) -> Response:
@@ -104,11 +102,11 @@ async def workshop_page(site: Here, rule: str = "") -> Response:
             saved=room.rules.saved(),
             fights=room.fights.listed(),
             groups=room.library.all(),
-            party="\n".join(parties.of_example(chosen)),
+            party=parties.as_text(parties.of_example(chosen)),
             regions=_regions(Outline.of(chosen)),
         )
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.get("/party")
@@ -127,13 +125,13 @@ async def party_lines(
             parties.without(row, lambda key: not any(parties.knows(r, key) for r in rules)) for row in rows
         ]
         unused = sorted({key for _, dropped in fitted for key in dropped})
-        return {"party": "\n".join(row for row, _ in fitted), **left_out(unused)}
+        return {"party": parties.as_text(row for row, _ in fitted), **left_out(unused)}
 
-    return await site.hub.read(read)
+    return await site.live.read(read)
 
 
 @router.post("/preview")
-async def preview(draft: Draft, site: Here, lab: Lab, tab: str = "") -> Answer:
+async def preview(draft: RuleDraft, site: Here, lab: Lab, tab: str = "") -> Answer:
     try:
         found = await lab.latest(tab, tasks.preview, await _bench(site, draft))
     except Refused as error:
@@ -146,7 +144,7 @@ async def preview(draft: Draft, site: Here, lab: Lab, tab: str = "") -> Answer:
 
 
 @router.post("/report.{kind}")
-async def download(kind: Kind, draft: Draft, site: Here, lab: Lab) -> Response:
+async def download(kind: Kind, draft: RuleDraft, site: Here, lab: Lab) -> Response:
     return _file(await lab.soon(tasks.download, await _bench(site, draft), f".{kind}"), kind)
 
 
@@ -196,16 +194,14 @@ async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
     def read(room: Room) -> Bench:
         history = room.fight(fight).history
         # The party has the wounds that it would start with, not those that it joined with.
-        wounds = [
-            command_line(c.verb, c.words, c.options) for c in catch_up(room.library, fight, history.board)
-        ]
-        rule, party = history.rule, "\n".join([*parties.of_fight(history), *wounds])
+        wounds = catch_up(room.library, fight, history.board)
+        rule, party = history.rule, parties.as_text([*parties.of_fight(history), *wounds])
         settings = {name: written(value) for name, value in history.state.settings.items()}
         return Bench(
-            Draft(rule=rule.name, text=rule.text, party=party, settings=settings, width=_DEADLY_WIDTH)
+            RuleDraft(rule=rule.name, text=rule.text, party=party, settings=settings, width=_DEADLY_WIDTH)
         )
 
-    return {"open": f"/workshop/deadly/{lab.start(tasks.study, deadly, await site.hub.read(read), {})}"}
+    return {"open": f"/workshop/deadly/{lab.start(tasks.study, deadly, await site.live.read(read), {})}"}
 
 
 @router.get("/deadly/{id}")
@@ -230,7 +226,7 @@ def _saved(room: Room, name: str) -> Rule | None:
 
 def _in_play(room: Room) -> str | None:
     table = room.on_table()
-    return table.name if table and has_begun(table.history.state.now) else None
+    return table.name if table and table.history.state.now.running else None
 
 
 @router.post("/save")
@@ -263,8 +259,8 @@ async def save(body: Saving, site: Here) -> Answer:
         with at("name"):
             name = checked_name(body.name)
         bench = await _bench(site, body)
-        text, scene = await asyncio.to_thread(write, await site.hub.read(other_titles))
-        return await site.hub.change(keep)
+        text, scene = await asyncio.to_thread(write, await site.live.read(other_titles))
+        return await site.live.change(keep)
     except StoreFailed:
         raise
     except Refused as error:

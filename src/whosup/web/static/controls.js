@@ -12,7 +12,14 @@ import { commands, empty, isComplete, isEdited, json } from "./forms.js";
 import { meaningOf, turnToken } from "./gestures.js";
 import { command, post, tell } from "./send.js";
 
-export async function follow(answer, stay) {
+// Closing would lose what has been typed into another of the dialog's forms.
+function closeUnlessEdited(sent) {
+  const others = [...dialog.querySelectorAll("form[data-post]")].filter((form) => form !== sent);
+  if (!others.some(isEdited)) return dialog.close();
+  for (const field of sent?.querySelectorAll("input:not([type=checkbox])") ?? []) field.defaultValue = field.value;
+}
+
+export async function follow(answer, stay, sent) {
   if (!answer) return;
   if (answer.go !== undefined) {
     sessionStorage.setItem("say", answer.say ?? "");
@@ -22,7 +29,7 @@ export async function follow(answer, stay) {
     return new Promise((resume) => addEventListener("pageshow", resume, { once: true }));
   }
   if (answer.open) await advance(answer.open);
-  else if (!stay) dialog.close();
+  else if (!stay) closeUnlessEdited(sent);
   tell(answer.say ?? (stay ? "Done." : ""));
 }
 
@@ -53,7 +60,7 @@ function sourcesOf(control) {
 }
 
 // Sends what a button or a form stands for. Gives false if that was refused.
-async function run(control, button = control) {
+export async function run(control, button = control) {
   const sources = sourcesOf(control);
   const forms = sources.filter((source) => source.matches("form"));
   if (!forms.every(isComplete)) return false;
@@ -92,8 +99,8 @@ async function run(control, button = control) {
 async function runAndClose(control, button = control) {
   const done = await run(control, button);
   if (!done || "stay" in button.dataset || !dialog.contains(control)) return;
-  dialog.close();
-  tell("");
+  closeUnlessEdited();
+  tell(dialog.open ? "Done." : "");
 }
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);
@@ -116,8 +123,8 @@ document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   const { do: start, post: address } = { ...form.dataset, ...button?.dataset };
   if (address) {
-    const send = async () => follow(await post(address, json(form, button)), "stay" in form.dataset);
-    once(form, () => (button?.formNoValidate || isComplete(form)) && confirmed(button) && send());
+    const send = async () => follow(await post(address, json(form, button)), "stay" in form.dataset, form);
+    once("stay" in form.dataset ? (button ?? form) : form, () => (button?.formNoValidate || isComplete(form)) && confirmed(button) && send());
   } else if (start) {
     // A form that is emptied as it is sent cannot send the same thing twice.
     const staysFilled = dialog.contains(form) && !button?.matches("[data-stay]");

@@ -7,6 +7,8 @@ import { tell } from "./toast.js";
 
 // In milliseconds: longer than a double tap, and shorter than a quick run of turns.
 const MOMENT = 360;
+// In milliseconds: how long someone may pause between two letters of a word.
+const PAUSE = 1500;
 // In pixels: how far apart the halves of a double tap may land.
 const SPOT = 30;
 const CONTROLS = "button, a[href], summary, [type=checkbox], [type=radio], [type=file]";
@@ -112,10 +114,10 @@ function judgeKey(event) {
     else typedAhead.push(key);
   } else if (isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key))) {
     stop(event);
-  } else if (isShortcut && before.typing && isRecent(before, lastKey.at)) {
+  } else if (isShortcut && before.typing && lastKey.at - before.at < (before.stopped ? MOMENT : PAUSE)) {
     // The field that they were typing in has gone, and these are still its letters.
     stop(event);
-    lastKey.typing = true;
+    Object.assign(lastKey, { typing: true, stopped: true });
     tell("There was nowhere to type that, so it did nothing.", true);
   }
   if (isText || isPress) unsettle();

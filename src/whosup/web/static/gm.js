@@ -1,6 +1,7 @@
 // The GM's keys, command box and damage pad.
-import "./controls.js";
+import { run } from "./controls.js";
 import { dialog, open } from "./dialog.js";
+import { withExtras } from "./extras.js";
 import "./lanes.js";
 import "./live.js";
 import { command, tell } from "./send.js";
@@ -14,7 +15,11 @@ box.form.addEventListener("submit", async () => {
   if (!line) return;
   recalled = typed.push(line);
   box.value = "";
-  if (await command([line])) tell("");
+  // Typing what a button says is pressing it, with the bids or dice that it gathers.
+  const button = document.querySelector(`[data-gathers]:not([data-instead])[data-do="${CSS.escape(line.toLowerCase())}"]`);
+  if (button && (await run(button))) return;
+  const { line: whole, remark = "" } = withExtras(line);
+  if (!button && (await command([whole]))) tell(remark);
   else box.value ||= line;
 });
 

@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from whosup.engine.loading import load, with_settings
 from whosup.errors import Refused
 from whosup.formula.link import FormulaFault
-from whosup.lab.lineup import Lineup, line_up
-from whosup.lab.scene import Scene, read_scene
+from whosup.lab.scene.lineup import Lineup, line_up
+from whosup.lab.scene.reading import Scene, read_scene
 from whosup.rules.fields import whole
-from whosup.rules.load import load, with_settings
 from whosup.rules.rule import Rule
 from whosup.text import lines
 from whosup.web.workshop import parties
@@ -21,7 +21,7 @@ from whosup.web.workshop import parties
 Text = Annotated[str, Field(max_length=1024 * 1024)]
 
 
-class Draft(BaseModel):
+class RuleDraft(BaseModel):
     rule: Text
     text: Text
     party: Text = ""
@@ -47,7 +47,7 @@ def at(field: str) -> Iterator[None]:
 class Bench:
     """A draft with all that it needs from the store, since a worker never opens that."""
 
-    draft: Draft
+    draft: RuleDraft
     other_text: str | None = None
     saved_text: str | None = None
     """The text of the rule that the draft began as."""
@@ -124,5 +124,4 @@ class Bench:
             return None
         with at("span"):
             span = whole(typed, "the span", low=0)
-        mine, theirs = (each.count.round if each.on_count else 1 for each in (self.rule, rule))
-        return -(-span * theirs // mine)
+        return -(-span * rule.clock.round_length // self.rule.clock.round_length)

@@ -4,11 +4,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from whosup.campaign.table import Table
+from whosup.engine.loading import load
+from whosup.engine.tokenize import Command
 from whosup.errors import Refused
-from whosup.fight.words import quote, split
-from whosup.lab.scene import Scene
+from whosup.lab.scene.reading import Scene
 from whosup.rules import toml
-from whosup.rules.load import load
 from whosup.rules.rule import Rule
 from whosup.web.room import Room
 
@@ -40,19 +40,18 @@ def with_defaults(rule: Rule, title: str | None = None) -> str:
 
 def opens_with_surprise(scene: Scene) -> bool:
     """Only `start` can say who is surprised, so such a party's fight has to be started for the GM."""
-    commands = (split(row) for _, row in scene.commands)
-    return any(command and command.verb == "start" and command.options for command in commands)
+    return any(command.verb == "start" and command.options for _, command in scene.commands)
 
 
 def keep_and_set_up(room: Room, name: str, text: str, scene: Scene) -> Table:
     """Both are stored, or neither. Unless someone is surprised, starting the fight is left to the GM."""
     table = Table(room.database, room.fights.free_name(name))
     with room.changing(table):
-        table.apply(f"rules {quote(room.rules.save(name, text).name)}")
-        for number, row in scene.commands:
+        table.run(Command.of("rules", [room.rules.save(name, text).name]))
+        for number, command in scene.commands:
             try:
-                if (command := split(row)) and (command.verb != "start" or command.options):
-                    table.apply(row)
+                if command.verb != "start" or command.options:
+                    table.run(command)
             except Refused as error:
                 raise type(error)(error.cause, scene.source, number) from None
     return table

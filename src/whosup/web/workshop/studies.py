@@ -6,16 +6,17 @@ The server imports this file, so whatever needs NumPy is imported inside a funct
 from collections.abc import Mapping
 from dataclasses import replace
 
+from whosup.engine.parse_stats import as_typed
 from whosup.errors import Refused
-from whosup.fight.typed import as_typed
-from whosup.lab import Progress, need, tune
-from whosup.lab.axes import read_axis
-from whosup.lab.fairness import ROUNDS
-from whosup.lab.fairness_report import fairness_report
-from whosup.lab.lineup import Entrant, Lineup
-from whosup.lab.odds_report import ignored_notes
-from whosup.lab.report import Report
-from whosup.lab.tune_report import tune_report
+from whosup.lab import Progress, need
+from whosup.lab.odds import tune
+from whosup.lab.odds.fairness import ROUNDS
+from whosup.lab.reports.fairness_report import fairness_report
+from whosup.lab.reports.odds_report import ignored_notes
+from whosup.lab.reports.report import Report
+from whosup.lab.reports.tune_report import tune_report
+from whosup.lab.scene.axes import read_axis
+from whosup.lab.scene.lineup import Entrant, Lineup
 from whosup.rules.fields import Field, whole
 from whosup.rules.rule import require
 from whosup.web.workshop.draft import Bench
@@ -77,9 +78,10 @@ def _fights(options: Mapping[str, str]) -> int | None:
 
 
 def _simulated(lineup: Lineup, fights: int | None, progress: Progress) -> Report:
-    from whosup.lab.simulate import fighters, reports, run
+    from whosup.lab.reports import simulate_report
+    from whosup.lab.simulate import fighters, run
 
-    return reports.simulation_report(
+    return simulate_report.simulation_report(
         run.simulate(fighters.Cast(lineup), fights, _SEED, progress=progress), _SEED
     )
 
@@ -87,22 +89,24 @@ def _simulated(lineup: Lineup, fights: int | None, progress: Progress) -> Report
 def fights(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     """Plain, or swept over what `vary` and `and` name."""
     lineup = _playable(bench)
-    from whosup.lab.simulate import reports, sweep
+    from whosup.lab.reports import simulate_report
+    from whosup.lab.simulate import sweep
 
     if axes := [
         read_axis(lineup, typed) for key in ("vary", "and") if (typed := options.get(key, "").strip())
     ]:
         cells = list(sweep.sweep(lineup, axes, _fights(options), _SEED, progress=progress))
-        return reports.sweep_report(lineup, axes, cells, _SEED)
+        return simulate_report.sweep_report(lineup, axes, cells, _SEED)
     return _simulated(lineup, _fights(options), progress)
 
 
 def tournament(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     lineup = _playable(bench)
-    from whosup.lab.simulate import reports, sweep
+    from whosup.lab.reports import simulate_report
+    from whosup.lab.simulate import sweep
 
     axes = sweep.tournament(lineup)
-    return reports.tournament_report(
+    return simulate_report.tournament_report(
         lineup, axes, list(sweep.sweep(lineup, axes, None, _SEED, progress=progress)), _SEED
     )
 
@@ -121,7 +125,7 @@ def _two(lineup: Lineup, options: Mapping[str, str]) -> tuple[Entrant, Entrant]:
 
 def duel(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     lineup = _playable(bench)
-    from whosup.lab.duel.report import duel_report
+    from whosup.lab.reports.duel_report import duel_report
 
     return duel_report(
         replace(lineup, entrants=_two(lineup, options)), progress, options.get("never") != "yes"
@@ -144,7 +148,7 @@ def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Repo
         e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.actions)
     ]
     armed = (
-        replace(e, members=tuple(replace(m, stats=PLAIN_ATTACK | m.stats) for m in e.members))
+        replace(e, members=tuple(replace(m, given=PLAIN_ATTACK | m.given) for m in e.members))
         if e in unarmed
         else e
         for e in lineup.entrants

@@ -4,15 +4,17 @@ import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from whosup.engine.board import clock_of
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
-from whosup.lab import Progress, need, publish
-from whosup.lab.blame import naming_culprit
-from whosup.lab.lineup import Lineup
-from whosup.lab.odds import Odds, odds
-from whosup.lab.odds_report import compare_report, odds_report, title
-from whosup.lab.report import Report
-from whosup.lab.warnings import warnings
+from whosup.lab import Progress, need
+from whosup.lab.odds.lineup_odds import Odds, odds
+from whosup.lab.odds.warnings import warnings
+from whosup.lab.reports import publish
+from whosup.lab.reports.odds_report import compare_report, odds_report, title
+from whosup.lab.reports.report import Report
+from whosup.lab.scene.blame import naming_culprit
+from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import Field, written
 from whosup.rules.rule import Rule
 from whosup.web.workshop.draft import Bench
@@ -27,13 +29,15 @@ class Outline:
     settings: list[Field]
     actions: list[str]
     default_action: str
-    on_count: bool
+    unit: str
     bids: bool
 
     @classmethod
     def of(cls, rule: Rule) -> "Outline":
         settings = list(rule.settings.values())
-        return cls(settings, list(rule.actions), rule.default_action.name, rule.on_count, bool(rule.bids))
+        return cls(
+            settings, list(rule.actions), rule.default_action.name, clock_of(rule).unit, bool(rule.bids)
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,211 @@
+"""A state seen through its rule: the questions that commands and views both ask."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from whosup.engine.records import NO_RECORDS, Records
+from whosup.engine.state import (
+    COMBATANTS,
+    EFFECTS,
+    GONE,
+    SLOTS,
+    Choice,
+    Combatant,
+    Known,
+    Rank,
+    Slot,
+    State,
+    Stats,
+    Tie,
+    Turn,
+)
+from whosup.rules.fields import PARTY, Value
+from whosup.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from whosup.engine.clocks.base import Clock
+
+Env = dict[str, int | str]
+"""What a formula can read, by name."""
+_T = TypeVar("_T")
+
+
+def clock_of(rule: Rule) -> "Clock":
+    return cast("Clock", rule.clock)
+
+
+class Board:
+    def __init__(self, rule: Rule, state: State) -> None:
+        self.rule, self.now, self.ids, self.tables = rule, state.now, state.ids, state.tables
+        self.combatants, self.slots = self.table(COMBATANTS), self.table(SLOTS)
+        self.effects, self.gone = self.table(EFFECTS), self.table(GONE)
+
+    @property
+    def clock(self) -> "Clock":
+        return clock_of(self.rule)
+
+    def table(self, records: Records[_T]) -> Mapping[int, _T]:
+        return self.tables.get(records.name, NO_RECORDS)
+
+    def read(self, records: Records[_T], id: int = 0) -> _T:
+        """A clock's or an order's record for the slot with this id or, without one, for the fight."""
+        return self.table(records).get(id) or records.blank
+
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        """Run `work`. A `Snapshot` keeps the result for all who ask, so it must not depend on the viewer."""
+        return work()
+
+    # Stats
+
+    def stats(self, combatant: Combatant) -> Stats:
+        """The stats that a combatant plays by, without the rule's defaults. Every other read comes here."""
+        return combatant.given
+
+    def stat(self, combatant: Combatant, name: str) -> Value:
+        return self.stats(combatant).get(name, self.rule.stats[name].default)
+
+    def env_of(self, combatant: Combatant, extra: Mapping[str, Value] | None = None) -> Env:
+        """What formulas see of a combatant. `extra` has the stats that hold for one action."""
+        return self.rule.env({**self.stats(combatant), **extra} if extra else self.stats(combatant))
+
+    def env(self, slot: Slot, stats: Mapping[str, Value] | None = None) -> Env:
+        """What formulas see of a slot: its rolls, with these stats or else its lead's."""
+        env = self.env_of(self.lead(slot)) if stats is None else self.rule.env(stats)
+        return env | {name: rolled.total for name, rolled in slot.rolls.items()}
+
+    def in_party(self, combatant: Combatant) -> bool:
+        return self.stat(combatant, "side") == PARTY
+
+    def side(self, slot: Slot) -> str:
+        return str(self.stat(self.lead(slot), "side"))
+
+    # Slots and mobs
+
+    def members(self, slot: Slot) -> list[Combatant]:
+        return [self.combatants[member] for member in slot.members]
+
+    def standing(self, slot: Slot) -> list[Combatant]:
+        return [member for member in self.members(slot) if not member.down]
+
+    def stands(self, slot: Slot) -> bool:
+        return not self.lead(slot).down
+
+    def standing_slots(self) -> list[Slot]:
+        return list(filter(self.stands, self.slots.values()))
+
+    def lead(self, slot: Slot) -> Combatant:
+        """The member whose stats a slot goes by. Any member who would act differently has been split off."""
+        for id in slot.members:
+            if not (member := self.combatants[id]).down:
+                return member
+        return self.combatants[slot.members[0]]
+
+    def slot_of(self, id: int) -> int:
+        """The id of the slot that a combatant is in now. A mob's id is already its slot's."""
+        return self.combatants[id].slot if id in self.combatants else id
+
+    def individuals(self, ids: Iterable[int]) -> tuple[int, ...]:
+        """These combatants, with each mob's members in place of the mob."""
+        each = ((id,) if id in self.combatants else self.slots[id].members for id in ids)
+        return tuple(dict.fromkeys(chain.from_iterable(each)))
+
+    def gathered(self, ids: Iterable[int]) -> tuple[int, ...]:
+        """These combatants, with a mob in place of its members where all of them are there."""
+        slots = {id: self.slot_of(id) for id in self.individuals(ids)}
+        present = Counter(slots.values())
+        whole = {slot for slot, count in present.items() if count == len(self.slots[slot].members)}
+        return tuple(dict.fromkeys(slot if slot in whole else id for id, slot in slots.items()))
+
+    # Turns
+
+    def tie(self, slot: Slot, env: Env) -> Tie:
+        lot = slot.lot if self.rule.chosen["ties"] == "lot" else 0
+        # A mob goes by its best member, so that it does not matter which of them was hurt.
+        mates = self.standing(slot)[1:] if self.rule.ties else []
+        best = min(map(self.rule.tie, [env, *(env | self.env_of(mate) for mate in mates)]))
+        return (slot.pin, *best, lot, slot.id)
+
+    def begun(self, slot: Slot) -> Turn | None:
+        """The turn that a slot is in the middle of, whether it is up, interrupted or held."""
+        for turn in (self.now.up, *self.now.paused, slot.held):
+            if turn and turn.slot == slot.id:
+                return turn
+        return None
+
+    def usual_choice(self, slot: Slot) -> Choice:
+        """What `act` alone would do."""
+        if declared := self.clock.declared(self, slot):
+            return declared[0]
+        if slot.last and slot.last.name:
+            learned = (own for own in self.lead(slot).learned if own.name == slot.last.name)
+            return next(learned, Choice(slot.last.action))
+        return slot.last or Choice(self.rule.default_action.name)
+
+    def choices(self, slot: Slot) -> list[Choice]:
+        """The rule's actions, then the slot's own named ones."""
+        return [*map(Choice, self.rule.actions), *self.lead(slot).learned]
+
+    def free_left(self, combatant: Combatant, turn: Turn) -> bool:
+        return turn.free.count(combatant.id) < self.rule.free_actions(self.env_of(combatant))
+
+    def in_order(self) -> list[Slot]:
+        """The slots that have a turn or a stop to come, the soonest first."""
+        return sorted((slot for slot in self.slots.values() if slot.due), key=_due)
+
+    def first_due(self) -> Slot | None:
+        return min((slot for slot in self.slots.values() if slot.due), key=_due, default=None)
+
+    # Names
+
+    def has(self, id: int) -> bool:
+        """Whether this combatant or mob is still in the fight."""
+        return id in self.combatants or id in self.slots
+
+    def name(self, id: int) -> str:
+        return self.known(id).name
+
+    def known(self, id: int) -> Known:
+        if combatant := self.combatants.get(id):
+            shown = None if self.stat(combatant, "hidden") else self.passes_for(id)
+            return Known(combatant.name, shown, self.in_party(combatant))
+        if (slot := self.slots.get(id)) is None:
+            return self.gone[id]
+        seen = [m for m in self.standing(slot) or self.members(slot) if not self.stat(m, "hidden")]
+        return Known(
+            str(slot.mob), self._mob_alias(slot, seen) if seen else None, self.in_party(self.lead(slot))
+        )
+
+    def passes_for(self, id: int) -> str:
+        """What players call someone whom they can see: the alias, if there is one."""
+        if combatant := self.combatants.get(id):
+            return str(self.stat(combatant, "alias") or combatant.name)
+        return self._mob_alias(self.slots[id], self.members(self.slots[id]))
+
+    def _mob_alias(self, mob: Slot, members: list[Combatant]) -> str:
+        alias = next(filter(None, (self.stat(member, "alias") for member in members)), None)
+        return re.sub(r" \d+$", "", str(alias)) if alias else str(mob.mob)
+
+
+class Snapshot(Board):
+    """A board that never changes, so that what one screen has worked out serves the next."""
+
+    def __init__(self, rule: Rule, state: State) -> None:
+        super().__init__(rule, state)
+        self._known: dict[int, Known] = {}
+        self._kept: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
+        if key not in self._kept:
+            self._kept[key] = work()
+        kept: _T = self._kept[key]
+        return kept
+
+    def known(self, id: int) -> Known:
+        return self._known.get(id) or self._known.setdefault(id, super().known(id))
+
+
+def _due(slot: Slot) -> Rank | tuple[()]:
+    return slot.due or ()

@@ -1,0 +1,186 @@
+"""What commands do to the count clock."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from whosup.engine import effects, mobs, rolls, turns
+from whosup.engine.clocks.base import Clock
+from whosup.engine.clocks.count.timing import PLACES, PROGRESS, CountTiming, Plan
+from whosup.engine.clocks.waits import Wait
+from whosup.engine.draft import Draft
+from whosup.engine.state import STOP, TURN, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
+from whosup.errors import Refused
+from whosup.formula.tree import BIGGEST
+from whosup.rules.rule import Reaction
+from whosup.text import span
+
+
+class CountClock(CountTiming, Clock):
+    def start(self, draft: Draft) -> None:
+        for slot in draft.slots.values():
+            if slot.surprised:
+                draft.say(slot.id, " is surprised")
+        draft.now.phase = "turns"
+        for slot in draft.standing_slots():
+            late = max(0, self.surprise(draft.env(slot))) if slot.surprised else 0
+            self._schedule(draft, slot, Plan(0, {}, late=late, opening=True))
+        turns.refresh(draft)
+        first = draft.first_due()
+        draft.now.time = min(0, first.due.number) if first and first.due else 0
+        draft.backdate(0, draft.now.time)
+
+    def advance(self, draft: Draft) -> Turn | Stop | Wait | None:
+        slot = draft.first_due()
+        if slot is None or slot.due is None or slot.owed:
+            return self.waiting(draft)
+        due, place = slot.due, draft.edit(PLACES, slot.id)
+        self._run_to(draft, max(draft.now.time, due.number))
+        landing, place.landing = place.landing, None
+        if landing and not landing.spoiled:
+            own_name = "" if landing.label == landing.action else landing.label
+            draft.say(slot.id, f"'s {landing.action} lands", detail=own_name, notice=True)
+        if due.step == STOP:
+            return landing
+        turn, slot = Turn(draft.new_id(), slot.id, draft.now.time, due, why=slot.why), draft.slot(slot)
+        place.next, place.busy_until, place.landed, slot.surprised, slot.why = None, None, landing, False, ""
+        return turn
+
+    def _run_to(self, draft: Draft, count: int) -> None:
+        """The count jumps from turn to turn, but the end of each effect is logged on its own count."""
+        draft.now.time, draft.edit(PROGRESS).moved = count, True
+        for moment in sorted({e.ends for e in draft.effects.values() if e.ends and e.ends.time <= count}):
+            said = len(draft.lines)
+            effects.time_reaches(draft, Moment(moment.time))
+            draft.backdate(said, moment.time)
+
+    def place(self, draft: Draft, slot: Slot) -> None:
+        place, due = draft.read(PLACES, slot.id), None
+        if slot.owed and (plan := place.plan):
+            env = draft.env(slot, plan.stats)
+            ranks = (
+                self.first_rank(
+                    plan.since, self.timing(draft.rule, plan, env | fall), self.tie(draft, slot, fall)
+                )
+                for fall in rolls.outcomes(draft, slot) or ()
+            )
+            due = min(ranks, default=Rank(0, min(draft.now.time, plan.since), STOP, (-BIGGEST,)))
+        elif place.next is not None:
+            due = Rank(0, place.next, TURN, self.tie(draft, slot))
+            if place.landing and not place.landing.spoiled and place.landing.time < place.next:
+                due = Rank(0, place.landing.time, STOP, due.tie)
+        draft.slot(slot).due = due
+
+    def join(self, draft: Draft, slot: Slot) -> None:
+        draft.edit(PLACES, slot.id).delay = 0
+        self._schedule(draft, slot, Plan(draft.now.time, {}))
+
+    def withdraw(self, draft: Draft, slot: Slot, announce: bool) -> None:
+        place = draft.edit(PLACES, slot.id)
+        if announce and place.landing and not place.landing.spoiled:
+            draft.say(slot.id, f"'s {place.landing.action} is lost", notice=True)
+        place.next = place.plan = place.landing = place.busy_until = None
+
+    def split_off(self, draft: Draft, own: Slot, owed_a_turn: bool) -> None:
+        place = draft.edit(PLACES, own.id)
+        place.landing = place.landing and replace(place.landing, slot=own.id)
+        place.plan = place.plan and replace(place.plan, turn=None)
+        if owed_a_turn:
+            place.next, place.plan = draft.now.time, None
+
+    def act(self, draft: Draft, turn: Turn, choice: Choice, note: str, fixed: Mapping[str, int]) -> None:
+        plan = Plan(draft.now.time, choice.stats, choice.action, choice.label, dict(fixed), turn.id)
+        private = turns.record(draft, turn, choice, note, {"start": plan.since, "lands": None, "end": None})
+        draft.say(turn.slot, f": {choice.action}", detail=private)
+        self._schedule(draft, draft.slots[turn.slot], plan)
+
+    def decline(self, draft: Draft, turn: Turn) -> None:
+        self._schedule(draft, draft.slots[turn.slot], Plan(draft.now.time, {}, ""))
+
+    def resume(self, draft: Draft, slot: Slot) -> None:
+        turns.resume_held(draft, slot, draft.now.time)
+
+    def put_back(self, draft: Draft, turn: Turn, to_reroll: bool = False) -> None:
+        place = draft.edit(PLACES, turn.slot)
+        place.next, draft.slot(draft.slots[turn.slot]).why = draft.now.time, turn.why
+        place.landing, place.plan = (place.landed, place.plan) if to_reroll else (None, None)
+
+    def _schedule(self, draft: Draft, slot: Slot, plan: Plan) -> None:
+        """Roll for what comes next. `plan.stats` come in as only those that hold for this action."""
+        place, slot = draft.edit(PLACES, slot.id), draft.slot(slot)
+        plan = replace(plan, late=plan.late + place.delay)
+        place.next, place.plan, place.landed, place.delay, slot.pin = None, None, None, 0, 0
+        place.arrival = 0 if plan.opening else draft.new_id()
+        rolls.forget(draft, slot, "action")
+        rolls.make(draft, slot, self.needs(draft.rule, plan), draft.stats(draft.lead(slot)) | plan.stats)
+
+        def plan_of(member: Combatant) -> Plan:
+            return replace(plan, stats=draft.stats(member) | plan.stats)
+
+        def timings(member: Combatant) -> object:
+            return tuple(self.possible(draft, slot, plan_of(member)) or ())
+
+        for part in mobs.split_odd(draft, slot, timings, "their wait differs"):
+            self._follow(
+                draft, part, replace(plan_of(draft.lead(part)), turn=plan.turn if part is slot else None)
+            )
+
+    def _follow(self, draft: Draft, slot: Slot, plan: Plan) -> None:
+        """Set out a plan's landing and next turn, as far as its dice are known."""
+        place, slot, now = draft.edit(PLACES, slot.id), draft.slot(slot), draft.now.time
+        ways, action = self.possible(draft, slot, plan), self.action_of(draft.rule, plan)
+        sure = ways[0] if ways and len({(way.lands, way.end) for way in ways}) == 1 else None
+        if plan.turn is not None and sure:
+            draft.amended[plan.turn] = {"lands": sure.lands, "end": sure.end}
+        spoiled = bool(place.landing and place.landing.spoiled)
+        place.plan, place.landing, place.busy_until = plan, None, sure and sure.end
+        if action and plan.action and not (sure and sure.lands == plan.since):
+            # While a roll is owed this is the soonest landing, and it can be spoiled all the same.
+            lands = min(way.lands for way in ways) if ways else plan.since
+            place.landing = Stop(slot.id, max(lands, now), action.name, plan.label, spoiled)
+        if slot.owed or not ways:
+            slot.why = f"next on {span([way.next for way in ways])}, by the roll" if ways else "by the roll"
+            return
+        when, opening = ways[0], plan.opening and now == 0 and not draft.read(PROGRESS).moved
+        place.next = when.next if opening else max(when.next, now)
+        slot.why = self.working(draft, slot, plan, when)
+        if place.next != when.next:
+            slot.why += f"; that makes {when.next}, but the count never runs backwards"
+        apart = place.landing and place.landing.time != place.next
+        lands_it = f" lands it on {place.landing.time} and" if place.landing and apart else ""
+        draft.say(slot.id, f"{lands_it} is next on {place.next}", detail=slot.why)
+
+    def rolled(self, draft: Draft, slot: Slot) -> None:
+        place = draft.edit(PLACES, slot.id)
+        if place.plan is None or draft.begun(slot):
+            raise Refused(f"{draft.name(slot.id)} is not waiting on a roll; move changes their next turn")
+        has_landed = place.landing is None and place.next is not None
+        self._follow(draft, slot, place.plan)
+        if has_landed:
+            place.landing = None
+
+    def react(self, draft: Draft, slot: Slot, reaction: Reaction, cost: int) -> None:
+        place, slot = draft.edit(PLACES, slot.id), draft.slot(slot)
+        if place.plan and (slot.owed or place.next is not None):
+            place.plan = replace(place.plan, late=place.plan.late + cost)
+        elif place.next is None:
+            place.delay += cost
+        if place.next is not None:
+            place.next, place.arrival = max(draft.now.time, place.next + cost), draft.new_id()
+            slot.pin, slot.why = 0, f"{slot.why}; {reaction.name} {cost}"
+        moved = f"{cost} later" if place.next is None else f"on {place.next}"
+        draft.say(slot.id, f": {reaction.name}, and next {moved}")
+
+    def move(self, draft: Draft, slot: Slot, number: int) -> None:
+        if number < draft.now.time:
+            raise Refused(f"the count is already {draft.now.time}, and never runs backwards")
+        place = draft.edit(PLACES, slot.id)
+        if place.landing and (place.landing.time == place.next or place.landing.time > number):
+            place.landing = replace(place.landing, time=number)
+        busy = place.busy_until
+        place.busy_until = number if busy == place.next else busy and min(busy, number)
+        place.next, draft.slot(slot).why = number, "moved by the GM"
+
+    def spoil(self, draft: Draft, slot: Slot) -> None:
+        if landing := (place := draft.edit(PLACES, slot.id)).landing:
+            place.landing = replace(landing, spoiled=True)
+            draft.say(slot.id, f"'s {landing.action} is spoiled", notice=True)

@@ -1,0 +1,226 @@
+"""The count clock's section of a rule file, its state, and when turns and landings come."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import ceil
+
+from whosup.engine import rolls
+from whosup.engine.board import Board, Env
+from whosup.engine.clocks.base import ClockQueries, Position, Step
+from whosup.engine.clocks.waits import DICE, Wait
+from whosup.engine.records import Records
+from whosup.engine.state import STOP, TURN, Choice, Moment, Rank, Slot, Stats, Stop, Tie
+from whosup.formula.explain import explain
+from whosup.formula.link import Formula
+from whosup.formula.tree import Node, number
+from whosup.rules.build import Linker
+from whosup.rules.model import ActionSection, Section, Text
+from whosup.rules.rule import Action, Rule, Timing
+from whosup.text import plural, seconds, span
+
+
+class CountSection(Section):
+    round: Text
+    first: Text = "0"
+    wait: Text = "0"
+    lands: Text = "0"
+    surprise: Text | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a slot's next count is worked out. It is kept so that a roll can come late, or be corrected."""
+
+    since: int
+    stats: Stats
+    action: str | None = None
+    """None for the wait before a first turn, and empty for a turn that was declined."""
+    label: str = ""
+    fixed: dict[str, int] = field(default_factory=dict)
+    turn: int | None = None
+    late: int = 0
+    opening: bool = False
+
+
+@dataclass
+class CountPlace:
+    next: int | None = None
+    """The count of the next turn. It is None during a turn, and while a roll is owed."""
+    plan: Plan | None = None
+    busy_until: int | None = None
+    landing: Stop | None = None
+    landed: Stop | None = None
+    """What landed as the present turn began. It must land again if the roll behind it is corrected."""
+    arrival: int = 0
+    """Rises with each slot that reaches its count, for rules whose ties go to whoever got there first."""
+    delay: int = 0
+    """The cost of reactions that were taken while there was no next count to add it to."""
+
+
+@dataclass
+class CountProgress:
+    moved: bool = False
+    """Someone's turn or landing has come up. Until then, a first turn may fall below count 0."""
+
+
+PLACES = Records("count places", CountPlace, per_slot=True)
+PROGRESS = Records("count", CountProgress)
+
+
+class CountTiming(ClockQueries):
+    key, section, unit = "count", CountSection, "count"
+    about, move_label, has_timeline = "a count, no rounds", "Next turn on count", True
+    overrides = {"lasts": "Lasts", "lands": "Lands after", "wait": "Then waits"}  # noqa: RUF012
+    deadline, nothing_to_come = "count", "Nobody else is to come"
+    tie_inputs = ("arrival",)
+
+    def __init__(self, linker: Linker) -> None:
+        file, section = linker.file, linker.section(CountSection)
+        foreign: list[tuple[str, ...]] = [(key,) for key in ("bids", "surprise") if getattr(file, key)]
+        foreign += [("reactions", name, "once") for name, reaction in file.reactions.items() if reaction.once]
+        foreign += [("rolls", name, "by") for name, roll in file.rolls.items() if roll.by == "side"]
+        linker.refuse_keys_of("rounds", foreign, action_keys=("cost", "adds", "dice"), rolled_each="round")
+        self.action_defaults = {"lands": (section.lands, "count"), "wait": (section.wait, "count")}
+        self.round_length = linker.constant(section.round, "count", "round", low=1)
+        self.round_in_units = f"{self.round_length} counts"
+        self.first = linker.formula(section.first, "count", "first", sees=file.rolls)
+        self.surprise = linker.formula(section.surprise or section.round, "count", "surprise")
+        self.declined = replace(linker.action("pass", ActionSection(lands="0"), self), name="")
+        self.formulas = [self.first, self.surprise]
+
+    # Plans
+
+    def action_of(self, rule: Rule, plan: Plan) -> Action | None:
+        if plan.action is None:
+            return None
+        action = rule.actions[plan.action] if plan.action else self.declined
+        if not plan.fixed:
+            return action
+        lasts, lands, wait = (
+            Formula(key, number(plan.fixed[key])) if key in plan.fixed else getattr(action, key)
+            for key in self.overrides
+        )
+        return replace(action, lasts=lasts, lands=lands, wait=wait)
+
+    def needs(self, rule: Rule, plan: Plan) -> list[str]:
+        """The names of the rolls that a plan hangs on."""
+        reads = (self.action_of(rule, plan) or self.first).reads
+        return [name for name, roll in rule.rolls.items() if name in reads or roll.each == "fight"]
+
+    def timing(self, rule: Rule, plan: Plan, env: Env) -> Timing:
+        """The counts on which a plan's action lands and ends, and on which the next turn comes."""
+        if action := self.action_of(rule, plan):
+            lands, end, following = action.timing(env)
+            following = following if plan.action else max(1, following)
+        else:
+            lands, end, following = 0, 0, self.first(env) if plan.opening else max(0, self.first(env))
+        return Timing(plan.since + lands, plan.since + end, plan.since + following + plan.late)
+
+    def possible(self, board: Board, slot: Slot, plan: Plan) -> list[Timing] | None:
+        """Each way that a plan could turn out, given the rolls that are owed. None if there are too many."""
+        falls, env = rolls.outcomes(board, slot, plan.stats), board.env(slot, plan.stats)
+        return None if falls is None else [self.timing(board.rule, plan, env | fall) for fall in falls]
+
+    @staticmethod
+    def first_rank(since: int, when: Timing, tie: Tie) -> Rank:
+        """The rank of whichever comes first: the action's landing, or the next turn."""
+        return (
+            Rank(0, when.lands, STOP, tie)
+            if since < when.lands < when.next
+            else Rank(0, when.next, TURN, tie)
+        )
+
+    def working(self, board: Board, slot: Slot, plan: Plan, when: Timing) -> str:
+        """The sums behind the count of the next turn."""
+        env, faces = board.env(slot, plan.stats), rolls.shown(slot)
+        if (action := self.action_of(board.rule, plan)) is None:
+            sums = [
+                f"waits {explain(self.first.tree, env, faces)}",
+                *[f"from {plan.since}"] * bool(plan.since),
+            ]
+        else:
+            env["lasts"] = when.end - plan.since
+            sums = [f"{plan.label or 'pass'} on {plan.since}"]
+            sums += [f"lasts {explain(action.lasts.tree, env, faces)}"] if env["lasts"] else []
+            sums += [f"waits {explain(action.wait.tree, env, faces)}"] if action.wait(env) else []
+        return "; ".join(sums + ([f"{plan.late} late"] if plan.late else []))
+
+    # The interface
+
+    def time_label(self, board: Board) -> str:
+        return " · ".join(
+            filter(None, (f"Count {board.now.time}", seconds(board.now.time, board.rule.unit_seconds)))
+        )
+
+    def stamp(self, time: int) -> str:
+        return str(time)
+
+    def log_headings(self, time: int) -> tuple[str, str]:
+        return "The fight", f"Count {time}"
+
+    def when(self, board: Board, step: Step) -> str:
+        return f"in {plural((step.number or 0) - board.now.time, 'count')}"
+
+    def waiting(self, board: Board) -> Wait | None:
+        return DICE if board.first_due() else None
+
+    def steps(self, board: Board, slot: Slot) -> Iterator[Step]:
+        place = board.read(PLACES, slot.id)
+        if slot.due and place.next is not None:
+            if slot.due.step == STOP:
+                yield Step(slot.id, slot.due, slot.due.number, "landing", slot.why)
+            yield Step(slot.id, Rank(0, place.next, TURN, slot.due.tie), place.next, "turn", slot.why)
+
+    def position(self, board: Board, slot: Slot) -> Position:
+        place = board.read(PLACES, slot.id)
+        since = place.plan.since if place.plan and (slot.owed or place.next is not None) else None
+        spoiled = bool(place.landing and place.landing.spoiled)
+        surprise = ("surprised" if slot.surprised else "", "")
+        return Position(
+            place.next, slot.why, since, place.busy_until, place.landing, spoiled, surprise=surprise
+        )
+
+    def preview(self, board: Board, slot: Slot, choice: Choice) -> tuple[str, Node | None]:
+        rule, stats = board.rule, board.stats(board.lead(slot)) | choice.stats
+        plan = Plan(board.now.time, stats, choice.action, late=board.read(PLACES, slot.id).delay)
+        owed = tuple(name for name in self.needs(rule, plan) if rule.rolls[name].each == "action")
+        ways = self.possible(board, replace(slot, owed=owed), plan)
+        dice = rolls.pool(board, slot, rule.rolls[owed[0]], stats) if owed else None
+        if not ways:
+            return "by the roll", dice
+        lands, following = span([way.lands for way in ways]), span([way.next for way in ways])
+        if all(way.lands == plan.since for way in ways):
+            return f"next on {following}", dice
+        return f"lands on {lands}" + ("" if lands == following else f", next on {following}"), dice
+
+    def number(self, board: Board, slot: Slot) -> int | None:
+        return board.read(PLACES, slot.id).next
+
+    def tie(self, board: Board, slot: Slot, fall: dict[str, int] | None = None) -> Tie:
+        return board.tie(
+            slot, board.env(slot) | {"arrival": board.read(PLACES, slot.id).arrival} | (fall or {})
+        )
+
+    def after(self, board: Board, rounds: Fraction) -> Moment:
+        return Moment(board.now.time + ceil(rounds * self.round_length))
+
+    def next_turn_moment(self, board: Board, slot: Slot) -> Moment:
+        if (following := self.number(board, slot)) is not None:
+            return Moment(following)
+        return Moment(slot.due.number) if slot.due else self.after(board, Fraction(1))
+
+    def can_spoil(self, board: Board, slot: Slot) -> bool:
+        landing = board.read(PLACES, slot.id).landing
+        return bool(landing and not landing.spoiled and board.rule.actions[landing.action].spoils)
+
+    def why_not_rejoin(self, board: Board, own: Slot, mob: Slot) -> str | None:
+        landing = board.read(PLACES, own.id).landing
+        return (
+            f"{board.name(own.id)}'s {landing.label} has yet to land"
+            if landing and not landing.spoiled
+            else None
+        )
+
+    def rolling_with(self, board: Board, slot: Slot) -> Stats | None:
+        return plan.stats if (plan := board.read(PLACES, slot.id).plan) else None

@@ -1,0 +1,248 @@
+"""Who is in the fight, and their stats."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from whosup.engine import effects, rolls, turns
+from whosup.engine.commands.dice import read_totals, roll_what_is_owed
+from whosup.engine.draft import Draft
+from whosup.engine.health import set_stats
+from whosup.engine.loading import with_settings
+from whosup.engine.names import Names, Who
+from whosup.engine.parse_stats import as_typed, read_choice, read_stats, with_stats
+from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot, Stats
+from whosup.engine.tokenize import Command
+from whosup.engine.verbs import ForPlayers, misused, verb
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.tree import BIGGEST
+from whosup.rules.fields import flag, whole
+from whosup.rules.rule import find
+from whosup.text import checked_name, name_key, word_key
+
+COMBATANT_LIMIT = 1000
+
+
+@verb(
+    "add NAME [stat=value...] [copies=N] [mob=yes] [roll=N,N...] [lot=N]",
+    (1, 1),
+    ("copies", "mob", "roll", "lot"),
+    True,
+)
+def add(draft: Draft, command: Command) -> None:
+    """Add a combatant, several copies, or a mob."""
+    base, copies, lot = checked_name(command.words[0]), command.take("copies"), command.take("lot")
+    mob, totals = flag(command.take("mob") or "no", "mob"), read_totals([command.take("roll") or ""])
+    if mob and copies is None:
+        raise Refused("a mob needs copies, such as copies=6 mob=yes")
+    count = 1 if copies is None else whole(copies, "copies", low=1)
+    if len(draft.combatants) + count > COMBATANT_LIMIT:
+        raise Refused(f"that is over the limit of {COMBATANT_LIMIT:,} combatants in a fight")
+    labels = [base] if copies is None else _numbered(draft, base, count)
+    title = base if not _is_taken(draft, base) else f"{labels[0]}-{labels[-1].split()[-1]}"
+    for label in [*labels, title] if mob else labels:
+        _need_free(draft, checked_name(label))
+    mob_id = draft.new_id() if mob else None
+    members = [_create(draft, label, command, mob_id, numbered=copies is not None) for label in labels]
+    for group in [members] if mob else [[member] for member in members]:
+        name = title if mob else group[0].name
+        # Above any lot that can be typed, so that a fixed lot is sure to go first.
+        drawn = BIGGEST + draft.die(name, "lot")(BIGGEST) if lot is None else whole(lot, "lot")
+        id = group[0].slot
+        slot = draft.put(SLOTS, id, Slot(id, tuple(m.id for m in group), drawn, name, title if mob else None))
+        draft.joined.update(name_key(label) for label in (name, *(member.name for member in group)))
+        # A mob's rolled HP differ, and the first member's would pass for everyone's.
+        shared = {k: v for k, v in group[0].given.items() if all(m.given.get(k) == v for m in group)}
+        draft.say(slot.id, " joins", detail=as_typed(shared), open=False)
+        rolls.pools(draft, slot, draft.stats(group[0]))
+        rolls.enqueue(draft, slot, totals)
+        if draft.now.running and draft.stands(slot):
+            draft.clock.join(draft, slot)
+
+
+def _is_taken(draft: Draft, name: str) -> bool:
+    return name_key(name) in draft.ids or name_key(name) in draft.joined
+
+
+def _need_free(draft: Draft, name: str) -> None:
+    if _is_taken(draft, name):
+        raise Refused(f"{quoted(name)} is already in the fight; copies=1 adds a numbered one")
+
+
+def _numbered(draft: Draft, base: str, count: int) -> list[str]:
+    pattern = re.compile(re.escape(name_key(base)) + r" (\d{1,9})")
+    there = (pattern.fullmatch(name_key(combatant.name)) for combatant in draft.combatants.values())
+    last = max((int(match[1]) for match in there if match), default=0)
+    return [f"{base} {number}" for number in range(last + 1, last + count + 1)]
+
+
+def _create(draft: Draft, name: str, command: Command, mob: int | None, numbered: bool) -> Combatant:
+    given, rolled_from = read_stats(draft, command.options, name)
+    given = _own_alias(given, name, numbered)
+    stats: Stats = {key: value for key, value in given.items() if value is not None}
+    for stat in draft.rule.stats.values():
+        if stat.required and stat.name not in stats:
+            about = f" ({stat.about})" if stat.about and word_key(stat.about) != word_key(stat.name) else ""
+            raise Refused(f"{name} needs {stat.name}={about}")
+    hp = stats.get("hp", stats.get("max_hp", draft.rule.stats["hp"].default))
+    if hp is not None:
+        stats |= {"hp": hp, "max_hp": max(int(hp), int(stats.get("max_hp") or 0))}
+    stats.setdefault("side", draft.rule.stats["side"].default)
+    id = draft.new_id()
+    return draft.put_combatant(
+        Combatant(id, name, mob or id, stats, rolled_from, down=draft.rule.is_down(stats))
+    )
+
+
+def _own_alias(stats: Stats, name: str, numbered: bool) -> Stats:
+    """Copies share an alias as they share a name: each with its number."""
+    number = re.search(r" \d+$", name)
+    return (
+        stats | {"alias": f"{stats['alias']}{number[0]}"}
+        if numbered and number and stats.get("alias")
+        else stats
+    )
+
+
+def _watching_dice(draft: Draft, slots: list[Slot], change: Callable[[], None]) -> None:
+    """Make a change, then drop the queues that it has made wrong and roll what is no longer real."""
+
+    def picked(slot: Slot) -> object:
+        return rolls.pools(draft, slot, draft.stats(draft.lead(slot)))
+
+    before = {slot.id: picked(slot) for slot in slots}
+    change()
+    turns.refresh(draft)
+    for slot in (draft.slots[id] for id in before):
+        if picked(slot) != before[slot.id] and slot.queue:
+            rolls.drop_queue(draft, slot, "their dice have changed")
+    draft.nudged = True
+
+
+@verb("set NAME stat=value... [lot=N]", (1, None), ("lot",), True, ForPlayers(options=("autopass", "real")))
+def change_stats(draft: Draft, command: Command) -> None:
+    """Change stats, of one combatant or several."""
+    if not command.options:
+        raise misused(command)
+    whom, lot = Names(draft).several(" ".join(command.words)), command.take("lot")
+    several = sum(len(who.members) for who in whom) > 1
+
+    def change() -> None:
+        for who in whom:
+            if lot is not None:
+                draft.slot(who.slot).lot = whole(lot, "lot")
+            for member in who.members:
+                stats, rolled_from = read_stats(draft, command.options, member.name)
+                kept = {name: text for name, text in member.rolled_from.items() if name not in stats}
+                draft.put_combatant(replace(draft.combatants[member.id], rolled_from=kept | rolled_from))
+                detail = " ".join(f"{key}={text}" for key, text in command.options.items()) or f"lot={lot}"
+                if member is who.members[0]:
+                    draft.say(who.id, " is changed", detail=detail, to="gm")
+                set_stats(draft, member, _own_alias(stats, member.name, several))
+
+    mobs, named = {who.id for who in whom}, {member.id for who in whom for member in who.members}
+    for member in draft.combatants.values() if mobs - named else ():
+        if member.split_from in mobs - named and member.id not in named:
+            draft.say(member.id, " has left the mob, so is not changed", to="gm", notice=True)
+
+    was_real = [who.slot for who in whom if draft.stat(draft.lead(who.slot), "real")]
+    _watching_dice(draft, [who.slot for who in whom], change)
+    for slot in (draft.slots[slot.id] for slot in was_real):
+        if not draft.stat(draft.lead(slot), "real"):
+            roll_what_is_owed(draft, slot)
+
+
+@verb("setting SETTING=VALUE...", stats=True)
+def setting(draft: Draft, command: Command) -> None:
+    """Change the rule's settings from now on."""
+    if not command.options:
+        raise misused(command)
+    changes = draft.rule.read_settings(command.options)
+
+    def change() -> None:
+        draft.settings = draft.settings | changes
+        draft.rule = with_settings(draft.rule, draft.settings)
+        draft.stale.update(draft.slots)
+        for combatant in list(draft.combatants.values()):
+            set_stats(draft, combatant, {})
+
+    draft.say(f"Settings: {as_typed(changes) or 'none'}")
+    _watching_dice(draft, list(draft.slots.values()), change)
+
+
+@verb("remove NAME", (1, None))
+def remove(draft: Draft, command: Command) -> None:
+    """Take someone out of the fight."""
+    for who in Names(draft).several(" ".join(command.words)):
+        draft.say(who.id, " is removed")
+        _remove(draft, who)
+
+
+def _remove(draft: Draft, who: Who) -> None:
+    slot, leaving = draft.slots[who.slot.id], {member.id for member in who.members}
+    if draft.now.running and {member.id for member in draft.standing(slot)} <= leaving:
+        turns.drop_out(draft, slot)
+    elif set(slot.members) <= leaving:
+        effects.turn_will_not_come(draft, slot)
+    staying = tuple(member for member in slot.members if member not in leaving)
+    if not staying:
+        rolls.hand_on_queue(draft, slot)
+    effects.members_leave(draft, leaving, slot)
+    for id in leaving if staying else leaving | {slot.id}:
+        draft.put(GONE, id, draft.known(id))
+    for id in leaving:
+        draft.drop(COMBATANTS, id)
+    if staying:
+        draft.slot(slot).members = staying
+    else:
+        draft.drop_slot(slot)
+
+
+@verb("rename NAME NEW_NAME", (2, None))
+def rename(draft: Draft, command: Command) -> None:
+    """Change what a combatant or a mob is called."""
+    who, rest = Names(draft).leading(command.words, leave=1)
+    old, new = draft.name(who.id), checked_name(" ".join(rest))
+    if name_key(new) != name_key(old):
+        _need_free(draft, new)
+    if who.id in draft.combatants:
+        draft.put_combatant(replace(who.members[0], name=new))
+    else:
+        draft.slot(who.slot).mob = new
+    draft.say(who.id, " is renamed", detail=f"was {old}", to="gm")
+
+
+@verb("learn NAME TITLE [ACTION] [stat=value...]", (2, None), stats=True)
+def learn(draft: Draft, command: Command) -> None:
+    """Give a character a named attack or spell, for act to use."""
+    who, rest = Names(draft).leading(command.words, leave=1)
+    if len(rest) > 2:
+        raise misused(command, 'a title with spaces needs "quotes"')
+    title = checked_name(rest[0], "title")
+    if find(draft.rule.actions.values(), title):
+        raise Refused(f"{quoted(title)} is already an action of the rule; pick another title")
+    for member in who.members:
+        if rest[1:]:
+            choice = read_choice(draft, member, rest[1], command.options)
+        else:
+            choice = with_stats(draft, member, Choice(draft.rule.default_action.name), command.options)
+        draft.put_combatant(replace(member, learned=(*_without(member, title), replace(choice, name=title))))
+    draft.say(
+        who.id, f" learns {title}", detail=f"{choice.action} {as_typed(choice.stats)}".strip(), to="party"
+    )
+
+
+@verb("forget NAME TITLE", (2, None))
+def forget(draft: Draft, command: Command) -> None:
+    """Take a named attack or spell away."""
+    who, rest = Names(draft).leading(command.words, leave=1)
+    title = " ".join(rest)
+    if all(_without(member, title) == member.learned for member in who.members):
+        raise unknown("named action", title, (own.name for own in who.members[0].learned))
+    for member in who.members:
+        draft.put_combatant(replace(member, learned=_without(member, title)))
+    draft.say(who.id, f" forgets {title}", to="party")
+
+
+def _without(combatant: Combatant, title: str) -> tuple[Choice, ...]:
+    return tuple(own for own in combatant.learned if word_key(own.name) != word_key(title))

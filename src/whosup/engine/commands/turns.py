@@ -1,0 +1,210 @@
+"""Starting, taking turns, and ending."""
+
+from dataclasses import replace
+
+from whosup.engine import effects, mobs, rolls, turns
+from whosup.engine.board import Board
+from whosup.engine.clocks.waits import Wait
+from whosup.engine.commands.dice import check_players_dice, read_totals
+from whosup.engine.draft import Draft
+from whosup.engine.names import Names
+from whosup.engine.parse_stats import read_choice, with_stats
+from whosup.engine.state import Choice, Slot, Turn
+from whosup.engine.tokenize import Command
+from whosup.engine.verbs import ForPlayers, need_running, need_standing, own_slot, verb
+from whosup.errors import Refused, unknown
+from whosup.rules.fields import whole
+from whosup.rules.rule import require
+
+_WHOEVER_IS_UP = ForPlayers(options=("note",), on_their_turn=True)
+
+
+@verb(
+    "start [surprised=WHO,...] [surprise=KIND] [opportunists=WHO,...]",
+    options=("surprised", "surprise", "opportunists"),
+)
+def start(draft: Draft, command: Command) -> None:
+    """Begin the fight."""
+    if not draft.now.preparing:
+        raise Refused("the fight has already started")
+    kinds, kind = {name.casefold(): name for name in draft.rule.surprise}, command.take("surprise")
+    if kind is not None and kind.casefold() not in kinds:
+        if not kinds:
+            raise Refused("this rule has no kinds of surprise; say who is surprised with surprised=")
+        raise unknown("kind of surprise", kind, kinds.values())
+    draft.now.surprise = kinds[kind.casefold()] if kind else next(iter(kinds.values()), "")
+    surprised, opportunists = command.take("surprised"), command.take("opportunists")
+    if opportunists is not None and not (draft.clock.has_surprise_round and (surprised or kind)):
+        raise Refused("opportunists act in a surprise round, and this fight has none")
+    draft.say("The fight starts")
+    for slot in _slots_named(draft, "all" if kind and surprised is None else surprised):
+        slot.surprised = True
+    for slot in _slots_named(draft, opportunists):
+        slot.opportunist = True
+    draft.now.surprised = tuple(slot.id for slot in draft.slots.values() if slot.surprised)
+    draft.clock.start(draft)
+
+
+def _slots_named(draft: Draft, text: str | None) -> list[Slot]:
+    named = [] if text is None else Names(draft).several(text)
+    return [draft.slot(mobs.split(draft, who.members[0]) if who.is_member else who.slot) for who in named]
+
+
+def _up(draft: Draft) -> Turn:
+    need_running(draft)
+    if wait := draft.clock.wait(draft):
+        wait.close_if_answered(draft)
+        turns.settle(draft)
+    if draft.now.up:
+        return draft.now.up
+    if draft.now.stop:
+        raise Refused("nobody is up: an action is landing; use land to go on")
+    wait = draft.clock.wait(draft)
+    raise Refused(f"nobody is up: {wait.why_nobody_is_up(draft) if wait else 'nobody can act'}")
+
+
+def _leave_turn(draft: Draft, turn: Turn) -> frozenset[int]:
+    """Returns the ids by which effects may end with this turn."""
+    draft.now.up = None
+    return effects.anchors(draft.slot(draft.slots[turn.slot]))
+
+
+@verb(
+    "act [ACTION] [stat=value...] [note=TEXT] [roll=N] [lasts=N] [lands=N] [wait=N]",
+    (0, None),
+    ("note", "roll", "lasts", "lands", "wait"),
+    stats=True,
+    players=ForPlayers((0, 1), ("note", "roll"), on_their_turn=True, check=check_players_dice),
+)
+def act(draft: Draft, command: Command) -> None:
+    """End the turn of whoever is up."""
+    need_running(draft)
+    while draft.now.stop and draft.now.up is None:
+        draft.now.stop = None
+        turns.settle(draft)
+    turn = _up(draft)
+    slot, note, totals = draft.slot(draft.slots[turn.slot]), command.take("note"), command.take("roll")
+    lead, overrides = draft.lead(slot), [key for key in draft.clock.overrides if key not in draft.rule.stats]
+    fixed = {key: whole(text, key, low=0) for key in overrides if (text := command.take(key)) is not None}
+    usual = (
+        read_choice(draft, lead, " ".join(command.words), {}) if command.words else draft.usual_choice(slot)
+    )
+    choice = with_stats(draft, lead, usual, command.options)
+    if totals:
+        # These dice are for this action, so they go ahead of any that are queued.
+        queued, slot.queue = slot.queue, ()
+        rolls.enqueue(draft, slot, read_totals([totals]), draft.stats(lead) | choice.stats)
+        slot.queue += queued
+    if not draft.clock.declared(draft, slot):
+        slot.last = usual
+    anchors = _leave_turn(draft, turn)
+    draft.clock.act(draft, turn, choice, note or "", fixed)
+    effects.turn_ends(draft, anchors)
+
+
+@verb("land")
+def land(draft: Draft, command: Command) -> None:
+    """Go on from a landing stop."""
+    need_running(draft)
+    if draft.now.stop is None or draft.now.up:
+        raise Refused("nothing is landing now")
+    draft.say(draft.now.stop.slot, f"'s {draft.now.stop.action} is resolved")
+    draft.now.stop = None
+
+
+@verb("go")
+def go(draft: Draft, command: Command) -> None:
+    """Close the bids or declarations. In a round with no turns, go on to the next."""
+    need_running(draft)
+    (draft.clock.wait(draft) or Wait()).close(draft)
+
+
+@verb("pass [note=TEXT]", options=("note",), players=_WHOEVER_IS_UP)
+def decline(draft: Draft, command: Command) -> None:
+    """Decline the turn."""
+    turn = _up(draft)
+    draft.say(turn.slot, " passes", detail=command.take("note") or "")
+    anchors = _leave_turn(draft, turn)
+    draft.clock.decline(draft, turn)
+    effects.turn_ends(draft, anchors)
+
+
+@verb("hold [note=TEXT]", options=("note",), players=_WHOEVER_IS_UP)
+def hold(draft: Draft, command: Command) -> None:
+    """Step aside, to act later."""
+    turn = _up(draft)
+    draft.say(turn.slot, " holds", detail=command.take("note") or "")
+    _leave_turn(draft, turn)
+    draft.slot(draft.slots[turn.slot]).held = draft.clock.set_aside(draft, turn)
+
+
+def _check_player_holds(board: Board, slot: Slot, command: Command) -> None:
+    """A turn that was missed while down is the GM's to give."""
+    if not slot.held:
+        raise Refused("you are not holding a turn")
+
+
+@verb("resume NAME", (1, None), players=ForPlayers(check=_check_player_holds))
+def resume(draft: Draft, command: Command) -> None:
+    """Take a held turn, or one missed while down, cutting in on whoever is up."""
+    need_running(draft)
+    who = Names(draft).one(" ".join(command.words))
+    if not (who.slot.held or draft.clock.position(draft, who.slot).missed):
+        raise Refused(f"{draft.name(who.id)} is not holding")
+    if (wait := draft.clock.wait(draft)) and wait.phase != "turns":
+        raise Refused(f"a held turn cannot be resumed during {wait.noun}")
+    draft.clock.resume(draft, own_slot(draft, who))
+
+
+def _check_someone_is_up(board: Board, slot: Slot, command: Command) -> None:
+    if board.now.up is None:
+        raise Refused("a free action is taken during someone's turn")
+
+
+@verb(
+    "free NAME [note=TEXT]",
+    (1, None),
+    ("note",),
+    players=ForPlayers(options=("note",), check=_check_someone_is_up),
+)
+def free(draft: Draft, command: Command) -> None:
+    """Take the free action that moves nobody."""
+    who = Names(draft).one(" ".join(command.words))
+    need_standing(draft, who)
+    standing = [member for member in who.members if not member.down]
+    if all(draft.rule.free_actions(draft.env_of(member)) <= 0 for member in standing):
+        raise Refused(f"{draft.name(who.id)} has no free actions under this rule")
+    turn = _up(draft)
+    if not (takers := [member.id for member in standing if draft.free_left(member, turn)]):
+        raise Refused(f"{draft.name(who.id)} has already taken their free action during this turn")
+    draft.now.up = replace(turn, free=(*turn.free, *takers))
+    draft.say(who.id, " takes a free action", detail=command.take("note") or "")
+
+
+@verb("react NAME ACTION [stat=value...]", (2, None), stats=True, players=ForPlayers((1, 1)))
+def react(draft: Draft, command: Command) -> None:
+    """Act out of turn, at the action's cost."""
+    need_running(draft)
+    if not draft.rule.reactions:
+        raise Refused("this rule has no actions out of turn")
+    who, rest = Names(draft).leading(command.words, leave=1)
+    reaction, slot = require("reaction", draft.rule.reactions, " ".join(rest)), own_slot(draft, who)
+    stats = with_stats(draft, draft.lead(slot), Choice(reaction.name), command.options).stats
+    draft.clock.react(draft, slot, reaction, max(0, reaction.cost(draft.env_of(draft.lead(slot), stats))))
+
+
+@verb("note TEXT", (1, None))
+def note(draft: Draft, command: Command) -> None:
+    """Write a line in the GM's log."""
+    draft.say(" ".join(command.words), to="gm")
+
+
+@verb("end")
+def end(draft: Draft, command: Command) -> None:
+    """End the fight."""
+    need_running(draft)
+    draft.say("The fight ends")
+    draft.now.phase, draft.now.up, draft.now.paused, draft.now.stop = "ended", None, (), None
+    for slot in map(draft.slot, list(draft.slots.values())):
+        slot.held, slot.owed, slot.why = None, (), ""
+        draft.clock.withdraw(draft, slot, announce=False)

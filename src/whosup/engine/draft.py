@@ -1,0 +1,119 @@
+"""One command's working copy of the state. If the command is refused, the copy is thrown away."""
+
+from dataclasses import replace
+from hashlib import blake2b
+from itertools import count
+from typing import TypeVar
+
+from whosup.engine.board import Board
+from whosup.engine.events import Audience, Event, Line, Taken
+from whosup.engine.records import NO_RECORDS, TABLES, Records, changes_between
+from whosup.engine.state import COMBATANTS, NOW, SLOTS, Combatant, Slot, State
+from whosup.formula.dice import Die
+from whosup.rules.rule import Rule
+from whosup.text import name_key
+
+_T = TypeVar("_T")
+
+
+class Draft(Board):
+    def __init__(self, rule: Rule, state: State, seed: int) -> None:
+        self._tables = {name: dict(state.tables.get(name, NO_RECORDS)) for name in TABLES}
+        super().__init__(rule, replace(state, tables=self._tables))
+        self.before, self.settings, self._seed = state, state.settings, seed
+        self.stale: set[int] = set()
+        """The slots whose place in the order must be worked out again."""
+        self.lines: list[Line] = []
+        self.taken: list[Taken] = []
+        self.amended: dict[int, dict[str, int]] = {}
+        self.joined: set[str] = set()
+        """The keys of the names that this command has added."""
+        self.nudged = False
+        """The GM has done something that could give a round with no turns another try."""
+        self._drawn: dict[str, int] = {}
+        self._touched: dict[tuple[str, int], None] = {}
+        self.now = self.edit(NOW)
+
+    def put(self, records: Records[_T], id: int, record: _T) -> _T:
+        self._tables[records.name][id], self._touched[records.name, id] = record, None
+        if records.per_slot:
+            self.stale.add(id)
+        return record
+
+    def drop(self, records: Records[_T], id: int) -> None:
+        self._tables[records.name].pop(id, None)
+        self._touched[records.name, id] = None
+
+    def edit(self, records: Records[_T], id: int = 0) -> _T:
+        """The record as it now is, to change in place: `draft.edit(PLACES, slot.id).taken += 1`."""
+        record = self.table(records).get(id)
+        is_own = (records.name, id) in self._touched
+        return self.put(records, id, record if record and is_own else records.patched(record, {}))
+
+    def slot(self, slot: Slot) -> Slot:
+        """This slot as it now is, to change in place."""
+        return self.edit(SLOTS, slot.id)
+
+    def put_combatant(self, combatant: Combatant) -> Combatant:
+        self.stale.add(combatant.slot)
+        return self.put(COMBATANTS, combatant.id, combatant)
+
+    def copy_slot(self, slot: Slot, id: int) -> Slot:
+        """Make a slot with this id that starts out with the same records, in every table."""
+        for records in TABLES.values():
+            if records.per_slot and slot.id in self.table(records):
+                self.put(records, id, records.patched(self.read(records, slot.id), {}))
+        self.slots[id].id = id
+        return self.slots[id]
+
+    def drop_slot(self, slot: Slot) -> None:
+        for records in TABLES.values():
+            if records.per_slot:
+                self.drop(records, slot.id)
+
+    def new_id(self) -> int:
+        self.now.serial += 1
+        return self.now.serial
+
+    def die(self, owner: str, purpose: str) -> Die:
+        """The next dice of one stream. Nothing else that happens, undone or not, can change them."""
+        stream = f"{name_key(owner)}|{purpose}"
+        ordinal = self._drawn.get(stream) or self.before.drawn.get(stream, 0)
+        self._drawn[stream] = ordinal + 1
+        places = count()
+
+        def face(sides: int) -> int:
+            digest = blake2b(f"{self._seed}|{stream}|{ordinal}|{next(places)}".encode(), digest_size=8)
+            return int.from_bytes(digest.digest()) % sides + 1
+
+        return face
+
+    def say(
+        self,
+        *parts: str | int,
+        detail: str = "",
+        to: Audience = "all",
+        notice: bool = False,
+        open: bool = True,
+    ) -> None:
+        """Log a line. Its detail is for the GM, and for the players too if `open` and about the party."""
+        about = [self.known(part) for part in parts if isinstance(part, int)]
+        party = bool(about) and about[0].party
+        public = all(known.shown for known in about) and (to == "all" or (to == "party" and party))
+        at = None if self.now.preparing else self.now.time
+        self.lines.append(Line(parts, at, detail, public, public and party and open, notice))
+
+    def backdate(self, first_line: int, time: int) -> None:
+        """Stamp the log's lines, from this one on, with another time than the one they were said at."""
+        self.lines[first_line:] = [replace(line, at=time) for line in self.lines[first_line:]]
+
+    def event(self, command: str) -> Event:
+        return Event(
+            command,
+            settings=None if self.settings == self.before.settings else self.settings,
+            changes=changes_between(self.before.tables, self._tables, self._touched),
+            drawn=self._drawn,
+            lines=tuple(self.lines),
+            taken=tuple(self.taken),
+            amended=self.amended,
+        )

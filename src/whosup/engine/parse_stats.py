@@ -1,0 +1,149 @@
+"""Reading the stats and actions that a command gives."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+
+from whosup.engine.draft import Draft
+from whosup.engine.state import Choice, Combatant, Stats
+from whosup.errors import OverLimit, Refused, quoted, unknown
+from whosup.formula import dice
+from whosup.formula.explain import explain
+from whosup.formula.link import Vocabulary
+from whosup.formula.ranges import typed_range
+from whosup.formula.slips import slips
+from whosup.formula.tree import Compare, has_dice
+from whosup.rules.fields import (
+    COMMON_STATS,
+    PARTY,
+    Field,
+    advising_dice,
+    all_written,
+    is_whole,
+    whole,
+    written,
+)
+from whosup.rules.limits import limits_of
+from whosup.rules.rule import Rule, find, require
+from whosup.text import name_key, word_key
+
+_FOR_ONE_ACTION = ("hit", "deals", "target")
+
+
+def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
+    """An amount of damage or healing: a number, or dice such as 3d6+1 with their working."""
+    with advising_dice(text):
+        value, working = _rolled(draft, text, what, owner)
+        if value < 0 and (found := typed_range(text)):
+            raise Refused(f"{what} cannot be a range, since {found}")
+    _warn(draft, what, text)
+    return value, working
+
+
+def _rolled(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
+    if is_whole(text):
+        return whole(text, what), ""
+    try:
+        node = Vocabulary().link(text)
+    except OverLimit:
+        raise
+    except Refused:
+        node = None
+    if node is None or isinstance(node, Compare) or not re.search("[0-9%]", text):
+        raise Refused(f"{what} needs a whole number or dice such as 2d6, not {quoted(text)}")
+    thrown = dice.throw(node, {}, draft.die(owner, what))
+    return thrown.value({}), explain(thrown, {}) if has_dice(node) else ""
+
+
+def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stats, dict[str, str]]:
+    """The values, and the dice behind any that were rolled."""
+    stats: Stats = {}
+    rolled_from = {}
+    for key, text in typed.items():
+        stat = require("stat", draft.rule.stats, key)
+        if stat.name == "hp" and (both := re.fullmatch(r"(\d+) ?/ ?(\d+)", text)):
+            given: Stats = {"hp": whole(both[1], "hp"), "max_hp": whole(both[2], "max_hp")}
+        elif stat.kind == "number" and text.casefold() not in ("", "none"):
+            with advising_dice(text):
+                value, working = _rolled(draft, text, stat.name, owner)
+                if working:
+                    rolled_from[stat.name] = text
+                    value = max(1, value) if stat.name == "hp" else value
+                given = {stat.name: stat.within(value)}
+            _warn(draft, stat.name, text)
+        elif stat.sets:
+            given = _picked(draft, stat, text)
+        else:
+            given = {
+                stat.name: _side(draft, str(stat.read(text))) if stat.name == "side" else stat.read(text)
+            }
+        if stat.kind == "formula" and given[stat.name]:
+            _warn(draft, stat.name, text)
+        for name, value_given in given.items():
+            if stats.setdefault(name, value_given) != value_given:
+                raise Refused(f"{name} is given twice, as {written(stats[name])} and {written(value_given)}")
+    for stat in draft.rule.stats.values():
+        if stat.sets in stats and stat.name not in stats:
+            stats[stat.name] = None
+        if stat.plus and stats.get(stat.name):
+            stats.setdefault(stat.plus, 0)
+    return stats, rolled_from
+
+
+@lru_cache(maxsize=256)
+def formula_warnings(rule: Rule, name: str, text: str) -> tuple[str, ...]:
+    """Describe what is surely a slip in the formula for a stat. Refuses one that the rule cannot link."""
+    found = slips(rule.attack_formula(name, text).tree, limits_of(rule))
+    return tuple(f"In {name}={text}, {slip}." for slip in dict.fromkeys(found))
+
+
+def _warn(draft: Draft, name: str, text: str) -> None:
+    """A slip is not refused, since fight files that have one must still open."""
+    for warning in () if is_whole(text) else formula_warnings(draft.rule, name, text):
+        # Copies read the same stats once each.
+        if not any(line.parts == (warning,) for line in draft.lines):
+            draft.say(warning, to="gm", notice=True)
+
+
+def _picked(draft: Draft, stat: Field, text: str) -> Stats:
+    """A weapon by name, with the stat that it stands for and its plus."""
+    stats: Stats = {}
+    if stat.plus and (plus := re.search(r"\+\s*(\d{1,9})\s*$", text)):
+        text, stats[stat.plus] = text[: plus.start()], draft.rule.stats[stat.plus].within(int(plus[1]))
+    stats[stat.name] = value = stat.read(text)
+    if value and stat.sets:
+        stats[stat.sets] = stat.in_formula(value)
+    return stats
+
+
+def _side(draft: Draft, side: str) -> str:
+    """One spelling for each side."""
+    in_use = (str(draft.stat(combatant, "side")) for combatant in draft.combatants.values())
+    known, key = chain((PARTY, "foes"), in_use), name_key(side)
+    return next((spelling for spelling in known if spelling.casefold() == key), side)
+
+
+def read_choice(draft: Draft, who: Combatant, word: str, typed: Mapping[str, str]) -> Choice:
+    """An action of the rule's, or one that this combatant has learned."""
+    choice = next((own for own in who.learned if word_key(own.name) == word_key(word)), None)
+    if choice is None:
+        if (action := find(draft.rule.actions.values(), word)) is None:
+            if find(draft.rule.reactions.values(), word):
+                raise Refused(f"{word} is taken out of turn: react NAME {word}")
+            raise unknown("action", word, [*draft.rule.actions, *(own.name for own in who.learned)])
+        choice = Choice(action.name)
+    return with_stats(draft, who, choice, typed)
+
+
+def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str, str]) -> Choice:
+    stats, _ = read_stats(draft, typed, who.name)
+    for name in stats:
+        if (name in COMMON_STATS and name not in _FOR_ONE_ACTION) or draft.rule.stats[name].track:
+            raise Refused(f"{name} cannot hold for one action only; use set")
+    return replace(choice, stats=choice.stats | stats)
+
+
+def as_typed(stats: Stats) -> str:
+    return " ".join(f"{name}={text}" for name, text in all_written(stats).items())

@@ -1,0 +1,1 @@
+"""Exact odds, worked out over every way that the dice can fall."""

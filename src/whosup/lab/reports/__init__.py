@@ -1,0 +1,1 @@
+"""What the lab found, as findings, tables and charts."""

@@ -1,0 +1,133 @@
+"""A report as a file: PNG, SVG, one self-contained HTML page, or CSV."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Literal
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from whosup.errors import Refused
+from whosup.files.spreadsheet import csv_bytes
+from whosup.lab import need
+from whosup.lab.reports import charts
+from whosup.lab.reports.report import Report, Spec
+
+Theme = Literal["light", "dark", "page"]
+"""With "page", a chart takes the colour of the text around it, and so suits both."""
+
+KINDS = (".png", ".svg", ".html", ".csv")
+_WIDTH = 560
+_INK = {"light": ("#20242c", "#ffffff"), "dark": ("#ece8df", "#1b212b"), "page": ("currentColor", None)}
+
+
+def _themed(spec: Spec, theme: Theme, width: int = _WIDTH) -> Spec:
+    ink, paper = _INK[theme]
+    words = {
+        "labelColor": ink,
+        "titleColor": ink,
+        "labelFontSize": 12,
+        "titleFontSize": 12,
+        "titleFontWeight": 400,
+    }
+    lines = {"gridColor": "#888", "gridOpacity": 0.25, "domainColor": "#888", "tickColor": "#888"}
+    config = {
+        "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+        "view": {"stroke": None},
+        "title": {"color": ink, "subtitleColor": ink, "anchor": "start", "fontSize": 15, "offset": 10},
+        "axis": words | lines | {"labelLimit": 170, "titleLimit": width - 110},
+        "legend": words
+        | {
+            "orient": "bottom",
+            "labelLimit": 190,
+            "symbolSize": 160,
+            "gradientLength": 160,
+        },
+        "text": {"color": ink, "fontSize": 12},
+        "rule": {"color": ink},
+        "concat": {"spacing": 36},
+        "aria": False,
+    }
+    return spec | {
+        "background": paper or "transparent",
+        "config": config,
+        "padding": 4 if paper is None else 20,
+    }
+
+
+def _converter() -> Any:
+    need("vl_convert", "a chart")
+    import vl_convert
+
+    return vl_convert
+
+
+def inline_svg(chart: Spec, width: int = _WIDTH) -> Markup:
+    """To put in a page. It has no style attribute, which a Content-Security-Policy would block."""
+    size = {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
+    svg = _converter().vegalite_to_svg(
+        _themed(charts.fitted(chart, width) | size, "page", width), allowed_base_urls=[]
+    )
+    # Vega escapes quotes in attributes but not in text, so only tags are touched. The chart is one
+    # image, so its parts need no roles.
+    unwanted = re.compile(r' (?:style|role|aria-roledescription)="[^"]*"')
+    svg = re.sub(r"<[^>]*>", lambda tag: unwanted.sub("", tag[0]), svg)
+    return Markup(svg).replace(
+        Markup("<svg "), Markup('<svg role="img" aria-label="{}" ').format(chart["title"]["text"]), 1
+    )
+
+
+def _sheet(report: Report) -> Spec:
+    """Every chart, one under another. The warnings go with them, since a picture is passed on alone."""
+    own = dict.fromkeys(("color", "shape", "strokeDash", "yOffset"), "independent")
+    said = [*report.findings, *(f"Warning: {warning}" for warning in report.warnings)]
+    title = {"text": charts.wrapped(report.title, 58), "subtitle": charts.wrapped(said, 100)}
+    return {
+        "title": title
+        | {
+            "fontSize": 20,
+            "subtitleFontSize": 13,
+            "subtitleLineHeight": 18,
+            "subtitlePadding": 8,
+            "offset": 20,
+        },
+        "vconcat": [charts.fitted(chart, _WIDTH) | {"width": _WIDTH} for chart in report.charts],
+        "resolve": {"scale": own},
+    }
+
+
+def _rows(report: Report) -> Iterator[Sequence[object]]:
+    for place, table in enumerate(report.tables):
+        # The first table starts on the first row, as programs expect.
+        yield from ([], [table.title]) if place else ()
+        yield [column.heading for column in table.columns]
+        yield from (
+            [float(cell) if isinstance(cell, Fraction) else cell for cell in row] for row in table.rows
+        )
+
+
+def html(report: Report, template: str = "report.html", width: int = _WIDTH) -> str:
+    environment = Environment(loader=PackageLoader("whosup.lab.reports"), autoescape=True, trim_blocks=True)
+    return environment.get_template(template).render(
+        report=report, charts=[inline_svg(c, width) for c in report.charts]
+    )
+
+
+def check_kind(path: Path) -> None:
+    if path.suffix.casefold() not in KINDS:
+        raise Refused(f"a report's name ends in {', '.join(KINDS)}", str(path))
+    if path.suffix.casefold() != ".csv":
+        need("vl_convert", "a chart")
+
+
+def published(report: Report, kind: str, theme: Theme = "light") -> bytes:
+    if kind == ".csv":
+        return csv_bytes(_rows(report))
+    if kind == ".html":
+        return html(report).encode()
+    spec = _themed(_sheet(report), theme)
+    if kind == ".svg":
+        return str(_converter().vegalite_to_svg(spec, allowed_base_urls=[])).encode()
+    return bytes(_converter().vegalite_to_png(spec, scale=2, allowed_base_urls=[]))

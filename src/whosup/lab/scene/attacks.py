@@ -1,0 +1,73 @@
+"""What an action does when nobody plays it: one attack, by the stats hit, deals and target."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+
+from whosup.engine.board import Env
+from whosup.engine.state import Choice
+from whosup.errors import Refused
+from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, mixture, summed
+from whosup.formula.link import Formula
+from whosup.formula.ranges import range_within
+from whosup.formula.tree import Number
+from whosup.lab.scene.lineup import Entrant
+from whosup.rules.rule import Rule
+
+
+class DiceBudget(Budget):
+    """For dice that are drawn from a table of all their outcomes."""
+
+    def spend(self, steps: float, what: str, bits: float = 0, floats: float = inf) -> None:
+        try:
+            super().spend(steps, what, bits)
+        except TooMuchWork:
+            raise TooMuchWork(f"{what} gives too many outcomes to play; use fewer or smaller dice") from None
+
+
+@dataclass(frozen=True)
+class Attack:
+    hit: Formula | None
+    """None always hits."""
+    deals: Formula | None
+    """None does no harm."""
+    target: str
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        return frozenset().union(*(formula.reads for formula in (self.hit, self.deals) if formula))
+
+    def damage(self, own: Env, target: Env) -> Weights[int]:
+        """With a miss as 0, in rising order."""
+        env = own | {f"target.{name}": value for name, value in target.items()}
+
+        def rolled(formula: Formula | None, otherwise: int) -> Weights[int]:
+            try:
+                return distribution(formula.tree, env, DiceBudget()) if formula else {otherwise: 1}
+            except TooMuchWork:
+                raise
+            except Refused as error:
+                raise formula.fault(error, env) if formula else error from None
+
+        hits = summed((bool(value), ways) for value, ways in rolled(self.hit, 1).items())
+        dealt = summed((max(0, value), ways) for value, ways in rolled(self.deals, 0).items())
+        return dict(sorted(mixture((ways, dealt if hit else {0: 1}) for hit, ways in hits.items()).items()))
+
+
+def attack_of(rule: Rule, entrant: Entrant, choice: Choice) -> Attack:
+    stats = entrant.stats | choice.stats
+    if stats.get("hp") is None:
+        raise Refused(f"{entrant.name} needs hp= to fight")
+    hit, deals = (
+        rule.attack_formula(name, str(stats[name])) if stats.get(name) else None for name in ("hit", "deals")
+    )
+    if hit and (range_within(hit.tree) or (isinstance(hit.tree, Number) and hit.tree.number not in (0, 1))):
+        raise Refused(f'{entrant.name} has hit={stats["hit"]}; write it like hit=50% or hit="d20 >= 11"')
+    if deals and (found := range_within(deals.tree)):
+        raise Refused(f"{entrant.name} has deals={stats['deals']}, but {found}; {found.advice}")
+    return Attack(hit, deals, str(stats.get("target") or "random"))
+
+
+def surprise_damage(rule: Rule, own: Env, dealt: int) -> int:
+    """What a blow does to someone unaware."""
+    return max(0, rule.surprise_attack(own | {"damage": dealt})) if rule.surprise_attack and dealt else dealt

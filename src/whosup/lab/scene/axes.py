@@ -1,0 +1,95 @@
+"""A setting or a stat, and the values to try for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from whosup.engine.draft import Draft
+from whosup.engine.parse_stats import read_stats
+from whosup.engine.state import Combatant, State, Stats
+from whosup.errors import Refused, quoted, unknown
+from whosup.lab.scene.lineup import Lineup, refuse_ranges
+from whosup.rules.fields import is_whole, whole
+from whosup.rules.rule import require
+from whosup.text import name_key
+
+TRIAL_LIMIT = 3000
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    who: frozenset[int] | None
+    """The ids of the combatants whose stat it is. None for a setting."""
+    key: str
+    values: Sequence[str]
+
+    def applied(self, lineup: Lineup, value: str) -> Lineup:
+        if self.who is None:
+            return lineup.with_settings({self.key: value})
+        refuse_ranges(lineup.rule, {self.key: value})
+        stats, rolled_from = read_stats(Draft(lineup.rule, State(), 0), {self.key: value}, self.label)
+        stats |= {"max_hp": stats["hp"]} if "hp" in stats else {}
+
+        def changed(member: Combatant) -> Combatant:
+            dice = {
+                name: text for name, text in member.rolled_from.items() if name not in stats
+            } | rolled_from
+            now: Stats = {name: given for name, given in (member.given | stats).items() if given is not None}
+            if lineup.rule.is_down(now):
+                raise Refused(f"with {self.label}={value}, {member.name} is down before the fight starts")
+            return replace(member, given=now, rolled_from=dice)
+
+        who = self.who
+        entrants = (
+            replace(e, members=tuple(changed(m) if m.id in who else m for m in e.members))
+            for e in lineup.entrants
+        )
+        return replace(lineup, entrants=tuple(entrants))
+
+
+def _ids(lineup: Lineup, name: str) -> frozenset[int]:
+    called = [
+        (word, m.id) for e in lineup.entrants for m in e.members for word in (m.name, e.name, e.side, "all")
+    ]
+    if found := frozenset(id for word, id in called if name_key(word) == name_key(name)):
+        return found
+    raise unknown("combatant or side", name, (word for word, _ in called))
+
+
+def too_many(trials: int) -> Refused:
+    return Refused(
+        f"that is {trials:,} trials, and the limit is {TRIAL_LIMIT:,}; step by more, as in 10..60..5"
+    )
+
+
+def read_range(text: str) -> tuple[str, list[str]]:
+    """base=10..60, base=10..60..5 or lands=start,end, as the name and each value."""
+    name, equals, values = text.partition("=")
+    if not (equals and values):
+        raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
+    if ".." not in values:
+        return name.strip(), [value.strip() for value in values.split(",")]
+    low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
+    if low > high or step < 1:
+        raise Refused(f"{quoted(text)} must rise")
+    if len(run := range(low, high + 1, step)) > TRIAL_LIMIT:
+        raise too_many(len(run))
+    return name.strip(), list(map(str, run))
+
+
+def read_axis(lineup: Lineup, text: str) -> Axis:
+    """price=1..5 for a setting; Dwarf.hp=1d8,2d8 or party.tactic=never,bonus for a stat."""
+    label, values = read_range(text)
+    name, dot, key = label.rpartition(".")
+    if not dot:
+        return Axis(label, None, require("setting", lineup.rule.settings, key).name, values)
+    key = require("stat", lineup.rule.stats, key).name
+    if key in ("side", "does"):
+        raise Refused(f"{key} cannot be swept; run it once for each")
+    return Axis(label, _ids(lineup, name), key, values)
+
+
+def plotted(values: Sequence[str]) -> dict[str, int | str]:
+    """Where each lies along a chart: at its number, if every one is a number."""
+    numbered = all(map(is_whole, values))
+    return {value: whole(value, "a value") if numbered else value for value in values}

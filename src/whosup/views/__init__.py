@@ -1,0 +1,1 @@
+"""What each viewer is shown: the order, the log, previews of actions, and the words for them."""

@@ -1,0 +1,42 @@
+"""The turns and stops to come, as far as they are known."""
+
+from collections import Counter
+from collections.abc import Iterator
+from heapq import merge
+from itertools import islice, takewhile, tee
+
+from whosup.engine.board import Board
+from whosup.engine.clocks.base import Step
+from whosup.engine.state import Slot
+
+_MOST = 120
+
+
+def forecast(board: Board, slots: list[Slot]) -> list[Step]:
+    """What these slots have to come, in order."""
+    slots = list(filter(board.stands, slots))
+    # Only the soonest can be among the first steps, so a crowd costs little more than a sort.
+    due = sorted((slot for slot in slots if slot.due), key=lambda slot: slot.due or ())[:_MOST]
+    steps = list(islice(merge(*(_shared(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
+    if len(steps) < _MOST:
+        steps += [step._replace(next_round=True) for step in board.clock.next_round(board, slots)][
+            : _MOST - len(steps)
+        ]
+    sharing = Counter((step.next_round, step.rank.untied) for step in steps if step.number is not None)
+    known = len([*takewhile(lambda step: step.kind != "roll", steps)]) if board.now.phase == "turns" else 0
+    return [
+        step._replace(
+            tied=step.number is not None and sharing[step.next_round, step.rank.untied] > 1,
+            sure=step.sure and place < known,
+        )
+        for place, step in enumerate(steps)
+    ]
+
+
+def _shared(board: Board, slot: Slot) -> Iterator[Step]:
+    """Each viewer reads a copy of one iterator, so a step is worked out once, and only if it is reached."""
+    if slot.owed and slot.due:
+        return iter([Step(slot.id, slot.due, None, "roll", slot.why)])
+    kept = board.once(("steps", slot.id), lambda: [board.clock.steps(board, slot)])
+    kept[0], copy = tee(kept[0])
+    return copy

@@ -1,0 +1,54 @@
+"""What each action of whoever is up would do. Nothing here draws a die or changes the fight."""
+
+from dataclasses import dataclass
+
+from whosup.engine.board import Board
+from whosup.engine.clocks.waits import Bidding
+from whosup.engine.state import Choice, Slot
+from whosup.engine.viewer import Viewer
+from whosup.errors import Refused
+from whosup.views.view import Owed
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    about: str
+    result: str
+    usual: bool
+    dice: Owed | None
+    """The real dice that would be rolled for the action."""
+
+
+def choices(board: Board, slot: Slot) -> list[Choice]:
+    """A slot's actions, with the usual one as it was last taken or declared."""
+    usual = board.usual_choice(slot)
+    return [usual if own.label == usual.label else own for own in board.choices(slot)]
+
+
+def options(board: Board, slot: Slot) -> list[Option]:
+    """A slot has options only while it is up."""
+
+    def work() -> list[Option]:
+        return [option(board, slot, choice) for choice in choices(board, slot)]
+
+    return board.once(("options", slot.id), work) if board.now.up and board.now.up.slot == slot.id else []
+
+
+def bidding(board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
+    return wait.bidding(board, viewer, slot) if (wait := board.clock.wait(board)) else None
+
+
+def option(board: Board, slot: Slot, choice: Choice) -> Option:
+    try:
+        result, pool = board.clock.preview(board, slot, choice)
+    except Refused as error:
+        result, pool = error.cause, None
+    dice = Owed.of(pool) if pool and board.stat(board.lead(slot), "real") and not slot.queue else None
+    return Option(
+        choice.label,
+        board.rule.actions[choice.action].about,
+        result,
+        choice == board.usual_choice(slot),
+        dice,
+    )

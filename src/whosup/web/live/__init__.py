@@ -1,0 +1,1 @@
+"""Keeping every screen up to date: drawing its regions, and sending those that changed."""

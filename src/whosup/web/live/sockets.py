@@ -1,0 +1,54 @@
+"""One WebSocket a page. It carries pictures out, and only a heartbeat in."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+from fastapi import HTTPException, WebSocket, WebSocketDisconnect
+
+from whosup.web.live.broadcast import Broadcaster, Screen
+from whosup.web.live.render import SHUT_OUT, Regions, Watching
+
+SCREEN_LIMIT = 500
+_PHONE_SCREEN_LIMIT = 10
+_SILENCE_SECONDS = 75
+"""A tab in the background may run its timers only once a minute."""
+_BEAT_SECONDS = 0.2
+
+
+async def first_picture(live: Broadcaster, watching: Watching) -> Regions:
+    return await live.read(lambda room: live.renderer.render(live.watchers, watching)[watching])
+
+
+async def keep_live(socket: WebSocket, live: Broadcaster, watching: Watching) -> None:
+    same, everyone = live.count(watching)
+    # The GM always gets in, and no one phone can fill the table.
+    if (
+        watching.kind != "gm"
+        and watching.key != "gm"
+        and (same >= _PHONE_SCREEN_LIMIT or everyone >= SCREEN_LIMIT)
+    ):
+        raise HTTPException(429, "too many screens are open")
+    with live.connected(watching) as screen:
+        await socket.accept()
+        tasks = [asyncio.create_task(_show(socket, screen)), asyncio.create_task(_listen(socket))]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+
+async def _show(socket: WebSocket, screen: Screen) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):
+        while True:
+            await socket.send_text(json.dumps(changes := await screen.changes()))
+            if changes == SHUT_OUT:
+                return
+
+
+async def _listen(socket: WebSocket) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):
+        while (await asyncio.wait_for(socket.receive(), _SILENCE_SECONDS))["type"] == "websocket.receive":
+            await socket.send_text("{}")
+            await asyncio.sleep(_BEAT_SECONDS)

@@ -1,0 +1,101 @@
+"""The pages on rules say all that there is, and their examples work."""
+
+import re
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import pytest
+
+from whosup import Fight
+from whosup.engine.loading import load
+from whosup.errors import Refused
+from whosup.formula.grammar import KEYWORDS
+from whosup.rules.declared import INPUTS
+from whosup.rules.fields import COMMON_SETTINGS, COMMON_STATS
+from whosup.rules.model import RuleFile, Section
+from whosup.rules.reading import builtin_names, builtin_text
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+
+
+def in_code_font(text):
+    """Words that are a code span, or begin one as `word=value` does."""
+    spans = re.findall(r"`([^`\n]+)`", text)
+    return {span.partition("=")[0].strip() for span in spans}
+
+
+def reference_parts():
+    """The reference's text under each heading; a section's heading gives its key."""
+    parts = (part.partition("\n") for part in page("rule-reference.md").split("\n## "))
+    return {heading.strip("`[]").removesuffix(".NAME"): text for heading, _, text in parts}
+
+
+@pytest.mark.parametrize("key", RuleFile.model_fields)
+def test_the_reference_has_every_key_and_choice_under_its_section(key):
+    parts, kinds = reference_parts(), get_args(RuleFile.model_fields[key].annotation)
+    assert key in parts or key in in_code_font(parts["Top of the file"])
+    for section in (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section)):
+        notes = [field.annotation for field in section.model_fields.values()]
+        choices = {f'"{word}"' for note in notes if get_origin(note) is Literal for word in get_args(note)}
+        assert {*section.model_fields, *choices} - in_code_font(parts[key]) == set()
+
+
+def test_the_reference_has_every_word_that_a_formula_may_use():
+    words = {*KEYWORDS, *INPUTS, *COMMON_STATS, *COMMON_SETTINGS}
+    assert words - in_code_font(page("rule-reference.md")) == set()
+
+
+def test_the_rules_in_the_reference_load():
+    titles = [load(text, "example").file.title for text in blocks("rule-reference.md", "toml")]
+    assert titles == ["d20, high first", "Every ten", "Swing and recover"]
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_the_rules_page_has_every_setting_stat_and_action(name):
+    rule = load(builtin_text(name), name)
+    words = {name, *rule.settings, *rule.file.stats, *rule.actions, *rule.reactions}
+    assert words - in_code_font(page("rules.md")) == set()
+
+
+def pieces(text):
+    """A rule file's top lines by their key, and its sections by their heading."""
+    top, *sections = re.split(r"^(?=\[)", text, flags=re.MULTILINE)
+    keys = {row.partition(" = ")[0]: row for row in top.splitlines(keepends=True)}
+    return keys, {section.partition("\n")[0]: section for section in sections}
+
+
+def guide_steps():
+    """The reader's file after each step of the guide."""
+    copied = re.search(r"rules show (\S+) > mine.toml", page("writing-a-rule.md"))[1]
+    keys, sections = pieces(builtin_text(copied))
+    for snippet in blocks("writing-a-rule.md", "toml"):
+        new_keys, new_sections = pieces(snippet)
+        keys, sections = keys | new_keys, sections | new_sections
+        yield "".join([*keys.values(), *sections.values()])
+
+
+def test_every_step_of_the_guide_leaves_a_rule_that_loads():
+    assert {load(text, "mine").file.title for text in guide_steps()} == {"Quick and the dead"}
+
+
+def test_the_guides_mistake_gets_the_message_that_it_shows():
+    with pytest.raises(Refused) as caught:
+        load(list(guide_steps())[1].replace("if advantage", "if advantge"), "mine", "mine.toml")
+    assert blocks("writing-a-rule.md", "text") == [f"{caught.value}\n"]
+
+
+def test_the_guides_fight_goes_as_its_table_says(tmp_path):
+    (tmp_path / "mine.toml").write_text(list(guide_steps())[-1], encoding="utf-8")
+    (tmp_path / "trial.fight").write_text(blocks("writing-a-rule.md", "fight")[0], encoding="utf-8")
+    with Fight(home=tmp_path) as fight:
+        fight.play_file(tmp_path / "trial.fight")
+        turns = [(turn["who"], str(turn["score"])) for turn in fight.summary()["turns"]]
+    assert turns == re.findall(r"^\| \d \| (\w+) \| (\d+) \|", page("writing-a-rule.md"), re.MULTILINE)
