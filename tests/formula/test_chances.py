@@ -52,6 +52,12 @@ def leaf(rng):
             lambda: (f"{count}d{sides}", count @ die),
             lambda: (f"{count}d{sides}kh{keep}", die.pool(count).highest(keep).sum()),
             lambda: (f"{count}d{sides}kl{keep}", die.pool(count).lowest(keep).sum()),
+            lambda: (f"{count}d{sides}dl{keep}", die.pool(count).highest(max(0, count - keep)).sum()),
+            lambda: (f"{count}d{sides}cs>={keep}", count @ die.map(lambda face: int(face >= keep))),
+            lambda: (
+                f"{count}d[-1,0,0,3]kl{keep}",
+                icepool.Die([-1, 0, 0, 3]).pool(count).lowest(keep).sum(),
+            ),
             lambda: (f"(d3 - 1)d{sides}", (icepool.d(3) - 1) @ die),
             lambda: ("(level)d(d4)", icepool.d4.map(lambda n: 2 @ icepool.d(n))),
             lambda: (f"(d4)d{sides}kh2", icepool.d4.map(lambda n: die.pool(n).highest(2).sum())),

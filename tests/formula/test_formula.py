@@ -156,7 +156,7 @@ def test_a_condition_gives_the_parts_that_decided_it(text, why):
         ("2 x dex", "multiply with *"),
         ("dice d6", "goes in brackets"),
         ("1 < dex < 9", "join two comparisons"),
-        ("2d6!", 'from "!" on'),
+        ("2d6?", 'from "?" on'),
         ("__import__('os')", "cannot be read"),
         ("dexx", 'did you mean "dex"'),
         ("ajust(3)", 'did you mean "adjust"'),

@@ -9,7 +9,7 @@ from whosup.engine.board import Board
 from whosup.engine.events import Audience, Event, Line, Taken
 from whosup.engine.records import NO_RECORDS, TABLES, Records, changes_between
 from whosup.engine.state import COMBATANTS, NOW, SLOTS, Combatant, Slot, State
-from whosup.formula.dice import Die
+from whosup.formula.die import Die
 from whosup.rules.rule import Rule
 from whosup.text import name_key
 

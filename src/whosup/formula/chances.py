@@ -10,7 +10,8 @@ from typing import TypeVar
 from whosup.errors import Refused
 from whosup.formula import tree
 from whosup.formula.dice import check_pool
-from whosup.formula.tree import Env, Node
+from whosup.formula.die import weights_of_one
+from whosup.formula.tree import PLAIN, Env, Node
 
 _K = TypeVar("_K", bound=Hashable)
 Weights = Mapping[_K, int]
@@ -145,34 +146,56 @@ def _pools(node: tree.Dice, counts: Weights[int], sizes: Weights[int], budget: B
     what, bits = f"{max(counts)}d{max(sizes)}", max(counts) * max(sizes).bit_length()
     budget.spend(100 * len(counts) * len(sizes), what)
     pools = [(a * b, dice, sides) for dice, a in counts.items() for sides, b in sizes.items()]
-    budget.spend(sum(_steps(dice, sides, node.keep) for _, dice, sides in pools), what, bits)
-    parts = [(ways, _dice(node, dice, sides)) for ways, dice, sides in pools]
+    if node.style != PLAIN:
+        parts = [(ways, _styled(node, dice, sides, budget)) for ways, dice, sides in pools]
+    else:
+        budget.spend(sum(_steps(dice, sides, node.kept(dice)) for _, dice, sides in pools), what, bits)
+        parts = [(ways, _plain(node, dice, sides)) for ways, dice, sides in pools]
     return parts[0][1] if len(parts) == 1 else _paid_mixture(parts, budget)
 
 
-def _steps(dice: int, sides: int, keep: int | None) -> int:
-    if keep is None or keep >= dice:
+def _steps(dice: int, sides: int, keep: int) -> int:
+    if keep == dice:
         return 2 * dice * sides * (sides + 5) if dice > 1 else sides
     return sides * keep * (keep * keep * sides + 10 * dice)
 
 
-def _dice(node: tree.Dice, dice: int, sides: int) -> Weights[int]:
-    if node.keep is None or node.keep >= dice:
+def _plain(node: tree.Dice, dice: int, sides: int) -> Weights[int]:
+    if node.kept(dice) == dice:
         return dict(enumerate([1] * sides if dice == 1 else power([1] * sides, dice), dice))
-    best = _highest(dice, sides, node.keep)
-    return {node.keep * (sides + 1) - total: ways for total, ways in best.items()} if node.lowest else best
+    return _kept(node, dice, dict.fromkeys(range(1, sides + 1), 1))
 
 
-def _highest(dice: int, sides: int, keep: int) -> Weights[int]:
-    """Deal out the faces from the top. Once enough dice are kept, the rest may show anything lower."""
+def _styled(node: tree.Dice, dice: int, sides: int, budget: Budget) -> Weights[int]:
+    """Dice whose faces are not equally likely, or do not run from 1 upward."""
+    what = f"rolling {dice} such dice"
+    budget.spend(100 * sides, what)
+    die, keep = weights_of_one(node.style, sides), node.kept(dice)
+    bits = dice * sum(die.values()).bit_length()
+    if keep < dice:
+        span = min(max(die) - min(die) + 1, len(die) ** keep)
+        budget.spend(len(die) * keep * (keep * keep * span + 10 * dice), what, bits)
+        return _kept(node, dice, die)
+    total: Weights[int] = {0: 1}
+    for _ in range(dice):
+        total = paired(total, die, operator.add, budget)
+    return total
+
+
+def _kept(node: tree.Dice, dice: int, die: Weights[int]) -> Weights[int]:
+    """Deal out the faces, the best first. Once enough dice are kept, the rest may show anything worse."""
+    if not (keep := node.kept(dice)):
+        return {0: 1}
     done: Counter[int] = Counter()
     placed: list[Counter[int]] = [Counter({0: 1}), *(Counter() for _ in range(keep - 1))]
-    for face in range(sides, 0, -1):
+    worse = sum(die.values())
+    for face, weight in sorted(die.items(), reverse=not node.lowest):
+        worse -= weight
         for used in reversed(range(keep)):
             left, needed = dice - used, keep - used
-            fills = sum(comb(left, n) * (face - 1) ** (left - n) for n in range(needed, left + 1))
+            fills = sum(comb(left, n) * weight**n * worse ** (left - n) for n in range(needed, left + 1))
             for total, ways in placed[used].items():
                 done[total + needed * face] += ways * fills
                 for n in range(1, needed):
-                    placed[used + n][total + n * face] += ways * comb(left, n)
+                    placed[used + n][total + n * face] += ways * comb(left, n) * weight**n
     return done

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from whosup.formula import tree
 from whosup.formula.tree import Env, Node
+from whosup.text import plural
 
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 _VERDICTS = {
@@ -15,10 +16,15 @@ _VERDICTS = {
     "!=": ("is", "is not"),
 }
 _FACES_SHOWN = 20
+_NAMED = (tree.Name, tree.Named, tree.Given, tree.LookUp)
 
 
 def signed(value: int) -> str:
     return str(value).replace("-", "−")
+
+
+def _spoken(name: str) -> str:
+    return name.removeprefix(tree.SUPPLIED).replace("_", " ")
 
 
 def explain(node: Node, env: Env, rolls: Mapping[str, str] | None = None) -> str:
@@ -41,16 +47,16 @@ def notation(node: Node) -> str:
     match node:
         case tree.Number():
             return str(node.number)
-        case tree.Name():
-            return node.name
+        case tree.Name() | tree.Given():
+            return node.name.removeprefix(tree.SUPPLIED)
         case tree.IsWord():
-            return f"{node.name} == '{node.word}'"
+            return f"{node.name.removeprefix(tree.SUPPLIED)} == '{node.word}'"
         case tree.Dice():
             count, sides = (
                 notation(p) if isinstance(p, tree.Number) else f"({notation(p)})" for p in node.parts
             )
-            keep = "" if node.keep is None else f"k{'l' if node.lowest else 'h'}{node.keep}"
-            return f"{count}d{sides}{keep}"
+            die = f"[{node.style.faces.name}]" if node.style.faces else sides
+            return f"{count}d{die}{node.modifiers}"
         case tree.Named():
             return notation(node.parts[0])
         case tree.Call() | tree.LookUp():
@@ -84,7 +90,9 @@ class _Working:
                 return self.sum(rest)
             return f"{self.sum(rest)}, {'raised' if node.name == 'max' else 'cut'} to {self.part(limit)}"
         text, total = self.part(node), signed(value)
-        single = isinstance(node, tree.Name | tree.Named | tree.LookUp) and text.endswith(f" {total}")
+        single = isinstance(node, tree.Name | tree.Named | tree.Given | tree.LookUp) and text.endswith(
+            f" {total}"
+        )
         return text if single or text in (total, f"[{total}]") else f"{text} = {total}"
 
     def _weight(self, node: Node) -> tuple[int, int]:
@@ -95,6 +103,8 @@ class _Working:
         """Take the branch that applies, and look inside a name that hides a roll."""
         if isinstance(node, tree.If):
             return self._opened(node.branch(self.env), top)
+        if isinstance(node, tree.Given) and not node.is_given(self.env) and node.parts[0].parts:
+            return self._opened(node.parts[0], top)
         if isinstance(node, tree.Named) and node.parts[0].parts:
             inner = node.parts[0]
             if top or tree.reads(inner) & self.rolls.keys() or self._has_faces(inner):
@@ -109,8 +119,8 @@ class _Working:
         match node:
             case tree.Name() if node.name in self.rolls:
                 return self.rolls[node.name]
-            case tree.Name() | tree.Named() | tree.LookUp():
-                return f"{node.name.replace('_', ' ')} {signed(node.value(self.env))}"
+            case tree.Name() | tree.Named() | tree.Given() | tree.LookUp():
+                return f"{_spoken(node.name)} {signed(node.value(self.env))}"
             case tree.Thrown():
                 return self._faces(node)
             case tree.Chain():
@@ -125,10 +135,12 @@ class _Working:
         return signed(node.value(self.env))
 
     def _faces(self, node: tree.Thrown) -> str:
+        total = node.value({})
         if len(node.kept) + len(node.dropped) > _FACES_SHOWN:
-            return f"[{sum(node.kept)} on {len(node.kept)} dice]"
-        dropped = f"; not {', '.join(map(str, node.dropped))}" if node.dropped else ""
-        return f"[{', '.join(map(str, node.kept)) or 0}{dropped}]"
+            return f"[{total} on {len(node.kept)} dice]"
+        kept, dropped = (", ".join(die.shown for die in dice) for dice in (node.kept, node.dropped))
+        hits = f": {plural(total, 'hit')}" if node.counts_hits else ""
+        return f"[{kept or 0}{dropped and f'; not {dropped}'}{hits}]"
 
     def _chain(self, node: tree.Chain, within: str) -> str:
         adds = node.signs[0] in "+-"
@@ -158,7 +170,7 @@ class _Working:
             case tree.Compare():
                 return f" {_VERDICTS[node.sign][holds]} ".join(map(self.part, node.parts))
             case tree.IsWord():
-                return f"{node.name} is {self.env[node.name]}"
-            case tree.Name() | tree.Named():
-                return f"{node.name.replace('_', ' ')}: {'yes' if holds else 'no'}"
+                return f"{_spoken(node.name)} is {self.env.get(node.name) or 'none'}"
+            case tree.Name() | tree.Named() | tree.Given():
+                return f"{_spoken(node.name)}: {'yes' if holds else 'no'}"
         return self.sum(node)

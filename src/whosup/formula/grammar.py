@@ -1,6 +1,7 @@
 """From a formula's text to its tree."""
 
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate
 
@@ -15,6 +16,8 @@ from whosup.text import plain
 LENGTH_LIMIT = 1000
 LEVEL_LIMIT = 50
 KEYWORDS = frozenset({"if", "then", "else", "and", "or", "not", "yes", "no", "min", "max"})
+
+_MODIFIER = r"(?:k[hl]?[0-9]*|d[hl][0-9]*|r[ro]?(?:<=?|=)?[0-9]+|cs(?:[<>]=?|=)[0-9]+|!(?!=(?!=)))"
 
 _GRAMMAR = r"""
 ?start: formula
@@ -38,15 +41,17 @@ _GRAMMAR = r"""
      | NAME -> name
      | NAME "(" formula ("," formula)* ")" -> call
      | "(" formula ")"
-     | [pool] die [KEEP] -> dice
+     | [pool] die [MODIFIERS] -> dice
 ?pool: NUMBER -> whole
      | "(" formula ")"
 ?die: DIE -> sides
     | _OPEN_DIE formula ")"
+    | FACES -> faces
 
-DIE.3: /d([0-9]+|%)(?=k[hl]?[0-9]*\b|\W|$)/
+DIE.3: /d([0-9]+|%)(?=<modifier>+(?!\w)|\W|$)/
 _OPEN_DIE.3: /d\(/
-KEEP.3: /(?<=[0-9%)])k[hl]?[0-9]*\b/
+FACES.3: /d\[[^\]]*\]/
+MODIFIERS.3: /(?<=[0-9%)\]])<modifier>+(?!\w)/
 CHANCE.2: /[0-9]+(\.[0-9])?\s*%/
 NUMBER: /[0-9]+/
 NAME: /[^\W\d]\w*(\.[^\W\d]\w*)?/
@@ -56,7 +61,7 @@ PLUS: "+"
 MINUS: "-"
 TIMES: /[*\/]/
 %ignore /\s+/
-"""
+""".replace("<modifier>", _MODIFIER)
 _SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
 _HINTS = {
     r"[.,]\d": "numbers are whole, so write 1.5 as 3 / 2",
@@ -65,6 +70,22 @@ _HINTS = {
     r"d[\d%]": "a number of dice that is not a plain number goes in brackets, like (level)d6",
     r"[<>]": "join two comparisons with and",
 }
+
+
+def _modified(dice: tree.Dice, modifier: str) -> tree.Dice:
+    word, sign, digits = re.findall(r"([a-z!]+)([<>=]*)([0-9]*)", modifier)[0]
+    amount = int(digits or 1)
+    test = tree.FaceTest(sign if sign.strip("=") else "==", amount)
+    if word[0] == "k":
+        if amount < 1:
+            raise Refused("at least 1 die must be kept")
+        return replace(dice, keep=amount, lowest=word == "kl")
+    if word[0] == "d":
+        return replace(dice, drop=amount, lowest=word == "dh")
+    if word[0] == "r":
+        return replace(dice, style=replace(dice.style, reroll=test, until_it_holds=word == "rr"))
+    style = replace(dice.style, explodes=True) if word == "!" else replace(dice.style, hits=test)
+    return replace(dice, style=style)
 
 
 @v_args(inline=True)
@@ -96,14 +117,25 @@ class _Build(Transformer[Token, Node]):
     def sides(self, die: str) -> Node:
         return number(100 if die == "d%" else int(die[1:]))
 
-    def dice(self, pool: Node | None, sides: Node, keep: str | None) -> Node:
+    def faces(self, written: str) -> tree.Faces:
+        inside = written[2:-1].strip()
+        if inside.isidentifier():
+            return tree.Faces(inside)
+        if not re.fullmatch(r"[-+]?[0-9]{1,6}(\s*,\s*[-+]?[0-9]{1,6})*", inside):
+            raise Refused(f"{quoted(written)} should list whole numbers, like d[0,0,1,2], or name a die")
+        values = tuple(map(int, inside.split(",")))
+        return tree.Faces(",".join(map(str, values)), values, tuple(map(str, values)))
+
+    def dice(self, pool: Node | None, die: Node | tree.Faces, modifiers: str | None) -> Node:
+        faces, sides = (None, die) if isinstance(die, Node) else (die, number(len(die.values) or 1))
         parts = (pool or number(1), sides)
         check_pool(*(part.number if isinstance(part, tree.Number) else 1 for part in parts))
-        if keep is None:
-            return tree.Dice(parts)
-        if (kept := int(keep.lstrip("khl") or 1)) < 1:
-            raise Refused("at least 1 die must be kept")
-        return tree.Dice(parts, kept, lowest="l" in keep)
+        dice, kinds = tree.Dice(parts, style=tree.Style(faces), modifiers=str(modifiers or "")), set[str]()
+        for modifier in re.findall(_MODIFIER, dice.modifiers):
+            if (kind := modifier[0].replace("d", "k")) in kinds:
+                raise Refused(f"{quoted(dice.modifiers)} keeps, rerolls, explodes or counts hits twice")
+            dice, kinds = _modified(dice, modifier), kinds | {kind}
+        return dice
 
     def minus(self, _: str, part: Node) -> Node:
         return number(-part.number) if isinstance(part, tree.Number) else tree.Minus((part,))

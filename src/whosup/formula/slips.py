@@ -8,6 +8,7 @@ from math import inf
 from whosup.errors import Refused
 from whosup.formula import tree
 from whosup.formula.dice import totals
+from whosup.formula.die import EXPLOSION_LIMIT
 from whosup.formula.explain import notation
 from whosup.formula.ranges import range_within
 from whosup.formula.tree import Node
@@ -47,9 +48,9 @@ def _as_written(node: Node) -> Node:
 def _pool_advice(node: tree.Compare) -> str:
     match node.parts:
         case (tree.Dice(parts=(count, tree.Number(number=sides))), tree.Number(number=goal)):
-            if count != tree.number(1) and goal <= sides:
-                one = f"(d{sides} {node.sign} {goal})"
-                return f"; it tests the total, so to count successes, add up one {one} for each die"
+            if count != tree.number(1) and goal <= sides and node.sign != "!=":
+                hits = f"{notation(node.parts[0])}cs{node.sign.replace('==', '=')}{goal}"
+                return f"; it tests the total, so to count successes, write {hits}"
     return ""
 
 
@@ -70,7 +71,7 @@ def _fixed_answer(node: tree.Compare, limits: Limits) -> bool | None:
 
 
 def _is_plain_dice(node: Node) -> bool:
-    return not any(isinstance(part, tree.Name | tree.Named | tree.IsWord) for part, _ in tree.walk(node))
+    return not tree.mentions(node) and not any(isinstance(part, tree.Named) for part, _ in tree.walk(node))
 
 
 def bounds(node: Node, limits: Limits) -> Bounds:
@@ -95,9 +96,16 @@ def bounds(node: Node, limits: Limits) -> Bounds:
         case tree.LookUp():
             return min(value for _, value in node.rows), max(value for _, value in node.rows)
         case tree.Dice():
-            fewest, most = (min(max(0, count), node.keep or inf) for count in parts[0])
-            return _joined((fewest, most), "*", (1, max(1, parts[1][1])))
+            fewest, most = (min(max(0, count - node.drop), node.keep or inf) for count in parts[0])
+            return _joined((fewest, most), "*", _one_die(node.style, max(1, parts[1][1])))
+        case tree.Given():
+            return UNBOUNDED
     return 0, 1
+
+
+def _one_die(style: tree.Style, sides: float) -> Bounds:
+    faces = (0, 1) if style.hits else style.faces.values if style.faces else (1, sides)
+    return _joined((1, 1 + EXPLOSION_LIMIT * style.explodes), "*", (min(faces), max(faces)))
 
 
 def _joined(left: Bounds, sign: str, right: Bounds) -> Bounds:

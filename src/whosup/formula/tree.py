@@ -3,11 +3,13 @@
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from whosup.errors import Refused
 
 BIGGEST = 10**9
+SUPPLIED = "@"
+"""Marks a name that the fight supplies, such as the round, so that it cannot clash with a rule's own."""
 
 Env = Mapping[str, int | str]
 
@@ -77,7 +79,7 @@ class IsWord(Node):
     word: str
 
     def value(self, env: Env) -> int:
-        return int(str(env[self.name]).casefold() == self.word)
+        return int(str(env.get(self.name, "")).casefold() == self.word)
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,19 @@ class Named(Node):
 
     def value(self, env: Env) -> int:
         return self.parts[0].value(env)
+
+
+@dataclass(frozen=True)
+class Given(Node):
+    """A number that may have no value just now, such as a variable. Its one part then stands in for it."""
+
+    name: str
+
+    def is_given(self, env: Env) -> bool:
+        return env.get(self.name, "") != ""
+
+    def value(self, env: Env) -> int:
+        return int(env[self.name]) if self.is_given(env) else self.parts[0].value(env)
 
 
 @dataclass(frozen=True)
@@ -166,25 +181,71 @@ class LookUp(Node):
 
 
 @dataclass(frozen=True)
+class Faces:
+    """A die with faces of its own. Until it is linked, a die that the rule names has only its `name`."""
+
+    name: str
+    values: tuple[int, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FaceTest:
+    sign: str
+    goal: int
+
+    def __call__(self, face: int) -> bool:
+        return COMPARISONS[self.sign](face, self.goal)
+
+
+@dataclass(frozen=True)
+class Style:
+    """What is special about each die of a pool."""
+
+    faces: Faces | None = None
+    reroll: FaceTest | None = None
+    until_it_holds: bool = False
+    """The die is rolled again as often as it takes, and not just once."""
+    explodes: bool = False
+    hits: FaceTest | None = None
+
+
+PLAIN = Style()
+
+
+@dataclass(frozen=True)
 class Dice(Node):
-    """Its parts are the number of dice and their sides. `keep` of them count: the highest, or the lowest."""
+    """Its parts are the number of dice and their sides. Those kept are the highest, or else the `lowest`."""
 
     keep: int | None = None
     lowest: bool = False
+    drop: int = 0
+    style: Style = PLAIN
+    modifiers: str = ""
+    """All of the above as it was written, such as "!kh3"."""
+
+    def kept(self, count: int) -> int:
+        return max(0, count - self.drop) if self.keep is None else min(count, self.keep)
 
     def value(self, env: Env) -> int:
         raise Refused("dice cannot be used here")
+
+
+class ThrownDie(NamedTuple):
+    value: int
+    shown: str
 
 
 @dataclass(frozen=True)
 class Thrown(Node):
     """Dice that have been rolled."""
 
-    kept: tuple[int, ...]
-    dropped: tuple[int, ...]
+    kept: tuple[ThrownDie, ...]
+    dropped: tuple[ThrownDie, ...]
+    counts_hits: bool = False
 
     def value(self, env: Env) -> int:
-        return sum(self.kept)
+        return sum(die.value for die in self.kept)
 
 
 def number(value: int) -> Number:
@@ -200,9 +261,13 @@ def walk(node: Node) -> Iterator[tuple[Node, int]]:
         waiting.extend((part, level + 1) for part in node.parts)
 
 
+def mentions(node: Node) -> frozenset[str]:
+    return frozenset(part.name for part, _ in walk(node) if isinstance(part, Name | IsWord | Given))
+
+
 def reads(node: Node) -> frozenset[str]:
     """The names that must be in the `env`."""
-    return frozenset(part.name for part, _ in walk(node) if isinstance(part, Name | IsWord))
+    return frozenset(name for name in mentions(node) if not name.startswith(SUPPLIED))
 
 
 def has_dice(node: Node) -> bool:
