@@ -86,11 +86,15 @@ def health_of(stats: Mapping[str, object], rule: Rule) -> Health:
     return {key: value for key, value in values if isinstance(value, int) and (value or key in HP)}
 
 
+def lowest_hp(rule: Rule) -> int:
+    return -BIGGEST if rule.stats["hp"].min is None else 0
+
+
 def health_under(rule: Rule, health: Health) -> Stats:
-    """A kept health as a rule's stats. Wounds on a track that the rule lacks stay in the library."""
+    """A kept health as a rule's stats. Wounds that the rule cannot show stay in the library."""
     most = {track: rule.stats[track].max or BIGGEST for track in rule.tracks}
     wounds = {track: min(health[track], most[track]) for track in rule.tracks if track in health}
-    return {**{key: health[key] for key in HP if key in health}, **wounds}
+    return {**{key: max(health[key], lowest_hp(rule)) for key in HP if key in health}, **wounds}
 
 
 def _spelt_by(rule: Rule, stats: Stats) -> Stats:

@@ -7,38 +7,56 @@ passed on until the fight has started.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whosup.campaign.characters import HP, health_of, health_under
+from whosup.campaign.characters import HP, health_of, health_under, lowest_hp
 from whosup.engine.board import Board
 from whosup.engine.history import History
 from whosup.engine.state import Combatant
 from whosup.engine.tokenize import Command
+from whosup.rules.rule import Rule
 from whosup.store.library import Character, Group, Health, Library, Link
 from whosup.text import name_key
+
+_HP_BEFORE = "hp before"
 
 
 def difference(old: Health, new: Health) -> Health:
     return {key: change for key in old | new if (change := new.get(key, 0) - old.get(key, 0))}
 
 
-def changed_by(health: Health, change: Health) -> Health:
-    new = health | {key: max(0, health.get(key, 0) + amount) for key, amount in change.items()}
+def changed_by(health: Health, change: Health, lowest: int) -> Health:
+    """HP fall no further than `lowest`, but those that are already below it are not raised to it."""
+    floors = {"hp": min(lowest, health.get("hp", 0))}
+    new = health | {key: max(floors.get(key, 0), health.get(key, 0) + by) for key, by in change.items()}
     if "hp" in new and "max_hp" in new:
         new["hp"] = min(new["hp"], new["max_hp"])
     return {key: value for key, value in new.items() if value or key in HP}
 
 
-def carried(kept: Health, old: Health, new: Health) -> Health:
+def carried(kept: Health, old: Health, new: Health, rule: Rule) -> Health:
     """A kept health, after a fight has taken the character from `old` to `new`.
 
     A maximum is a total and not a change: a level that is entered in two places is gained once.
     """
-    change = difference(old, new)
+    change, lowest = difference(old, new), lowest_hp(rule)
     if "max_hp" in new and (raised := change.pop("max_hp", 0)):
         gain = new.get("hp", 0) - min(old.get("hp", 0), new["max_hp"])
         gained_already = min(raised, kept.get("max_hp", 0) - old.get("max_hp", 0), gain)
         change["hp"] = gain - max(gained_already, 0)
-        kept = changed_by(kept | {"max_hp": new["max_hp"]}, {})
-    return changed_by(kept, change)
+        kept = changed_by(kept | {"max_hp": new["max_hp"]}, {}, lowest)
+    if change.get("hp", 0) > 0 and kept.get("hp", 0) < lowest:
+        # A rule whose HP stop at 0 heals from 0.
+        kept = kept | {"hp": lowest}
+    return changed_by(kept, change, lowest)
+
+
+def _note(old: Health, new: Health) -> Health:
+    """What `_taken_back` needs to lead from `new` to `old`, even to HP that the rule would not allow."""
+    return difference(old, new) | ({_HP_BEFORE: old["hp"]} if old.get("hp", 0) < 0 else {})
+
+
+def _taken_back(kept: Health, note: Health, rule: Rule) -> Health:
+    change = {key: -amount for key, amount in note.items() if key != _HP_BEFORE}
+    return changed_by(kept, change, min(lowest_hp(rule), note.get(_HP_BEFORE, 0)))
 
 
 def with_health(character: Character, copy: int, health: Health) -> Character:
@@ -54,7 +72,7 @@ class Linked:
 
     def __init__(self, library: Library, fight: str) -> None:
         self._library, self.links = library, library.links(fight)
-        found = (library.find(id) for id in dict.fromkeys(link.group for link in self.links))
+        found = (library.linked(id) for id in dict.fromkeys(link.group for link in self.links))
         self._saved = {group.id: group for group in found if group}
         self.groups = dict(self._saved)
 
@@ -79,7 +97,8 @@ class Linked:
 
 def prepared(kept: Health, link: Link, combatant: Combatant, board: Board) -> Health:
     """A kept health, with what the GM did to it while preparing, such as by a trap at the door."""
-    return carried(kept, health_of(link.stats, board.rule), health_of(combatant.given, board.rule))
+    rule = board.rule
+    return carried(kept, health_of(link.stats, rule), health_of(combatant.given, rule), rule)
 
 
 def catch_up(library: Library, fight: str, board: Board) -> list[Command]:
@@ -94,6 +113,14 @@ def catch_up(library: Library, fight: str, board: Board) -> list[Command]:
     return list(commands.values())
 
 
+def _passed_on(kept: Health, link: Link, before: Board, after: Board) -> Health:
+    """A kept health, after a command has taken the fight from `before` to `after`."""
+    old, new = before.combatants[link.combatant], after.combatants[link.combatant]
+    if before.now.preparing:
+        return prepared(kept, link, old, before)
+    return carried(kept, health_of(old.given, before.rule), health_of(new.given, after.rule), after.rule)
+
+
 def pass_on(library: Library, fight: str, before: Board, history: History) -> None:
     """Tell the library what the latest command, undo or redo has done to its characters."""
     after, kind = history.board, history.log[-1].kind
@@ -101,23 +128,32 @@ def pass_on(library: Library, fight: str, before: Board, history: History) -> No
     if after.combatants is before.combatants and was_preparing == is_preparing:
         return
     linked, step = Linked(library, fight), len(history.done) + (kind == "undo")
+    if kind == "do":
+        library.forget_carried(fight, step)
     for link, new, character in linked.on(after):
         old, kept = before.combatants.get(new.id), character.health[link.copy]
         if old is None or (was_preparing and is_preparing) or (old is new and was_preparing == is_preparing):
             continue
-        was, now = health_of(old.given, before.rule), health_of(new.given, after.rule)
         if kind != "undo":
-            health = prepared(kept, link, old, before) if was_preparing else carried(kept, was, now)
-            library.note_carried(fight, step, link, difference(kept, health))
-        elif (passed_on := library.take_carried(fight, step, link)) is not None:
-            health = changed_by(kept, difference(passed_on, {}))
-        elif is_preparing:
-            # They were first kept after the start, so nothing of the preparation is left to pass on.
-            library.link(fight, replace(link, stats=new.given))
-            health = kept
+            if kind == "redo" and (note := library.take_carried(fight, -step, link)) is not None:
+                health = _taken_back(kept, note, after.rule)
+            else:
+                health = _passed_on(kept, link, before, after)
+            library.note_carried(fight, step, link, _note(kept, health))
         else:
-            # Nothing tells whether the library took this wound, unless it still agrees with the fight.
-            health = carried(kept, was, now) if health_of(kept, after.rule) == was else kept
+            if (note := library.take_carried(fight, step, link)) is not None:
+                health = _taken_back(kept, note, before.rule)
+            elif is_preparing:
+                # They were first kept after the start, so nothing of the preparation is left to pass on.
+                library.link(fight, link := replace(link, stats=new.given))
+                health = kept
+            else:
+                # Nothing tells whether the library took this wound, unless it still agrees with the fight.
+                agrees = health_of(kept, after.rule) == health_of(old.given, before.rule)
+                health = _passed_on(kept, link, before, after) if agrees else kept
+            if _passed_on(health, link, after, before) != kept:
+                # The undo gave back more or less than the wound, so a redo must take just that.
+                library.note_carried(fight, -step, link, _note(kept, health))
         character = with_health(character, link.copy, health)
         linked.put(link, renamed(character, linked.groups[link.group], old.name, new.name))
     linked.save()

@@ -15,9 +15,13 @@ def sealed(*values: object) -> tuple[object, ...]:
     return *values, crc32("\0".join(map(str, values)).encode())
 
 
+def intact(row: Sequence[Any]) -> bool:
+    return bool(sealed(*row[:-1])[-1] == row[-1])
+
+
 def verified(row: Sequence[Any], what: str) -> Sequence[Any]:
     """A row's values without its checksum."""
-    if sealed(*row[:-1])[-1] != row[-1]:
+    if not intact(row):
         raise damaged(what)
     return row[:-1]
 

@@ -1,5 +1,6 @@
 """The one SQLite file that the prompt and the server share."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -35,6 +36,13 @@ _SCHEMA = f"""
     CREATE TABLE receipts ({_OF_A_FIGHT}, sender TEXT NOT NULL, id TEXT NOT NULL, status INTEGER NOT NULL,
         body TEXT NOT NULL, PRIMARY KEY (fight, sender, id)) WITHOUT ROWID
 """
+# The log is left out, since it is most of the file, and each fight checks its own as it opens.
+_CHECKED_ON_OPENING = {
+    "the list of fights": ("fights", "log_ends"),
+    "the saved rules": ("rules",),
+    "the library": ("library", "deletions"),
+    "the links that carry wounds to the library": ("links", "carried"),
+}
 
 
 def default_home() -> Path:
@@ -48,6 +56,7 @@ class Database:
         self.home = default_home() if home is None else home
         self.path = self.home / "whosup.sqlite"
         self._connection: sqlite3.Connection | None = None
+        self._warned: set[str] = set()
 
     def run(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -57,6 +66,13 @@ class Database:
         """Write a row with its checksum, in place of any row that has the same key."""
         with self._explained():
             self.run(f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * len(values)}?)", *sealed(*values))
+
+    def warn(self, what: str) -> None:
+        """Tell of damage that is no reason to refuse a command. By default this goes to standard error."""
+        if what not in self._warned:
+            self._warned.add(what)
+            message = "%s has damage in %s; export your fights, and bring the file back from a backup"
+            logging.getLogger("whosup").warning(message, self.path, what)
 
     def version_of_data(self) -> int:
         """A number that changes whenever another process has written."""
@@ -92,6 +108,8 @@ class Database:
         self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
         self._connection = connection
+        # A byte that is not UTF-8 then fails its own row's checksum, and not a query for every row.
+        connection.text_factory = lambda text: text.decode(errors="replace")
         try:
             # The rollback journal works on any folder, and EXTRA makes a commit outlast a power cut.
             self.run("PRAGMA synchronous = EXTRA")
@@ -100,10 +118,19 @@ class Database:
                 self._bring_up_to_date(connection)
             if self._format() != FORMAT:
                 raise StoreFailed(f"{self.path} was written by a later whosup; update this one")
+            for what, tables in _CHECKED_ON_OPENING.items():
+                if not all(map(self._is_sound, tables)):
+                    self.warn(what)
         except BaseException:
             self.close()
             raise
         return connection
+
+    def _is_sound(self, table: str) -> bool:
+        """A checksum cannot tell of a row that is no longer found, but the table's indexes can."""
+        with suppress(StoreFailed):
+            return self.run(f"PRAGMA integrity_check({table})") == [("ok",)]
+        return False
 
     def _format(self) -> int:
         return int(self.run("PRAGMA user_version")[0][0])

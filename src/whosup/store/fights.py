@@ -3,9 +3,10 @@
 import time
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 from whosup.errors import Refused, quoted, unknown
-from whosup.store.checksums import damaged, sealed, verified
+from whosup.store.checksums import damaged, intact, sealed, verified
 from whosup.store.database import Database
 from whosup.text import checked_name, free_name, name_key
 
@@ -26,6 +27,7 @@ class ListedFight:
     uid: str
     name: str
     rule_name: str
+    """Or "damaged", if the list cannot be trusted about this fight."""
     commands: int
     changed: float
     """Seconds since 1970."""
@@ -34,6 +36,13 @@ class ListedFight:
 def _row(heading: Heading) -> tuple[object, ...]:
     uid, name, seed, *rule = astuple(heading)
     return sealed(uid, name_key(name), name, str(seed), *rule)
+
+
+def _listed(fight: Sequence[Any], end: Sequence[Any]) -> ListedFight:
+    uid, _, name, _, rule_name, *_ = map(str, fight)
+    if intact(fight) and intact(end) and end[1]:
+        return ListedFight(uid, name, rule_name, end[1], end[2] / 1e6)
+    return ListedFight(uid, name, "damaged", 0, time.time())
 
 
 class Fights:
@@ -69,11 +78,8 @@ class Fights:
 
     def listed(self) -> list[ListedFight]:
         """The fight that was played last comes first."""
-        joined = "fights JOIN log_ends ON fight = uid ORDER BY changed DESC"
-        return [
-            ListedFight(*row)
-            for row in self._run(f"SELECT uid, name, rule_name, length, changed / 1e6 FROM {joined}")
-        ]
+        rows = self._run("SELECT * FROM fights LEFT JOIN log_ends ON fight = uid ORDER BY changed DESC")
+        return [_listed(row[:-4], row[-4:]) for row in rows]
 
     def free_name(self, wanted: str) -> str:
         return free_name(wanted, lambda name: self.uid_of(name) is not None)
@@ -124,4 +130,4 @@ class Fights:
         with self._writing():
             if (uid := self.uid_of(checked_name(name))) is None:
                 raise self._unknown(name)
-            self._run("DELETE FROM fights WHERE uid = ?", uid)
+            self._run("DELETE FROM fights WHERE uid = ? OR key = ?", uid, name_key(name))

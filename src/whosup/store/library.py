@@ -1,13 +1,15 @@
 """Parties and groups of foes, kept from fight to fight. These records are a saved format."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 from uuid import uuid4
 
 from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused, quoted, unknown
-from whosup.store.checksums import verified
+from whosup.store.checksums import StoreFailed, intact, verified
 from whosup.store.codec import read_record, record_json
 from whosup.store.database import Database
 from whosup.text import free_name, name_key
@@ -92,22 +94,33 @@ class Deletion:
     whole: bool
 
 
+def _group(row: Sequence[Any]) -> Group:
+    """A damaged group reads as an empty one that says so. It can be deleted, and the others used."""
+    id, key, body, _ = map(str, row)
+    if intact(row):
+        return read_record(Group, body)
+    return Group(id, f"{key} (damaged)", party='"party":false' not in body, rule="")
+
+
 class Library:
     def __init__(self, database: Database) -> None:
         self._run, self._put, self.writing = database.run, database.put, database.writing
-
-    def _bodies(self, query: str, *values: str) -> list[str]:
-        return [
-            verified(row, "a saved party or group")[-1]
-            for row in self._run(f"SELECT * FROM {query}", *values)
-        ]
+        self._warn = database.warn
 
     def all(self) -> list[Group]:
-        return [read_record(Group, body) for body in self._bodies("library ORDER BY key")]
+        return list(map(_group, self._run("SELECT * FROM library ORDER BY key")))
 
     def find(self, id_or_name: str) -> Group | None:
-        bodies = self._bodies("library WHERE ? IN (id, key)", name_key(id_or_name))
-        return next((read_record(Group, body) for body in bodies), None)
+        rows = self._run("SELECT * FROM library WHERE ? IN (id, key)", name_key(id_or_name))
+        return next(map(_group, rows), None)
+
+    def linked(self, id: str) -> Group | None:
+        """The party that a link points to. If it is damaged this refuses, so that no wound goes astray."""
+        for row in self._run("SELECT * FROM library WHERE id = ?", id):
+            if not intact(row):
+                raise StoreFailed(f"the party {quoted(str(row[1]))} is damaged; delete it from the library")
+            return _group(row)
+        return None
 
     def require(self, id_or_name: str) -> Group:
         if group := self.find(id_or_name):
@@ -128,8 +141,13 @@ class Library:
 
     def deletions(self) -> list[Deletion]:
         """The latest first."""
-        rows = self._run("SELECT id, whole, body FROM deletions ORDER BY id DESC")
-        return [Deletion(id, read_record(Group, body), bool(whole)) for id, whole, body in rows]
+        found = []
+        for id, whole, body in self._run("SELECT id, whole, body FROM deletions ORDER BY id DESC"):
+            try:
+                found.append(Deletion(id, read_record(Group, body), bool(whole)))
+            except StoreFailed:
+                self._warn("a deleted party, group or character")
+        return found
 
     def take_deletion(self, id: int) -> Deletion:
         if (found := next((deletion for deletion in self.deletions() if deletion.id == id), None)) is None:
@@ -139,9 +157,8 @@ class Library:
 
     def links(self, fight: str) -> list[Link]:
         """The oldest first."""
-        return [
-            read_record(Link, body) for body in self._bodies("links WHERE fight = ? ORDER BY rowid", fight)
-        ]
+        rows = self._run("SELECT * FROM links WHERE fight = ? ORDER BY rowid", fight)
+        return [read_record(Link, verified(row, "this fight's link to the library")[-1]) for row in rows]
 
     def link(self, fight: str, link: Link) -> None:
         self._put("links", fight, link.combatant, link.group, record_json(link))
@@ -150,7 +167,10 @@ class Library:
         self._run("DELETE FROM links WHERE fight = ? AND combatant = ?", fight, combatant)
 
     def note_carried(self, fight: str, step: int, link: Link, change: Health) -> None:
-        """Record how the `step`th command of a fight changed a kept character, for an undo to reverse."""
+        """Record how the `step`th command of a fight changed a kept character, for an undo to reverse.
+
+        A negative step stands for the undo of that command, and is for a redo to reverse.
+        """
         sql = "INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)"
         self._run(sql, fight, step, link.character, link.copy, json.dumps(change))
 
@@ -158,7 +178,14 @@ class Library:
         where, key = "fight = ? AND step = ? AND character = ? AND copy = ?", (link.character, link.copy)
         rows = self._run(f"SELECT change FROM carried WHERE {where}", fight, step, *key)
         self._run(f"DELETE FROM carried WHERE {where}", fight, step, *key)
-        return next((json.loads(change) for (change,) in rows), None)
+        with suppress(ValueError, TypeError):
+            return next((json.loads(change) for (change,) in rows), None)
+        self._warn("the record of a wound")
+        return {}
+
+    def forget_carried(self, fight: str, step: int) -> None:
+        """A new command has taken the place of one that was undone."""
+        self._run("DELETE FROM carried WHERE fight = ? AND step IN (?, ?)", fight, step, -step)
 
     def settle(self, character: Character) -> None:
         """Their health has been set afresh, so undoing an earlier wound must no longer change it."""

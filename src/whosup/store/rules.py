@@ -1,8 +1,9 @@
 """The text of the GM's own rules."""
 
-from whosup.store.checksums import verified
+from whosup.errors import quoted
+from whosup.store.checksums import intact, verified
 from whosup.store.database import Database
-from whosup.text import name_key
+from whosup.text import name_key, printable
 
 
 class SavedRules:
@@ -10,11 +11,13 @@ class SavedRules:
         self._database = database
 
     def names(self) -> list[str]:
+        """A damaged rule is left out, since the pages that offer the rules load every one."""
         # Looking for a rule must not make a store.
-        rows = (
-            self._database.run("SELECT name FROM rules ORDER BY key") if self._database.path.exists() else []
-        )
-        return [name for (name,) in rows]
+        rows = self._database.run("SELECT * FROM rules ORDER BY key") if self._database.path.exists() else []
+        for row in rows:
+            if not intact(row):
+                self._database.warn(f"the saved rule {quoted(printable(str(row[1])))}")
+        return [row[1] for row in rows if intact(row)]
 
     def text(self, name: str) -> str:
         rows = self._database.run("SELECT * FROM rules WHERE name = ?", name)

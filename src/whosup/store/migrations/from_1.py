@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from uuid import uuid4
 
 from whosup.rules import toml
 from whosup.rules.declared import Mistake
@@ -44,14 +45,14 @@ def upgrade_export(fight: Json) -> Json:
 
 
 def upgrade_store(store: sqlite3.Connection) -> None:
-    """This runs inside the caller's transaction."""
+    """This runs inside the caller's transaction. A row that cannot be read is left without a checksum."""
+    # An index that disagrees with its table would stop the upgrade.
+    store.execute("REINDEX")
     for statement in _NEW_TABLES.split(";"):
         store.execute(statement)
-    for table in ("fights", "rules"):
-        for rowid, *row, _ in store.execute(f"SELECT rowid, * FROM {table}").fetchall():
-            store.execute(f"UPDATE {table} SET checksum = ? WHERE rowid = ?", (sealed(*row)[-1], rowid))
-    parties = _upgrade_library(store)
-    for uid, rule_text in store.execute("SELECT uid, rule_text FROM fights").fetchall():
+    rules = _seal(store, "rules", "key", "name", "text")
+    parties = _upgrade_library(store, [(key, text) for key, _, text in rules])
+    for uid, *_, rule_text in _seal(store, "fights", "uid", "key", "name", "seed", "rule_name", "rule_text"):
         combatants = _upgrade_log(store, uid, rule_text)
         for (key,) in store.execute("SELECT party FROM enlisted WHERE fight = ?", [uid]).fetchall():
             for link in from_1_library.links(parties[key], combatants) if key in parties else ():
@@ -61,14 +62,25 @@ def upgrade_store(store: sqlite3.Connection) -> None:
         store.execute(f"DROP TABLE {table}")
 
 
-def _upgrade_library(store: sqlite3.Connection) -> dict[str, Json]:
-    groups, rules = {}, from_1_library.stats_of_rules(store.execute("SELECT key, text FROM rules").fetchall())
-    for key, body in store.execute("SELECT key, body FROM groups").fetchall():
+def _seal(store: sqlite3.Connection, table: str, *columns: str) -> list[list[str]]:
+    """Give a checksum to each row that is all text, and return those."""
+    rows, as_bytes = [], ", ".join(f"CAST({column} AS BLOB)" for column in columns)
+    for rowid, *values in store.execute(f"SELECT rowid, {as_bytes} FROM {table}").fetchall():
         with suppress(*_UNREADABLE):
-            groups[key] = group = from_1_library.group(json.loads(body), rules)
-            store.execute(
-                "INSERT INTO library VALUES (?, ?, ?, ?)", sealed(group["id"], key, _compact(group))
-            )
+            row = [value.decode() for value in values]
+            store.execute(f"UPDATE {table} SET checksum = ? WHERE rowid = ?", (sealed(*row)[-1], rowid))
+            rows.append(row)
+    return rows
+
+
+def _upgrade_library(store: sqlite3.Connection, saved_rules: list[tuple[str, str]]) -> dict[str, Json]:
+    groups, rules = {}, from_1_library.stats_of_rules(saved_rules)
+    for key, body in store.execute("SELECT key, CAST(body AS BLOB) FROM groups").fetchall():
+        row: tuple[object, ...] = (uuid4().hex, str(key), body or "", None)
+        with suppress(*_UNREADABLE):
+            group = from_1_library.group(json.loads(body.decode()), rules)
+            row, groups[key] = sealed(group["id"], str(key), _compact(group)), group
+        store.execute("INSERT INTO library VALUES (?, ?, ?, ?)", row)
     return groups
 
 
@@ -80,7 +92,7 @@ def _upgrade_log(store: sqlite3.Connection, uid: str, rule_text: str) -> list[Js
         for expected, (place, body) in enumerate(store.execute(sql, [uid])):
             if place != expected:
                 raise LookupError(expected)
-            yield json.loads(body)
+            yield json.loads(body.decode())
 
     rows, combatants = [], []
     with suppress(*_UNREADABLE):
@@ -90,6 +102,8 @@ def _upgrade_log(store: sqlite3.Connection, uid: str, rule_text: str) -> list[Js
         ]
         combatants = list(upgrade.combatants.values())
     store.executemany("INSERT INTO log VALUES (?, ?, ?, ?)", rows)
-    [changed] = store.execute("SELECT coalesce(max(at), 0) FROM events WHERE fight = ?", [uid]).fetchone()
+    # A damaged time may be any number, or no number at all.
+    sql = "SELECT coalesce(max(at), 0) FROM events WHERE fight = ? AND at BETWEEN 0 AND 1e10"
+    [changed] = store.execute(sql, [uid]).fetchone()
     store.execute("INSERT INTO log_ends VALUES (?, ?, ?, ?)", sealed(uid, len(rows), int(changed * 1e6)))
     return combatants

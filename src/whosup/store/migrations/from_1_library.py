@@ -20,13 +20,20 @@ def stats_of_rules(saved: Iterable[tuple[str, str]]) -> dict[str, dict[str, bool
     """For each rule, built in or saved: its stats, and whether each is a track that wounds fill."""
     rules = {}
     for name, text in [*((name, builtin_text(name)) for name in builtin_names()), *saved]:
-        with suppress(Mistake):
+        with suppress(Mistake, AttributeError):
             stats = toml.read(text).get("stats", {}).items()
             rules[name] = {key: str(stat.get("track")).casefold() in ("true", "yes") for key, stat in stats}
     return rules
 
 
+def _need_only(record: Json, *keys: str) -> None:
+    """What a damaged key holds must not be dropped as if it had never been there."""
+    if strangers := record.keys() - set(keys):
+        raise LookupError(strangers)
+
+
 def group(old: Json, rules: dict[str, dict[str, bool]]) -> Json:
+    _need_only(old, "name", "party", "rule", "sheets")
     # Wounds may have come from a fight under any rule, but to the group's own the word may be no wound.
     is_track = {name: True for stats in rules.values() for name, track in stats.items() if track}
     tracks = {name for name, track in (is_track | rules.get(name_key(old["rule"]), {})).items() if track} - {
@@ -43,6 +50,9 @@ def group(old: Json, rules: dict[str, dict[str, bool]]) -> Json:
 
 
 def _character(sheet: Json, party: bool, tracks: set[str]) -> Json:
+    _need_only(sheet, "name", "stats", "learned")
+    for own in sheet.get("learned", ()):
+        _need_only(own, "title", "action", "stats")
     stats = _typed(sheet.get("stats", {}))
     copies, mob = stats.pop("copies", None), str(stats.pop("mob", "no")).casefold() in ("true", "yes", "y")
     copies = None if copies is None else int(copies)
