@@ -129,7 +129,8 @@ def main() -> None:
         sys.exit("Stopped. The next run will finish setting up.")
     if arguments[0] == "test":
         os.chdir(ROOT)
-        hand_over(["pytest", "--numprocesses=auto", "--maxprocesses=4", "-rfEs", *arguments[1:]])
+        # More workers than a small machine has cores, since browser tests spend much of their time waiting.
+        hand_over(["pytest", "--numprocesses=4", "--dist=worksteal", "-rfEs", *arguments[1:]])
     else:
         hand_over(["whosup", *arguments])
 

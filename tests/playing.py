@@ -1,5 +1,8 @@
 """Short ways to play a fight in a test. A semicolon parts commands."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 
 from whosup import Fight, Refused
@@ -11,6 +14,13 @@ def play(commands, fight=None, seed=1):
     fight = fight or Fight(seed=seed)
     fight.play(commands.replace(";", "\n"))
     return fight
+
+
+def play_own(rule, commands):
+    """Play under the rule file with this text."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "mine.toml")).write_text(rule, encoding="utf-8")
+        return play(f'rules "{path.as_posix()}"; {commands}')
 
 
 def refusal(fight, commands):

@@ -17,6 +17,22 @@ from whosup.rules.reading import builtin_text
 
 DICE = ["d2", "d4", "d6", "2d3", "2d4kh1", "(1 + quick / 3)d3", "d3 - 2", "50%", "2 * d3"]
 HEALTH = ["wound", "(hp < 4)", "(max_hp - hp) / 4", "hp / 5", "max_hp / 6"]
+ON_THE_ENGINE = {
+    *(
+        "savage-worlds",
+        "troika",
+        "dragonbane",
+        "popcorn",
+        "lancer",
+        "genesys",
+        "bx",
+        "pf2e",
+        "exalted3",
+        "gurps",
+    ),
+    *("hero-system", "demon-lord", "crossbow"),
+}
+"""The known rules that have cards, tokens, picks or triggers, which no kernel plays."""
 PREAMBLE = """
 [stats.quick]
 default = 2
@@ -197,6 +213,10 @@ def check_the_replay(cast, seed, folder):
     assert {name: turns.count(name) for name in fast.tallies} == {
         name: tally["turns"] for name, tally in fast.tallies.items()
     }
-    fallen = {found[1] for line in fight.log() if (found := re.search(r"(\b[A-E]( \d)?) is down", line))}
+    fallen = {
+        found[1]
+        for line in fight.log()
+        if (found := re.search(r"(\b[A-E]( \d)?) is (?:down|dying|dead)", line))
+    }
     standing = {fighter.entrant.side for fighter in cast.fighters if fighter.name not in fallen}
     assert [side for side, wins in fast.wins.items() if wins] == ([*standing] if len(standing) == 1 else [])

@@ -112,7 +112,7 @@ class Evening:
 
     def restart(self):
         pages = (self.gm, self.display, *self.phones.values())
-        self.screens.allow("ERR_CONNECTION_(REFUSED|RESET)")
+        self.screens.allow("ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
         self.server.stop()
         for page in pages:
             expect(page.locator("#lost")).to_be_visible()

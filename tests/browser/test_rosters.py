@@ -1,5 +1,5 @@
 from browser.driving import PHONE, button, dialog, lane, opened, press, submit
-from browser.test_screens import UNBROKEN, look  # noqa: F401
+from browser.test_screens import UNBROKEN
 from files.reading import xlsx
 from playwright.sync_api import expect
 
@@ -10,7 +10,7 @@ Björn\tfast\t10\tAdept
 {UNBROKEN}\t2\t10\tSpirit"""
 
 
-def test_a_pasted_table_is_mended_on_a_phone_and_undone_in_one_tap(server, screens, look):  # noqa: F811
+def test_a_pasted_table_is_mended_on_a_phone_and_undone_in_one_tap(server, screens, look):
     server.play("rules sr2; add Ganger reaction=3")
     gm = screens.gm(size=PHONE)
     button(opened(gm, "Add"), "Import a roster").click()
@@ -36,10 +36,9 @@ def test_a_pasted_table_is_mended_on_a_phone_and_undone_in_one_tap(server, scree
     expect(gm.locator(".lane")).to_have_count(4)
     press(gm, "Undo")
     expect(gm.locator(".lane")).to_have_count(1)
-    assert look.faults == []
 
 
-def test_a_workbook_is_uploaded_into_a_party(server, screens, look):  # noqa: F811
+def test_a_workbook_is_uploaded_into_a_party(server, screens, look):
     screens.allow("422")
     server.play("rules dnd5e")
     gm = screens.gm(None)
@@ -56,7 +55,6 @@ def test_a_workbook_is_uploaded_into_a_party(server, screens, look):  # noqa: F8
     look(gm, "preview")
     submit(gm, "Import")
     expect(gm.locator(".sheets")).to_contain_text("12/15 HP")
-    assert look.faults == []
 
 
 def previewed(gm, text):

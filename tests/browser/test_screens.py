@@ -1,53 +1,11 @@
-"""Every screen and dialog: axe finds nothing in light or dark, and nothing scrolls sideways at 360 px.
-
-With WHOSUP_SCREENSHOTS set to a folder, each is also saved there to be looked at.
-"""
-
-import os
-from pathlib import Path
+"""Every screen and dialog: axe finds nothing in light or dark, and nothing scrolls sideways at 360 px."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from browser.driving import PHONE, TV, button, close, connected, dialog, headline, hp, opened, press
+from browser.driving import TV, button, close, connected, dialog, headline, hp, opened, press
 from playwright.sync_api import expect
 
 LONG = "Sir Bartholomew Featherstonehaugh-Cholmondeley the Unready"
 UNBROKEN = "Grzzlthraxxmordunnaghkhazadurrimbor" * 3
-AXE = Axe().axe_script
-RUN_AXE = """async (options) => (await axe.run(document, options)).violations
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))"""
-SIDEWAYS = """() => [...document.querySelectorAll("html, dialog[open], .reading, #controls, #lanes, .card")]
-    .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.id || box.className)"""
-
-
-@pytest.fixture
-def look():
-    faults = []
-
-    def save(page, name):
-        if folder := os.environ.get("WHOSUP_SCREENSHOTS"):
-            page.screenshot(path=Path(folder) / f"{name}.png")
-
-    def look(page, name, axe=True):
-        if axe and not page.evaluate("'axe' in window"):
-            page.evaluate(AXE)
-        # Only the colours differ in the dark.
-        for scheme, options in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
-            page.emulate_media(color_scheme=scheme)
-            options |= {"preload": False, "resultTypes": ["violations"]}
-            found = page.evaluate(RUN_AXE, options) if axe else []
-            faults.extend(f"{name}, {scheme}: {fault}" for fault in found)
-            save(page, f"{name}-{scheme}")
-        size = page.viewport_size
-        for width, height in {(size["width"], size["height"]), PHONE}:
-            page.set_viewport_size({"width": width, "height": height})
-            faults.extend(f"{name} at {width} px: {box} scrolls sideways" for box in page.evaluate(SIDEWAYS))
-            if width != size["width"]:
-                save(page, f"{name}-narrow")
-        page.set_viewport_size(size)
-
-    look.faults = faults
-    return look
 
 
 def test_the_start_page_and_the_library(server, screens, look):
@@ -78,7 +36,6 @@ def test_the_start_page_and_the_library(server, screens, look):
     screens.allow("401")
     phone.goto(server.url)
     look(phone, "refused")
-    assert look.faults == []
 
 
 def test_a_fight_on_the_count(server, screens, look):
@@ -115,7 +72,6 @@ def test_a_fight_on_the_count(server, screens, look):
     kestrel.locator(".self summary").tap()
     look(kestrel, "phone-roll")
     look(gm, "owed")
-    assert look.faults == []
 
 
 def test_a_fight_in_rounds(server, screens, look):
@@ -144,7 +100,6 @@ def test_a_fight_in_rounds(server, screens, look):
     server.play("go; end", "Second")
     expect(headline(gm)).to_have_text("The fight is over")
     look(gm, "ended")
-    assert look.faults == []
 
 
 @pytest.mark.parametrize(
@@ -179,4 +134,3 @@ def test_forty_combatants_with_long_names(server, screens, look, rule, stats):
         close(gm)
     gm.set_viewport_size({"width": TV[0], "height": TV[1]})
     look(gm, f"{rule}-wide", axe=False)
-    assert look.faults == []

@@ -1,5 +1,4 @@
 from browser.driving import PHONE, button, connected
-from browser.test_screens import look  # noqa: F401
 from browser.test_workshop import workshop
 from playwright.sync_api import expect
 
@@ -14,7 +13,7 @@ def run(page, label, heading):
     expect(page.locator("#job svg").first).to_be_visible()
 
 
-def test_every_study_of_bids_runs_in_the_workshop(screens, look):  # noqa: F811
+def test_every_study_of_bids_runs_in_the_workshop(screens, look):
     page = workshop(screens, "Hit points for initiative")
     run(page, "Simulate", "Simulated fights")
     expect(page.locator("#job")).to_contain_text("Party wins")
@@ -25,10 +24,9 @@ def test_every_study_of_bids_runs_in_the_workshop(screens, look):  # noqa: F811
     run(page, "Chart what HP buy", "What Dagna's HP buy")
     run(page, "Play the tactics", "A tournament of tactics")
     look(page, "workshop-studies")
-    assert look.faults == []
 
 
-def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):  # noqa: F811
+def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):
     page = screens.gm(None)
     page.get_by_role("button", name="Try the example of Hit points for initiative").click()
     connected(page)
@@ -42,7 +40,6 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):  # noqa: 
     page.set_viewport_size({"width": PHONE[0], "height": PHONE[1]})
     shrunk_to = "charts => charts.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
     assert min(page.locator("#dialog svg").evaluate_all(shrunk_to)) > 0.95
-    assert look.faults == []
 
 
 def test_a_run_left_in_another_tab_does_not_block_a_new_one(screens):

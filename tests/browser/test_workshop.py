@@ -1,5 +1,4 @@
 from browser.driving import button, connected, lane
-from browser.test_screens import look  # noqa: F401
 from playwright.sync_api import expect
 
 # A worker has to start, at the lowest priority, before the first chart.
@@ -58,7 +57,7 @@ def test_a_slider_moves_the_chart_and_the_rule_is_saved_and_played(screens):
     assert asked == ['You already have a rule called "Brisk". Replace it?']
 
 
-def test_mistakes_show_in_place_and_a_reload_loses_nothing(screens, look):  # noqa: F811
+def test_mistakes_show_in_place_and_a_reload_loses_nothing(screens, look):
     page = workshop(screens)
     box(page, "Base").fill("22")
     worked_out(page)
@@ -69,8 +68,8 @@ def test_mistakes_show_in_place_and_a_reload_loses_nothing(screens, look):  # no
     mended = text.input_value() + "\n[settings.luck]\ndefault = 2\n"
     text.fill(broken := mended.replace('"stun >= 10"', '"stnu >= 10"'))
     worked_out(page)
-    expect(page.locator("#error-text")).to_contain_text("Line 10: down:")
-    expect(page.locator(".editor mark")).to_have_text("10")
+    expect(page.locator("#error-text")).to_contain_text("Line 12: down:")
+    expect(page.locator(".editor mark")).to_have_text("12")
     assert rates(page).text_content() == good
     look(page, "workshop-mistake")
 
@@ -98,10 +97,9 @@ def test_mistakes_show_in_place_and_a_reload_loses_nothing(screens, look):  # no
     expect(box(page, "Base")).to_have_value("22")
     button(page, "Put base back").click()
     expect(page.get_by_role("slider", name="Base")).to_have_value("36")
-    assert look.faults == []
 
 
-def test_the_best_value_is_found_and_taken_up(screens, look):  # noqa: F811
+def test_the_best_value_is_found_and_taken_up(screens, look):
     page = workshop(screens)
     look(page, "workshop")
     page.get_by_label("Compare with").select_option("sr2")
@@ -130,10 +128,9 @@ def test_the_best_value_is_found_and_taken_up(screens, look):  # noqa: F811
     page.reload()
     adopt.click()
     expect(page.locator("#odds h2")).to_contain_text(f"(base={best}) against", timeout=LAB)
-    assert look.faults == []
 
 
-def test_tabs_share_a_draft_and_edited_text_is_marked(screens, look):  # noqa: F811
+def test_tabs_share_a_draft_and_edited_text_is_marked(screens, look):
     first = workshop(screens)
     second = first.context.new_page()
     second.goto(first.url)
@@ -148,10 +145,9 @@ def test_tabs_share_a_draft_and_edited_text_is_marked(screens, look):  # noqa: F
     look(second, "workshop-edited")
     first.reload()
     expect(text).to_have_value(edited)
-    assert look.faults == []
 
 
-def test_a_result_says_when_it_is_out_of_date_or_lost(screens, server, look):  # noqa: F811
+def test_a_result_says_when_it_is_out_of_date_or_lost(screens, server, look):
     page = workshop(screens)
     page.get_by_label("Compare with").select_option("sr2")
     button(page, "Find the best value").click()
@@ -175,4 +171,3 @@ def test_a_result_says_when_it_is_out_of_date_or_lost(screens, server, look):  #
     server.start()
     page.reload()
     expect(page.locator("#job-error")).to_contain_text("That run was lost")
-    assert look.faults == []

@@ -15,19 +15,37 @@ from hypothesis import strategies as st
 from whosup import Refused
 from whosup.campaign.table import Table
 from whosup.engine.board import Board
+from whosup.engine.decide import decide
 from whosup.engine.events import fold
 from whosup.engine.state import State
-from whosup.engine.viewer import DISPLAY, GM
+from whosup.engine.tokenize import split
+from whosup.engine.viewer import DISPLAY, GM, Viewer
 from whosup.rules.reading import builtin_names
 from whosup.store.database import Database
 from whosup.views import log
+from whosup.views.offers import offers
 from whosup.views.view import view
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RULES = [*builtin_names(), *sorted(path.name for path in EXAMPLES.glob("*.toml"))]
 # From the rules themselves. test_turn_count.py counts the turns of every rule exactly.
 MOST_TURNS_A_ROUND = {"dnd5e": 1, "labyrinth-lord": 1, "luck-bid": 1, "adnd2e": 1, "hp-bid": 2, "sr1": 4}
-MAY_END_A_TURN = {"act", "pass", "hold", "resume", "move", "reroll", "end"}
+MOST_TURNS_A_ROUND |= dict.fromkeys(
+    ["savage-worlds", "popcorn", "genesys", "bx", "pf2e", "exalted3", "gurps", "ll-bid"], 1
+)
+MAY_END_A_TURN = {"act", "pass", "hold", "resume", "move", "reroll", "end", "pick", "swap"}
+# In these a round can end while someone could still have gone, and a fighter's turns hang on the others.
+ROUND_MAY_END_EARLY = {"troika", "genesys"}
+BYSTANDERS_MATTER = {
+    "savage-worlds",
+    "dragonbane",
+    "troika",
+    "popcorn",
+    "lancer",
+    "genesys",
+    "demon-lord.toml",
+    "crossbow.toml",
+}
 
 
 def check_everyone_has_one_place(board):
@@ -48,10 +66,25 @@ def check_the_fight_is_not_stranded(board):
         if board.rule.file.count:
             assert [bool(board.begun(slot)), bool(slot.owed), number is not None].count(True) == 1
             assert number is None or number >= board.now.time
-        else:
+        elif not board.rule.file.deck:
             assert bool(slot.owed) != (number is not None)
-    if not (board.now.up or board.now.stop):
-        assert board.first_due() is None or board.first_due().owed
+    if not (board.now.up or board.now.stop) and board.first_due():
+        awaited = any(row.question.awaited for row in view(board, GM).rows)
+        assert (
+            awaited
+            or any(offer.awaited for offer in offers(board, GM))
+            or board.rule.name in ROUND_MAY_END_EARLY
+        )
+
+
+def check_the_gm_can_go_on(history):
+    """Whatever the fight waits for, the first thing on the GM's screen is accepted."""
+    board = history.board
+    if (wait := board.clock.wait(board)) and board.first_due():
+        buttons = [
+            button.line for offer in offers(board, GM) for button in offer.buttons if not button.disabled
+        ]
+        decide(history, split(buttons[0] if buttons else wait.closing.verb if wait.closing else "roll"))
 
 
 def check_the_turn_stays(before, after, verb):
@@ -64,7 +97,8 @@ def check_the_turn_stays(before, after, verb):
 
 def check_rounds_end_only_when_spent(before, after, event):
     if (
-        before.rule.file.rounds
+        before.clock.unit == "round"
+        and before.rule.name not in ROUND_MAY_END_EARLY
         and after.now.time > before.now.time
         and before.now.phase == "turns"
         and event.taken
@@ -91,6 +125,12 @@ def check_secrets(history):
     for combatant in board.combatants.values():
         if board.known(combatant.id).shown != combatant.name:
             assert combatant.name not in shown
+    for slot in (slot for slot in board.slots.values() if board.known(slot.id).party):
+        buttons = repr(offers(board, Viewer(seat=slot.id)))
+        secret = (
+            c for c in board.combatants.values() if c.slot != slot.id and board.known(c.id).shown != c.name
+        )
+        assert [combatant.name for combatant in secret if combatant.name in buttons] == []
 
 
 def step(table, line):
@@ -114,6 +154,7 @@ def step(table, line):
         assert history.state == done
     check_everyone_has_one_place(after)
     check_the_fight_is_not_stranded(after)
+    check_the_gm_can_go_on(history)
     check_secrets(history)
     assert len(view(after, GM).rows) == len(after.slots)
 
@@ -146,7 +187,7 @@ def test_random_commands(rule, seed, length):
         play(rule, seed, length, home)
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule not in BYSTANDERS_MATTER])
 @settings(max_examples=10, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 2**32))
 def test_edits_to_bystanders_change_nobody_elses_turns(rule, seed):

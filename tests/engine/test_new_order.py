@@ -78,5 +78,6 @@ def test_a_release_without_it_refuses_the_fight_and_drops_nothing(folder):
 
 def test_the_lab_says_that_it_cannot_work_it_out(folder):
     assert (
-        "cannot work out the [called] order" in python(folder, "-m", "whosup", "odds", "alley.fight").stderr
+        "no exact odds, since its [called] section"
+        in python(folder, "-m", "whosup", "odds", "alley.fight").stderr
     )

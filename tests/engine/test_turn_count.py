@@ -61,6 +61,9 @@ class GameMaster:
         if rule_name == "sr-roundless" and seed % 2:
             self.rule = replace(self.rule, lands_at_end=self.actions)
             self.rules_line += " lands=end"
+        if rule_name == "labyrinth-lord":
+            # The model drops the fallen at once. test_orders.py has the turns that they still take in a tie.
+            self.rules_line += " simultaneous=no"
         self.on_count = isinstance(self.rule, CountRule)
         self.side_rolls = {side: self.rolls() for side in SIDES} if rule_name == "labyrinth-lord" else {}
         self.model = CountCounter(self.rule) if self.on_count else RoundCounter(self.rule, self.side_rolls)

@@ -49,6 +49,7 @@ def test_each_form_reads_as_the_clean_file(form):
         ("dnd5e", "HP", "7 (2d6)", "hp=7"),
         ("dnd5e", "HP", "3D6 + 1", "hp=3d6+1"),
         ("dnd5e", "HP", "-3", "hp=0"),
+        ("gurps", "HP", "-3/10", "hp=-3 max_hp=10"),
         ("dnd5e", "HP,Current HP", "15,12", "hp=12 max_hp=15"),
         ("dnd5e", "HP (temp),HP", "3,12", "hp=12"),
         ("dnd5e", "Init", "d20−1", "bonus=-1"),

@@ -7,13 +7,15 @@ from typing import Literal, get_args, get_origin
 import pytest
 
 from whosup import Fight
-from whosup.engine.loading import load
+from whosup.engine.loading import file_model, load
 from whosup.errors import Refused
 from whosup.formula.grammar import KEYWORDS
+from whosup.lab.odds.warnings import warnings
 from whosup.rules.declared import INPUTS
 from whosup.rules.fields import COMMON_SETTINGS, COMMON_STATS
-from whosup.rules.model import RuleFile, Section
+from whosup.rules.model import Section
 from whosup.rules.reading import builtin_names, builtin_text
+from whosup.rules.supplied import OF_A_MOMENT, OF_A_SIDE, OF_THE_FIGHT
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -38,18 +40,19 @@ def reference_parts():
     return {heading.strip("`[]").removesuffix(".NAME"): text for heading, _, text in parts}
 
 
-@pytest.mark.parametrize("key", RuleFile.model_fields)
+@pytest.mark.parametrize("key", file_model().model_fields)
 def test_the_reference_has_every_key_and_choice_under_its_section(key):
-    parts, kinds = reference_parts(), get_args(RuleFile.model_fields[key].annotation)
+    parts, kinds = reference_parts(), get_args(file_model().model_fields[key].annotation)
     assert key in parts or key in in_code_font(parts["Top of the file"])
     for section in (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section)):
         notes = [field.annotation for field in section.model_fields.values()]
+        notes += [kind for note in notes for kind in get_args(note)]
         choices = {f'"{word}"' for note in notes if get_origin(note) is Literal for word in get_args(note)}
         assert {*section.model_fields, *choices} - in_code_font(parts[key]) == set()
 
 
 def test_the_reference_has_every_word_that_a_formula_may_use():
-    words = {*KEYWORDS, *INPUTS, *COMMON_STATS, *COMMON_SETTINGS}
+    words = {*KEYWORDS, *INPUTS, *OF_THE_FIGHT, *OF_A_SIDE, *OF_A_MOMENT, *COMMON_STATS, *COMMON_SETTINGS}
     assert words - in_code_font(page("rule-reference.md")) == set()
 
 
@@ -99,3 +102,16 @@ def test_the_guides_fight_goes_as_its_table_says(tmp_path):
         fight.play_file(tmp_path / "trial.fight")
         turns = [(turn["who"], str(turn["score"])) for turn in fight.summary()["turns"]]
     assert turns == re.findall(r"^\| \d \| (\w+) \| (\d+) \|", page("writing-a-rule.md"), re.MULTILINE)
+
+
+RECIPES = dict(zip(blocks("recipes.md", "toml"), blocks("recipes.md", "fight"), strict=True))
+
+
+@pytest.mark.parametrize("rule", RECIPES, ids=lambda text: re.search('title = "(.*)"', text)[1])
+def test_a_recipe_goes_as_its_comments_say(rule, tmp_path):
+    (tmp_path / "mine.toml").write_text(rule, encoding="utf-8")
+    (tmp_path / "trial.fight").write_text(RECIPES[rule], encoding="utf-8")
+    with Fight(seed=1) as fight:
+        fight.play_file(tmp_path / "trial.fight")
+        assert [turn["who"] for turn in fight.summary()["turns"]] == re.findall(r"# (\w+)", RECIPES[rule])
+    assert warnings(load(rule, "mine")) == []

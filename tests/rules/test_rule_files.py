@@ -48,15 +48,17 @@ SAVED_AS = {
     "curly quotes in cp1252": lambda text: curled(text).encode("cp1252"),
     "one curly quote": lambda text: text.replace('"\n', "”\n").encode(),
     "hard spaces": lambda text: text.replace(" = ", "\u00a0=\u00a0").encode(),
-    "real minus signs": lambda text: text.replace("= -", "= −").encode(),
+    "real minus signs": lambda text: text.replace(" = -", " = −").encode(),
 }
 
 
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 def test_a_rule_is_the_same_however_it_was_saved(saved_as):
     for name in builtin_names():
-        saved = decode(SAVED_AS[saved_as](builtin_text(name)), name)
-        assert load(saved, name).file == builtin(name).file
+        # Windows' own encoding has no card suits, so nobody can save one in it.
+        text = builtin_text(name).translate(str.maketrans("♠♥♦♣", "SHDC"))
+        saved = decode(SAVED_AS[saved_as](text), name)
+        assert load(saved, name).file == load(text, name).file
 
 
 @pytest.mark.parametrize("about", ["He said “go”", "A 6” blade", "„Los“"])
@@ -123,7 +125,7 @@ def test_a_mistake_is_found_past_curly_quotes():
         ("[rounds]", "mine.toml:3: rounds.score: this key is needed"),
         ("[count]\nround = 0", "count.round: this must be at least 1"),
         ('[count]\nround = "1 / 0"', "divides by zero"),
-        (COUNT + "[bids]", "only works in a rule with a [rounds] section"),
+        (COUNT + "[bag]", "only works in a rule with a [rounds] section"),
         (ROUNDS + "[actions.hit]\nlasts = 3", "only works in a rule with a [count] section"),
         (ROUNDS + "[actions.hit]\nadds = 3", "need declare"),
         (ROUNDS + "[actions.hit]\ncost = 3", "does nothing until rounds.number"),
@@ -189,7 +191,7 @@ def test_limits_are_named(cause):
 
 def test_table_rows_as_people_write_them():
     rule = mine('[tables.t]\n"−5 to −1" = 1\n0 = 2\n"1–3" = 3\n" 4 + " = 4', '[rounds]\nscore = "t(ac)"')
-    assert [rule.clock.order.formula({"ac": ac}) for ac in (-9, -1, 0, 3, 4, 99)] == [1, 1, 2, 3, 4, 4]
+    assert [rule.clock.scoring.formula({"ac": ac}) for ac in (-9, -1, 0, 3, 4, 99)] == [1, 1, 2, 3, 4, 4]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +200,7 @@ def test_table_rows_as_people_write_them():
 )
 def test_an_option_may_be_called_none(options, score):
     rule = mine(f'[stats.armour]\noptions = {options}\ndefault = "none"', f'[rounds]\nscore = "{score}"')
-    assert rule.clock.order.formula(rule.env({})) == 5
+    assert rule.clock.scoring.formula(rule.env({})) == 5
 
 
 def test_settings_change_a_copy_of_the_rule():
@@ -276,7 +278,7 @@ def rule_words_in(code):
     """The built-in rules, and the stats of theirs, that some Python names."""
     stats = {stat for name in builtin_names() for stat in builtin(name).stats} - COMMON_STATS.keys()
     # Words of the format and of the engine count only where they pick out a stat.
-    ordinary = {*KEYS, "reaction", "bonus", "time"}
+    ordinary = {*KEYS, "reaction", "bonus", "time", "tokens"}
     found = {
         name for name in builtin_names() if re.search(rf"(?<![\w-]){name}(?![\w-])", code, re.IGNORECASE)
     }
@@ -317,6 +319,9 @@ def test_no_python_names_a_rule_or_one_of_its_stats():
     }
     # Other tools' own field names, and Foundry's name for its system, are facts about their files.
     found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "dnd5e"}
+    found[Path("whosup/files/foundry.py")] -= {"ability", "perception"}
+    # A chart's label is moved sideways by its "dx".
+    found[Path("whosup/lab/reports/charts.py")] -= {"dx"}
     # Format 1 called the start or the end of a turn its "edge".
     found[Path("whosup/store/migrations/from_1_events.py")] -= {"edge"}
     assert {path: words for path, words in found.items() if words} == {}

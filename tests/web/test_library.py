@@ -178,7 +178,7 @@ def test_every_rules_example_sets_up_starts_and_can_be_kept_and_brought_back(eve
             assert "no use" not in evening.gm.ok(f"{again}/bring", group=f"{rule} {party}")["say"]
         assert evening.fight(f"{rule} again")["combatants"] == cast
         started = evening.play("start", rule)
-        assert started["up"] or started["phase"] in ("bids", "declare")
+        assert started["up"] or started["phase"] in ("bids", "declare", "pick")
         assert next(iter(cast)) in evening.gm.page(example)
 
 

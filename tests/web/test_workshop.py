@@ -141,8 +141,8 @@ def test_charts_follow_the_draft_and_can_be_downloaded(evening):
 @pytest.mark.parametrize(
     ("changes", "field", "line", "words"),
     [
-        ({"text": TEXT.replace("seconds = 3", "seconds = ")}, "text", 7, "not valid TOML"),
-        ({"text": TEXT.replace('"stun >= 10"', '"stnu >= 10"')}, "text", 10, 'did you mean "stun"'),
+        ({"text": TEXT.replace("seconds = 3", "seconds = ")}, "text", 9, "not valid TOML"),
+        ({"text": TEXT.replace('"stun >= 10"', '"stnu >= 10"')}, "text", 12, 'did you mean "stun"'),
         ({"party": f"# Us\n{PARTY}\nadd Bo reactoin=3"}, "party", 4, 'did you mean "reaction"'),
         ({"party": f"{PARTY}\nadd Bo"}, "party", 3, "reaction"),
         ({"party": f"{PARTY}\nsetting base=3"}, "party", 3, "chosen on this page"),

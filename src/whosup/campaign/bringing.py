@@ -92,5 +92,8 @@ def _link(table: Table, library: Library, group: Group, character: Character, id
     for copy, combatant in enumerate(board.combatants[id] for id in ids):
         library.link(table.uid, Link(combatant.id, group.id, character.id, copy).heard(combatant))
         rolled = {key: value for key, value in health_of(combatant.given, board.rule).items() if key in HP}
-        character = with_health(character, copy, character.health[copy] | rolled)
+        # Under a rule with no HP below 0 the fight shows 0, which must not replace the library's figure.
+        if (kept := character.health[copy]).get("hp", 0) < 0:
+            del rolled["hp"]
+        character = with_health(character, copy, kept | rolled)
     return character

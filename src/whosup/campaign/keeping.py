@@ -32,8 +32,13 @@ def _units(board: Board, party: bool) -> list[_Unit]:
     return [_unit(board, id, members[id], party) for id in members]
 
 
+def _not_kept(rule: Rule) -> set[str]:
+    """Wounds are passed on apart from the sheet, and variables stay with the fight."""
+    return {*HP, *rule.tracks, *rule.file.variables}
+
+
 def _unwounded(combatant: Combatant, rule: Rule) -> Stats:
-    return {key: value for key, value in combatant.given.items() if key not in (*HP, *rule.tracks)}
+    return {key: value for key, value in combatant.given.items() if key not in _not_kept(rule)}
 
 
 def _unit(board: Board, slot: int, members: list[Combatant], party: bool) -> _Unit:
@@ -96,7 +101,7 @@ class Keeping:
         rule, lead, character = self._board.rule, unit.members[0], self.group.require(first.character)
         changes: Stats = {
             key: lead.given.get(key)
-            for key in (first.stats.keys() | lead.given.keys()) - {*HP, *rule.tracks}
+            for key in (first.stats.keys() | lead.given.keys()) - _not_kept(rule)
             if lead.given.get(key) != first.stats.get(key)
         }
         forgotten = {word_key(own.name) for own in first.learned if own not in lead.learned}

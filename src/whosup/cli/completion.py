@@ -11,8 +11,10 @@ from whosup.campaign.table import Table
 from whosup.engine.board import Board
 from whosup.engine.commands import VERBS
 from whosup.engine.tokenize import quote
+from whosup.engine.viewer import GM
 from whosup.rules.fields import Field
 from whosup.text import name_key, printable
+from whosup.views.offers import command_of
 
 _WORD = re.compile(r'(?:[^\s"]+|"[^"]*"?)++')
 _WHO_OPTIONS = ("surprised", "opportunists")
@@ -57,7 +59,11 @@ class CommandCompleter(Completer):
             return self._rules.find(before[1]).settings if known else {}
         if board is None or before[0] not in VERBS or not VERBS[before[0]].takes_stats:
             return {}
-        return board.rule.settings if before[0] == "setting" else board.rule.stats
+        return (
+            {**board.rule.settings, **board.rule.fight_variables}
+            if before[0] == "setting"
+            else board.rule.stats
+        )
 
     def _values(self, before: list[str], key: str) -> Iterable[tuple[str, str]]:
         board, words = self._board, ["yes", "no"] * (key in ("mob", "secret"))
@@ -67,7 +73,11 @@ class CommandCompleter(Completer):
             words = ["party", "foes", *map(board.side, board.slots.values())]
             words += ["all", *_names(board)] * (key != "side")
         if board and key in ("track", "surprise"):
-            words = list(board.rule.tracks if key == "track" else board.rule.surprise)
+            words = (
+                [n for n, stat in board.rule.stats.items() if stat.track]
+                if key == "track"
+                else list(board.rule.surprise)
+            )
         return [(word, "") for word in words]
 
     def _words(self, before: list[str]) -> Iterator[tuple[str, str]]:
@@ -79,8 +89,15 @@ class CommandCompleter(Completer):
             yield from ((name, "") for name in self._rules.names())
             return
         if board and verb in VERBS:
+            if offered := _offered(board, verb, first):
+                yield from ((word, "") for word in offered)
+                return
             by_name = VERBS[verb].usage.split()[1:2] in (["NAME"], ["[NAME"], ["NAME[,NAME...]"])
-            if by_name and verb != "add" and (first or before[-1] in ("before", "after", "of")):
+            if (
+                by_name
+                and verb != "add"
+                and (first or verb == "swap" or before[-1] in ("before", "after", "of"))
+            ):
                 yield from ((name, "") for name in _names(board))
                 return
             yield from _actions(board, verb, len(before))
@@ -92,6 +109,16 @@ class CommandCompleter(Completer):
 
 def _names(board: Board) -> list[str]:
     return [board.name(id) for id in dict.fromkeys((*board.slots, *board.combatants))]
+
+
+def _offered(board: Board, verb: str, first: bool) -> list[str]:
+    """The picks, tokens or cards that the GM's screen has buttons for."""
+    buttons = (
+        (button for offer in board.clock.offers(board, GM) for button in offer.buttons)
+        if board.now.running
+        else ()
+    )
+    return [command_of(board, GM, b).words[-1] for b in buttons if b.verb == verb and not (first and b.owner)]
 
 
 def _actions(board: Board, verb: str, place: int) -> Iterator[tuple[str, str]]:

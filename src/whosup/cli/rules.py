@@ -88,7 +88,8 @@ def describe(rule: Rule) -> Table:
         return f"{entry.name}={'…' if entry.required else written(value)}", entry.about + options
 
     parts = {
-        "Stats": [field(stat, stat.default) for stat in rule.stats.values()],
+        "Stats": [field(stat, stat.default) for stat in rule.sheet.values()],
+        "Variables": [(name, variable.about) for name, variable in rule.file.variables.items()],
         "Settings": [field(setting, rule.chosen[name]) for name, setting in rule.settings.items()],
         "Actions": [(name, action.about) for name, action in rule.actions.items()],
         "Out of turn": [(name, reaction.about) for name, reaction in rule.reactions.items()],

@@ -29,13 +29,16 @@ def print_view(console: Console, view: View) -> None:
     grid = table("", "", "", "", "", right=[1])
     steps = wording.to_come(view)[:_FOLLOWING]
     seen: set[str] = set()
+    heading = ""
     for step in filter(None, (view.up, *steps)):
+        if step.step != heading:
+            grid.add_row("", "", text((heading := step.step).capitalize(), "cyan"))
         row = None if step.name in seen else rows.get(step.name)
         grid.add_row(*_step(step, row, up=step is view.up))
         seen.add(step.name)
     others = [row for row in view.rows if row.name not in seen]
     for row in others[:_ROWS]:
-        number = "" if row.number is None or row.doing == "down" else row.number
+        number = "" if row.doing == "down" else " ".join(row.cards) or row.label
         grid.add_row(
             "",
             text(number, "dim"),
@@ -49,6 +52,13 @@ def print_view(console: Console, view: View) -> None:
         console.print(text(f"Then back to {', '.join(view.paused)}", "yellow"))
     if others[_ROWS:]:
         console.print(text(f"and {len(others) - _ROWS} more", "dim"))
+    for pile in view.piles:
+        chips = (f"{'▶' * (c.state == 'now')}{c.label}" + f" ×{c.count}" * (c.count != 1) for c in pile.chips)
+        console.print(text(": ".join(filter(None, (pile.title, ", ".join(chips)))), "magenta"))
+    for name, value in view.variables.items():
+        console.print(text(f"{name.replace('_', ' ').capitalize()}: {value}", "magenta"))
+    for id, reminder in view.reminders.items():
+        console.print(text(f"Reminder: {reminder}", "bold yellow") + text(f"  seen {id}", "dim"))
     if hint := _hint(view):
         console.print(text(hint, "cyan"))
 
@@ -58,7 +68,7 @@ def _step(step: Next, row: Row | None, up: bool) -> list[Text]:
     name = _name(row) if row else text(step.name)
     if up:
         name.stylize("bold reverse")
-    number = text("?" if step.number is None else step.number, "bold" if step.sure else "dim")
+    number = text(step.card or step.label, "bold" if step.sure else "dim")
     return [
         text("▶" if up else "", "bold green"),
         number,
@@ -80,7 +90,8 @@ def _state(row: Row | None, tags: list[str]) -> Text:
     lead = row.members[0]
     notes = [
         *tags,
-        row.doing if row.doing in ("down", "holding") else "",
+        *wording.life(row),
+        "holding" * (row.doing == "holding"),
         "hidden" * row.hidden,
         f"seen as {lead.stats['alias']}" if lead.stats.get("alias") else "",
         "unaware" * any(member.unaware for member in row.members),
@@ -110,6 +121,8 @@ def _health(row: Row) -> str:
 def _hint(view: View) -> str:
     if view.phase == "setup":
         return "add NAME stat=value…, then start"
+    if view.wait and view.wait.choices:
+        return f"{view.wait.hint}: {wording.names([row for row in view.rows if row.question.choosable], 20)}"
     if view.wait:
         awaited = view.awaited and view.wait.headline
         return f"Waiting for {wording.names(view.awaited)}. {view.wait.hint}" if awaited else view.wait.hint

@@ -22,6 +22,7 @@ from whosup.engine.state import (
     Tie,
     Turn,
 )
+from whosup.engine.supplied import supplied
 from whosup.rules.fields import PARTY, Value
 from whosup.rules.rule import Rule
 
@@ -42,6 +43,8 @@ class Board:
         self.rule, self.now, self.ids, self.tables = rule, state.now, state.ids, state.tables
         self.combatants, self.slots = self.table(COMBATANTS), self.table(SLOTS)
         self.effects, self.gone = self.table(EFFECTS), self.table(GONE)
+        self.over_sides: dict[tuple[str, str], int] = {}
+        """Totals over a side, kept so that a crowd does not work each out once for every member."""
 
     @property
     def clock(self) -> "Clock":
@@ -69,12 +72,38 @@ class Board:
 
     def env_of(self, combatant: Combatant, extra: Mapping[str, Value] | None = None) -> Env:
         """What formulas see of a combatant. `extra` has the stats that hold for one action."""
-        return self.rule.env({**self.stats(combatant), **extra} if extra else self.stats(combatant))
+        return self._env(combatant, {**self.stats(combatant), **extra} if extra else self.stats(combatant))
+
+    def _env(self, combatant: Combatant, stats: Mapping[str, Value]) -> Env:
+        env = self.rule.env(stats)
+        return env | supplied(self, combatant) if self.rule.supplied else env
 
     def env(self, slot: Slot, stats: Mapping[str, Value] | None = None) -> Env:
         """What formulas see of a slot: its rolls, with these stats or else its lead's."""
-        env = self.env_of(self.lead(slot)) if stats is None else self.rule.env(stats)
+        env = self.env_of(self.lead(slot)) if stats is None else self._env(self.lead(slot), stats)
         return env | {name: rolled.total for name, rolled in slot.rolls.items()}
+
+    def rolls_of(self, combatant: Combatant) -> Env:
+        """The total of each of their rolls, with 0 for one that has not been made."""
+        made = self.slots[combatant.slot].rolls
+        return {name: made[name].total if name in made else 0 for name in self.rule.rolls}
+
+    def full_env(self, combatant: Combatant, extra: Mapping[str, Value] | None = None) -> Env:
+        """What triggers and `only_if` see of a combatant, at any moment."""
+        inputs = self.clock.inputs(self, self.slots[combatant.slot])
+        return self.env_of(combatant, extra) | self.rolls_of(combatant) | inputs
+
+    def worked_out(self, combatant: Combatant, name: str) -> Value:
+        """A stat or variable, by the rule's formula if it has no value. None while that hangs on a roll."""
+        formula, value = self.rule.worked_out.get(name), self.stat(combatant, name)
+        if value is not None or formula is None:
+            return value
+        env = self.env(self.slots[combatant.slot], self.stats(combatant))
+        return self.rule.stats[name].from_formula(formula(env)) if formula.reads <= env.keys() else None
+
+    def fights(self, combatant: Combatant) -> bool:
+        """Whether they are neither down nor in a helpless state, such as dying."""
+        return not (combatant.down or (combatant.state and self.rule.states[combatant.state].helpless))
 
     def in_party(self, combatant: Combatant) -> bool:
         return self.stat(combatant, "side") == PARTY
@@ -91,7 +120,8 @@ class Board:
         return [member for member in self.members(slot) if not member.down]
 
     def stands(self, slot: Slot) -> bool:
-        return not self.lead(slot).down
+        """Whether a slot is in the order."""
+        return not self.lead(slot).down or slot.lingers is not None
 
     def standing_slots(self) -> list[Slot]:
         return list(filter(self.stands, self.slots.values()))
@@ -136,7 +166,17 @@ class Board:
         return None
 
     def usual_choice(self, slot: Slot) -> Choice:
-        """What `act` alone would do."""
+        """What `act` alone would do: the declared or the last action, or else the first that is allowed."""
+        last = self._last_choice(slot)
+        if self.allows(self.lead(slot), last):
+            return last
+        return next((choice for choice in self.choices(slot) if self.allows(self.lead(slot), choice)), last)
+
+    def allows(self, combatant: Combatant, choice: Choice) -> bool:
+        only_if = self.rule.actions[choice.action].only_if
+        return only_if is None or bool(only_if(self.full_env(combatant, choice.stats)))
+
+    def _last_choice(self, slot: Slot) -> Choice:
         if declared := self.clock.declared(self, slot):
             return declared[0]
         if slot.last and slot.last.name:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from whosup.engine import turns
+from whosup.engine import flow
 from whosup.engine.commands import VERBS
 from whosup.engine.draft import Draft
 from whosup.engine.events import Event, Line
@@ -58,5 +58,5 @@ def decide_all(
             draft.say(f"{quoted(command.comment)} was read as a comment", detail=advice, to="gm", notice=True)
     for remark in remarks:
         draft.say(remark, to="gm", notice=True)
-    turns.settle(draft)
+    flow.settle(draft)
     return draft.event(title)

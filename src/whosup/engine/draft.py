@@ -1,6 +1,7 @@
 """One command's working copy of the state. If the command is refused, the copy is thrown away."""
 
-from dataclasses import replace
+from collections import deque
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import count
 from typing import TypeVar
@@ -8,12 +9,30 @@ from typing import TypeVar
 from whosup.engine.board import Board
 from whosup.engine.events import Audience, Event, Line, Taken
 from whosup.engine.records import NO_RECORDS, TABLES, Records, changes_between
-from whosup.engine.state import COMBATANTS, NOW, SLOTS, Combatant, Slot, State
+from whosup.engine.state import COMBATANTS, NOW, SLOTS, Choice, Combatant, Slot, State
 from whosup.formula.die import Die
+from whosup.rules.model import When
 from whosup.rules.rule import Rule
 from whosup.text import name_key
 
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Happening:
+    """Something that the rule's triggers may be waiting for."""
+
+    when: When
+    to: tuple[int, ...] = ()
+    """The combatants to whom it happens. For the start or the end of a round that is left to the trigger."""
+    other: int | None = None
+    """The other party to a blow."""
+    amount: int = 0
+    track: str = "hp"
+    action: Choice | None = None
+    card: int = 0
+    causes: tuple[str, ...] = ()
+    """The chain of triggers that led to it."""
 
 
 class Draft(Board):
@@ -30,6 +49,11 @@ class Draft(Board):
         """The keys of the names that this command has added."""
         self.nudged = False
         """The GM has done something that could give a round with no turns another try."""
+        self.happenings: deque[Happening] = deque()
+        """What has happened that triggers have yet to hear of."""
+        self.causes: tuple[str, ...] = ()
+        """The trigger that is running, after those that set it off."""
+        self.trigger_runs = 0
         self._drawn: dict[str, int] = {}
         self._touched: dict[tuple[str, int], None] = {}
         self.now = self.edit(NOW)
@@ -38,11 +62,14 @@ class Draft(Board):
         self._tables[records.name][id], self._touched[records.name, id] = record, None
         if records.per_slot:
             self.stale.add(id)
+        if records in (COMBATANTS, SLOTS):
+            self.over_sides.clear()
         return record
 
     def drop(self, records: Records[_T], id: int) -> None:
         self._tables[records.name].pop(id, None)
         self._touched[records.name, id] = None
+        self.over_sides.clear()
 
     def edit(self, records: Records[_T], id: int = 0) -> _T:
         """The record as it now is, to change in place: `draft.edit(PLACES, slot.id).taken += 1`."""
@@ -74,6 +101,15 @@ class Draft(Board):
     def new_id(self) -> int:
         self.now.serial += 1
         return self.now.serial
+
+    def happen(self, happening: Happening) -> None:
+        if self.now.running and happening.when in self.rule.triggers:
+            self.happenings.append(replace(happening, causes=self.causes))
+
+    def happen_to(self, slot: Slot, when: When, action: Choice | None = None, card: int = 0) -> None:
+        if when in self.rule.triggers:
+            members = self.standing(slot) or [self.lead(slot)]
+            self.happen(Happening(when, tuple(member.id for member in members), action=action, card=card))
 
     def die(self, owner: str, purpose: str) -> Die:
         """The next dice of one stream. Nothing else that happens, undone or not, can change them."""

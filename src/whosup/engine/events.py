@@ -8,6 +8,8 @@ from whosup.engine.records import NO_RECORDS, Changes, Tables, changes_between, 
 from whosup.engine.state import COMBATANTS, SLOTS, State, Stats
 from whosup.text import name_key
 
+Numbers = dict[str, int | float | str | None]
+"""What the summary says of when a turn was, such as its round and its score."""
 Audience = Literal["all", "party", "gm"]
 """Who may read a line. "party" means everyone if the line is about the party, and else the GM alone."""
 
@@ -36,7 +38,7 @@ class Taken:
     name: str = ""
     note: str = ""
     hidden: bool = False
-    numbers: dict[str, int | str | None] = field(default_factory=dict)
+    numbers: Numbers = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

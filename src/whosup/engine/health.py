@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from whosup.engine import mobs, turns
-from whosup.engine.draft import Draft
+from whosup.engine.draft import Draft, Happening
 from whosup.engine.state import Combatant, Stats
+from whosup.errors import Refused
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import Field
+from whosup.rules.model import When
 
 
-def set_stats(draft: Draft, combatant: Combatant, changes: Stats) -> None:
+def set_stats(draft: Draft, combatant: Combatant, changes: Stats, by: Combatant | None = None) -> None:
     """Change a combatant's stats, and take them out of the order or put them back if that follows."""
     before = draft.combatants[combatant.id]
     given: Stats = {name: value for name, value in (before.given | changes).items() if value is not None}
@@ -18,42 +20,94 @@ def set_stats(draft: Draft, combatant: Combatant, changes: Stats) -> None:
         hp, most = int(given["hp"] or 0), int(given.get("max_hp") or 0)
         lowered = "max_hp" in changes and "hp" not in changes and "max_hp" in given
         given |= {"hp": min(hp, most)} if lowered else {"max_hp": max(hp, most)}
-    after, slot = replace(before, given=given), draft.slots[before.slot]
+    slot = draft.slots[before.slot]
     stood = draft.stands(slot)
-    after = draft.put_combatant(replace(after, down=draft.rule.is_down(draft.stats(after))))
-    if after.down != before.down:
-        draft.say(before.id, " is down" if after.down else " is up again", notice=True)
-    if draft.now.running and stood != draft.stands(slot):
-        (turns.drop_out if stood else draft.clock.revive)(draft, slot)
+    after = draft.put_combatant(with_life(draft, replace(before, given=given)))
+    _announce_life(draft, before, after, by)
+    if slot.lingers and not after.down:
+        draft.slot(slot).lingers = None
+    elif draft.now.running and stood != draft.stands(slot):
+        (turns.fall if stood else draft.clock.revive)(draft, slot)
+
+
+def with_life(draft: Draft, combatant: Combatant) -> Combatant:
+    """The combatant, down or not and in the life state that their stats put them in."""
+    stats = draft.stats(combatant)
+    state = draft.rule.state_of(stats)
+    return replace(combatant, down=draft.rule.is_down(stats), state=state.name if state else "")
+
+
+def _announce_life(draft: Draft, before: Combatant, after: Combatant, by: Combatant | None) -> None:
+    fell, changed = draft.fights(before) and not draft.fights(after), after.state != before.state
+    if changed and after.state:
+        # Everyone can see a foe fall, but any other state would give their HP away.
+        draft.say(after.id, f" is {after.state}", to="party" if draft.fights(after) else "all", notice=True)
+    elif after.down != before.down or draft.fights(after) != draft.fights(before):
+        draft.say(after.id, " is down" if after.down else " is up again", notice=True)
+    elif changed:
+        draft.say(after.id, f" is no longer {before.state}", to="party", notice=True)
+    if changed:
+        draft.happen(Happening("changes state", (after.id,), by.id if by else None))
+    if fell:
+        _tell_both(draft, ("goes down", "drops someone"), Happening("goes down", (after.id,)), by)
+
+
+def _tell_both(draft: Draft, events: tuple[When, When], happening: Happening, by: Combatant | None) -> None:
+    """Triggers hear of a blow twice: as it is taken, and as it is dealt. A mob deals it as one."""
+    [target] = happening.to
+    draft.happen(replace(happening, when=events[0], other=by.id if by else None))
+    if by and draft.slot_of(by.id) != draft.slot_of(target):
+        dealers = draft.standing(draft.slots[draft.slot_of(by.id)]) or [by]
+        draft.happen(replace(happening, when=events[1], to=tuple(who.id for who in dealers), other=target))
+
+
+def acting(draft: Draft) -> Combatant | None:
+    """Whoever is up, or whose action is landing. Damage and healing that the GM enters are theirs."""
+    present = draft.now.up or draft.now.stop
+    return draft.lead(draft.slots[present.slot]) if present and present.slot in draft.slots else None
 
 
 def _after_harm(draft: Draft, member: Combatant, track: Field, harm: int) -> tuple[Stats, str]:
-    """The stats that change, and what is left in words. Harm empties HP and fills any other track."""
-    present, most = draft.stat(member, track.name), BIGGEST if track.max is None else track.max
+    """The stats that change, and what is left in words. Harm empties HP, and fills a track or drains it."""
+    present = draft.worked_out(draft.combatants[member.id], track.name)
     if track.name != "hp":
-        filled = min(most, max(track.min or 0, int(present or 0) + harm))
-        return {track.name: filled}, f"{track.name} {filled}"
+        if present is None:
+            raise Refused(f"{member.name} has no {track.name} until they have rolled")
+        number = track.nearest(int(track.in_formula(present)) + (-harm if track.drains else harm))
+        value = track.from_formula(max(0, number) if track.min is None and not track.drains else number)
+        return {track.name: value}, f"{track.name} {value}"
     if present is None:
         return {}, "no HP is kept for them"
     most = int(draft.stat(member, "max_hp") or 0)
-    left = min(most, max(0, int(present) - harm))
+    left = min(most, max(-BIGGEST if track.min is None else 0, int(present) - harm))
     return {"hp": left}, f"HP {left}/{most}"
 
 
-def _change(draft: Draft, member: Combatant, track: Field, harm: int, verb: str, working: str) -> None:
-    changes, left = _after_harm(draft, member, track, harm)
-    words = f" {verb} {abs(harm)}" + ("" if track.name == "hp" else f" {track.name}")
+def _change(draft: Draft, happening: Happening, by: Combatant | None, working: str) -> None:
+    if (up := draft.now.up) and not draft.clock.by_rank:
+        draft.now.up = replace(up, under_way=True)
+    member, track = draft.combatants[happening.to[0]], draft.rule.stats[happening.track]
+    hurt, amount = happening.when == "takes damage", happening.amount
+    changes, left = _after_harm(draft, member, track, amount if hurt else -amount)
+    words = f" {'takes' if hurt else 'heals'} {amount}" + ("" if track.name == "hp" else f" {track.name}")
     draft.say(member.id, words, detail="; ".join(filter(None, (working, left))), to="party")
-    set_stats(draft, member, changes)
+    if amount:
+        _tell_both(draft, (happening.when, "deals damage" if hurt else "heals"), happening, by)
+    set_stats(draft, member, changes, by)
 
 
-def damage(draft: Draft, targets: Sequence[Combatant], track: Field, dealt: int, working: str = "") -> None:
+def damage(
+    draft: Draft, targets: Sequence[Combatant], track: Field, dealt: int, working: str, by: Combatant | None
+) -> None:
     """Deal one blow to each target. All damage, whatever its source, is taken here."""
-    attacker = draft.now.up and draft.lead(draft.slots[draft.now.up.slot])
-    hurt = set()
+    attacker = by if draft.now.up and by and by.slot == draft.now.up.slot else None
+    hurt: set[int] = set()
     for member in targets:
+        # A variable such as a score stands for the whole mob, so to lower every member's is one blow.
+        again = track.variable and member.slot in map(draft.slot_of, hurt)
         harm = _surprise_attack(draft, attacker, member, dealt) if attacker else dealt
-        _change(draft, member, track, harm, "takes", working)
+        blow = Happening("takes damage", (member.id,), amount=harm, track=track.name)
+        _change(draft, blow, None if again else by, working)
         hurt |= {member.id} if harm else set()
     for slot in [draft.slots[id] for id in sorted(set(map(draft.slot_of, hurt)))]:
         struck = [member for member in draft.standing(slot) if member.id in hurt]
@@ -74,12 +128,14 @@ def _surprise_attack(draft: Draft, attacker: Combatant, target: Combatant, dealt
     return harm
 
 
-def heal(draft: Draft, targets: Sequence[Combatant], track: Field, healed: int, working: str = "") -> None:
+def heal(
+    draft: Draft, targets: Sequence[Combatant], track: Field, healed: int, working: str, by: Combatant | None
+) -> None:
     for member in targets:
-        _change(draft, member, track, -healed, "heals", working)
+        _change(draft, Happening("is healed", (member.id,), amount=healed, track=track.name), by, working)
     draft.nudged = True
 
 
-def pay(draft: Draft, member: Combatant, hp: int) -> None:
-    """Spend HP, as on a bid. That is no blow, so it spoils no spell."""
-    set_stats(draft, member, _after_harm(draft, member, draft.rule.stats["hp"], hp)[0])
+def pay(draft: Draft, member: Combatant, purse: str, cost: int) -> None:
+    """Spend HP or another number, as on a bid. That is no blow, so it spoils no spell."""
+    set_stats(draft, member, {purse: int(draft.worked_out(member, purse) or 0) - cost})

@@ -103,4 +103,4 @@ class History:
 
 def _moment(state: State) -> object:
     now = state.now
-    return now.phase, now.time, now.up and now.up.id, now.stop
+    return now.phase, now.time, now.up and now.up.id, now.stop, 0 if now.up else now.answered

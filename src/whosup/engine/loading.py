@@ -47,6 +47,10 @@ def _read(text: str) -> RuleFile:
 def _build(text: str, name: str, settings: tuple[tuple[str, Value], ...]) -> Rule:
     file = _read(text)
     asked_for = [clock for clock in CLOCKS if getattr(file, clock.key)]
+    owners = {key: clock for clock in CLOCKS for key in clock.more_sections if getattr(file, key)}
+    for key, owner in owners.items():
+        if (asked_for := asked_for or [owner]) != [owner]:
+            raise Mistake((key,), f"this only works in a rule with a [{owner.key}] section")
     if len(asked_for) != 1:
         choices = " or ".join(f"a [{clock.key}] section" for clock in CLOCKS)
         raise Mistake((), f"a rule needs one clock: either {choices}")

@@ -17,6 +17,7 @@ def split(draft: Draft, member: Combatant, cause: str = "") -> Slot:
     effects.pin_to_members(draft)
     own, turn = draft.copy_slot(mob, member.id), draft.begun(mob)
     own.members, own.mob, own.dice_name, own.queue = (member.id,), None, member.name, ()
+    own.lingers = None
     own.held = mob.held and replace(mob.held, id=draft.new_id(), slot=own.id)
     # A turn that the mob has begun goes on without this member, whose own turn is then still to come.
     draft.clock.split_off(draft, own, owed_a_turn=bool(turn and not mob.held and not member.down))

@@ -63,9 +63,9 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
     rolled_from = {}
     for key, text in typed.items():
         stat = require("stat", draft.rule.stats, key)
-        if stat.name == "hp" and (both := re.fullmatch(r"(\d+) ?/ ?(\d+)", text)):
-            given: Stats = {"hp": whole(both[1], "hp"), "max_hp": whole(both[2], "max_hp")}
-        elif stat.kind == "number" and text.casefold() not in ("", "none"):
+        if stat.name == "hp" and (both := re.fullmatch(r"(-?\d+) ?/ ?(\d+)", text)):
+            given: Stats = {"hp": stat.read(both[1]), "max_hp": whole(both[2], "max_hp")}
+        elif stat.kind == "number" and not stat.decimals and text.casefold() not in ("", "none"):
             with advising_dice(text):
                 value, working = _rolled(draft, text, stat.name, owner)
                 if working:
@@ -140,7 +140,11 @@ def read_choice(draft: Draft, who: Combatant, word: str, typed: Mapping[str, str
 def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str, str]) -> Choice:
     stats, _ = read_stats(draft, typed, who.name)
     for name in stats:
-        if (name in COMMON_STATS and name not in _FOR_ONE_ACTION) or draft.rule.stats[name].track:
+        if (
+            (name in COMMON_STATS and name not in _FOR_ONE_ACTION)
+            or draft.rule.stats[name].track
+            or draft.rule.stats[name].variable
+        ):
             raise Refused(f"{name} cannot hold for one action only; use set")
     return replace(choice, stats=choice.stats | stats)
 

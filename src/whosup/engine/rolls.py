@@ -31,10 +31,10 @@ def pool(board: Board, slot: Slot, roll: Roll, stats: RolledWith = None) -> Node
     declared = board.clock.declared(board, slot)
     try:
         declared_with = declared[0].stats if declared and roll.each == "round" else {}
-        parts = [dice.pool(roll.dice.tree, board.rule.env({**stats, **declared_with}))]
+        parts = [dice.pool(roll.dice.tree, board.env(slot, {**stats, **declared_with}))]
         for choice in declared if roll is board.rule.declared_roll else ():
             if extra := board.rule.actions[choice.action].dice:
-                parts.append(dice.pool(extra.tree, board.rule.env({**stats, **choice.stats})))
+                parts.append(dice.pool(extra.tree, board.env(slot, {**stats, **choice.stats})))
         parts = [part for part in parts if part != number(0)] or [number(0)]
         picked = parts[0] if len(parts) == 1 else Chain(tuple(parts), ("+",) * (len(parts) - 1))
         dice.totals(picked)
@@ -91,7 +91,9 @@ def _from_queue(draft: Draft, slot: Slot, roll: Roll, stats: RolledWith) -> int 
     for sharer in [draft.slot(sharer) for sharer in sharers(draft, slot, roll) if sharer.queue]:
         picked, first = pool(draft, slot, roll, stats), sharer.queue[0]
         if first not in dice.totals(picked):
-            drop_queue(draft, sharer, f"{notation(picked)} cannot show {first}")
+            drop_queue(
+                draft, sharer, f"{notation(picked)} cannot show {draft.rule.dice_notation.show(first)}"
+            )
             continue
         sharer.queue, total = sharer.queue[1:], first if total is None else total
         if total != first:
@@ -100,7 +102,7 @@ def _from_queue(draft: Draft, slot: Slot, roll: Roll, stats: RolledWith) -> int 
 
 
 def drop_queue(draft: Draft, slot: Slot, cause: str) -> None:
-    queue = ", ".join(map(str, slot.queue))
+    queue = ", ".join(map(draft.rule.dice_notation.show, slot.queue))
     draft.say(slot.id, f"'s queued rolls ({queue}) are dropped: {cause}", to="party", notice=True)
     draft.slot(slot).queue = ()
 
@@ -120,7 +122,7 @@ def settle(draft: Draft, slot: Slot, roll: Roll, total: int | None, stats: Rolle
         thrown = dice.throw(pool(draft, slot, roll, stats), {}, die)
         rolled = Rolled(thrown.value({}), faces(thrown, {}))
     else:
-        rolled = Rolled(total, f"[{total}]")
+        rolled = Rolled(total, f"[{draft.rule.dice_notation.show(total)}]")
     takers = [
         draft.slot(s)
         for s in sharers(draft, slot, roll)
@@ -139,9 +141,14 @@ def forget(draft: Draft, slot: Slot, each: str) -> None:
     slot.owed = tuple(name for name in slot.owed if name in lasting)
 
 
-def check(picked: Node, total: int) -> None:
+def check(board: Board, picked: Node, total: int) -> None:
     if total not in (shows := dice.totals(picked)):
-        span = f"only {min(shows)} to {max(shows)}" if isinstance(shows, range) else "not that"
+        if board.rule.file.symbols:
+            raise Refused(f"{notation(picked)} cannot show {board.rule.dice_notation.show(total)}")
+        span = f"only {min(shows)} to {max(shows)}"
+        if min(shows) < total < max(shows):
+            below, above = max(n for n in shows if n < total), min(n for n in shows if n > total)
+            span = f"the nearest totals are {below} and {above}"
         raise Refused(
             f"{notation(picked)} cannot show {total} ({span}); give the dice alone, before modifiers"
         )
@@ -157,12 +164,12 @@ def enqueue(draft: Draft, slot: Slot, totals: Iterable[int], stats: RolledWith =
     first = [roll for roll in rolls if roll in once or roll.each == "round"] if once else []
     for place, total in enumerate(queue[len(slot.queue) :], len(slot.queue)):
         if not (could_be := [first[place]] if place < len(first) else again):
-            why = "this rule rolls once" if rolls else "this rule has no dice"
+            why = "this rule rolls once" if rolls else "this rule has no initiative roll"
             fix = "; reroll changes a roll that has been made" if slot.rolls else ""
             raise Refused(f"{draft.name(slot.id)} has no {'further ' * bool(place)}roll to come: {why}{fix}")
         # Until the actions for a roll have been declared, nobody knows which dice it will have.
         declared = place == 0 and draft.clock.declared(draft, slot) and draft.clock.takes_declarations(draft)
         if declared or draft.rule.declared_roll not in could_be:
             picks = [pool(draft, slot, roll, stats) for roll in could_be]
-            check(next((picked for picked in picks if total in dice.totals(picked)), picks[0]), total)
+            check(draft, next((picked for picked in picks if total in dice.totals(picked)), picks[0]), total)
     slot.queue = queue

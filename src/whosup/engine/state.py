@@ -27,12 +27,18 @@ class Rank(NamedTuple):
     number: int
     """The count, or the number that the turn is on, negated if high numbers go first."""
     step: int = TURN
+    """A stop, a turn or, counting on from `TURN`, a turn in a later step of the round."""
     tie: Tie = ()
 
     @property
     def untied(self) -> "Rank":
         """What this rank shares with all those that are tied with it."""
         return Rank(self.wave, self.number, self.step)
+
+    @property
+    def instant(self) -> "Rank":
+        """What it shares with all that can be simultaneous with it."""
+        return Rank(self.wave, self.number)
 
 
 BEFORE_ALL = Rank(-1, 0)
@@ -68,6 +74,8 @@ class Combatant:
     """The dice behind a stat, such as hp=3d6."""
     learned: tuple[Choice, ...] = ()
     down: bool = False
+    state: str = ""
+    """The name of the life state that they are in, such as dying."""
     aware: bool = False
     split_from: int | None = None
 
@@ -94,6 +102,10 @@ class Turn:
     """How much of the turn's cost was charged already, when it was held."""
     cuts_in: bool = False
     """The turn is taken out of order, having been held or missed."""
+    card: str = ""
+    step: str = ""
+    under_way: bool = False
+    """A picked turn has done damage or healing, so only the GM can still give it to someone else."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +142,29 @@ class Slot:
     last: Choice | None = None
     surprised: bool = False
     opportunist: bool = False
+    lingers: Rank | None = None
+    """Its last member went down at this instant, but it still has its simultaneous turn."""
+    reopened: bool = False
+    """Its turn had begun and was put back, so the triggers for its start have already run."""
+
+
+@dataclass(frozen=True)
+class Reminder:
+    """Something that the rule tells the GM. It is shown until they have seen it."""
+
+    id: int
+    trigger: str
+    text: str
+    about: int | None = None
+
+
+@dataclass
+class Memory:
+    """What the rule keeps about the whole fight."""
+
+    variables: dict[str, int] = field(default_factory=dict)
+    fired: dict[str, bool] = field(default_factory=dict)
+    """The triggers that run only once and have done so, each with the side or combatant that it ran for."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +193,8 @@ class Now:
     surprise: str = ""
     surprised: tuple[int, ...] = ()
     """The kind of surprise that the fight started with, and the slots that were surprised."""
+    answered: int = 0
+    """Rises when one wait gives way to another with no turn between, so that screens can tell them apart."""
     serial: int = 0
     """The last id that was given out."""
 
@@ -184,6 +221,8 @@ COMBATANTS = Records("combatants", Combatant)
 SLOTS = Records("slots", Slot, per_slot=True)
 EFFECTS = Records("effects", Effect)
 GONE = Records("gone", Known)
+REMINDERS = Records("reminders", Reminder)
+MEMORY = Records("memory", Memory)
 
 
 @dataclass(frozen=True)

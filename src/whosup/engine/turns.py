@@ -4,31 +4,14 @@ from dataclasses import replace
 
 from whosup.engine import effects, mobs, rolls
 from whosup.engine.draft import Draft
-from whosup.engine.events import Taken
-from whosup.engine.state import Choice, Combatant, Slot, Stop, Turn
-
-
-def settle(draft: Draft) -> None:
-    """After any command: bring the order up to date and, if nobody has a turn, advance the clock."""
-    now = draft.now
-    refresh(draft)
-    if not now.running or now.up:
-        return
-    if now.paused:
-        now.up, now.paused = now.paused[-1], now.paused[:-1]
-    elif not now.stop:
-        match draft.clock.advance(draft):
-            case Turn() as turn:
-                begin(draft, turn)
-            case Stop() as stop:
-                now.phase, now.stop = "turns", stop
-            case wait:
-                now.phase = wait.phase if wait else "turns"
-        refresh(draft)
+from whosup.engine.events import Numbers, Taken
+from whosup.engine.state import Choice, Combatant, Slot, Turn
 
 
 def refresh(draft: Draft) -> None:
     """Work out again where each slot that has changed is due."""
+    if draft.rule.order_reads_others and draft.now.running:
+        draft.stale.update(draft.slots)
     while draft.stale:
         batch = sorted(draft.stale)
         for slot in (draft.slots[id] for id in batch if id in draft.slots):
@@ -57,6 +40,28 @@ def begin(draft: Draft, turn: Turn) -> None:
         if not member.aware and draft.rule.surprise_attack:
             draft.put_combatant(replace(member, aware=True))
     effects.turn_begins(draft, turn)
+    if (slot := draft.slots[turn.slot]).reopened:
+        draft.slot(slot).reopened = False
+    else:
+        draft.happen_to(slot, "turn starts")
+
+
+def reopen(draft: Draft, turn: Turn, to_reroll: bool = False) -> None:
+    """Make the turn that is up one that is still to come."""
+    draft.now.up, draft.slot(draft.slots[turn.slot]).reopened = None, True
+    draft.clock.put_back(draft, turn, to_reroll)
+    refresh(draft)
+
+
+def pin(draft: Draft, moved: int, beside: int, before: bool) -> None:
+    """Fix the order of everyone on one number as it is now, except for the slot that is moved."""
+    refresh(draft)
+    clock, number = draft.clock, draft.clock.number(draft, draft.slots[beside])
+    tied = [slot for slot in draft.standing_slots() if not slot.owed and clock.number(draft, slot) == number]
+    order = [slot.id for slot in sorted(tied, key=lambda slot: clock.tie(draft, slot)) if slot.id != moved]
+    order.insert(order.index(beside) + (not before), moved)
+    for place, id in enumerate(order):
+        clock.pin(draft, draft.slots[id], place - len(order))
 
 
 def cut_in(draft: Draft, turn: Turn) -> Turn:
@@ -73,13 +78,40 @@ def resume_held(draft: Draft, slot: Slot, number: int | None = None) -> None:
         draft.slot(slot).held = None
         cut_in(draft, replace(held, number=held.number if number is None else number, why="a held turn"))
         draft.say(slot.id, " takes their held turn")
+        draft.happen_to(slot, "resumes")
 
 
-def record(draft: Draft, turn: Turn, choice: Choice, note: str, numbers: dict[str, int | str | None]) -> str:
+def record(draft: Draft, turn: Turn, choice: Choice, note: str, numbers: Numbers) -> str:
     """Add a turn to the summary that programs read. Returns the private part of its line in the log."""
     hidden = draft.known(turn.slot).shown is None
     draft.taken.append(Taken(turn.id, turn.slot, choice.action, choice.name, note, hidden, numbers))
     return "; ".join(filter(None, (choice.name, note)))
+
+
+def fall(draft: Draft, slot: Slot) -> None:
+    """A slot's last member has gone down. A turn that is simultaneous with this one is still theirs."""
+    up = draft.now.up
+    if up and draft.rule.simultaneous and not up.cuts_in and _is_tied_across_sides(draft, slot, up):
+        draft.slot(slot).lingers = up.rank.instant
+        draft.say(slot.id, " still takes their turn, which is simultaneous", notice=True)
+    else:
+        drop_out(draft, slot)
+
+
+def _is_tied_across_sides(draft: Draft, slot: Slot, up: Turn) -> bool:
+    if slot.id != up.slot and (slot.owed or not slot.due or slot.due.instant != up.rank.instant):
+        return False
+    on_the_number = (
+        s for s in draft.slots.values() if s.id == up.slot or draft.clock.number(draft, s) == up.number
+    )
+    return any(draft.side(other) != draft.side(slot) for other in on_the_number)
+
+
+def stop_lingering(draft: Draft) -> None:
+    """Take out of the order those who are down and have now had their simultaneous turn."""
+    for slot in list(draft.slots.values()) if draft.rule.simultaneous else ():
+        if slot.lingers and (slot.owed or not slot.due or slot.due.instant != slot.lingers):
+            drop_out(draft, slot)
 
 
 def drop_out(draft: Draft, slot: Slot) -> None:
@@ -92,4 +124,4 @@ def drop_out(draft: Draft, slot: Slot) -> None:
         now.up, now.paused = None if now.up is turn else now.up, tuple(t for t in now.paused if t is not turn)
     effects.turn_will_not_come(draft, slot)
     draft.clock.withdraw(draft, slot, announce=True)
-    slot.held, slot.owed, slot.due = None, (), None
+    slot.held, slot.owed, slot.due, slot.lingers, slot.reopened = None, (), None, None, False

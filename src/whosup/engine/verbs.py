@@ -7,9 +7,11 @@ from whosup.engine import mobs
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
 from whosup.engine.names import Who
-from whosup.engine.state import Slot
+from whosup.engine.state import Slot, Stats
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, unknown
+from whosup.formula.explain import verdict
+from whosup.rules.rule import Action, Reaction
 
 Handler = Callable[[Draft, Command], None]
 
@@ -23,6 +25,8 @@ class ForPlayers:
     options: tuple[str, ...] = ()
     on_their_turn: bool = False
     """The command is for whoever is up, and takes no name."""
+    offered: bool = False
+    """A player may send the command only as it stands on a button that the clock `offers` them."""
     check: Callable[[Board, Slot, Command], None] | None = None
     """Refuses what the command's own checks would refuse in words that might name someone hidden."""
 
@@ -108,3 +112,10 @@ def own_slot(draft: Draft, who: Who) -> Slot:
     if who.is_member and len(draft.standing(who.slot)) > 1:
         return mobs.split(draft, who.members[0])
     return who.slot
+
+
+def need_allowed(draft: Draft, slot: Slot, action: Action | Reaction, stats: Stats) -> None:
+    """Refuse an action whose `only_if` does not hold."""
+    if action.only_if and not action.only_if(env := draft.full_env(draft.lead(slot), stats)):
+        why = action.about or verdict(action.only_if.tree, env)
+        raise Refused(f"{draft.name(slot.id)} cannot {action.name} now: {why[:1].lower()}{why[1:]}")

@@ -6,6 +6,7 @@ import unicodedata
 from whosup.errors import Refused, quoted
 from whosup.files import columns
 from whosup.formula import tree
+from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import PARTY, Field, is_whole, whole
 from whosup.rules.rule import Rule
 
@@ -69,14 +70,15 @@ def has_dice(text: str) -> bool:
     return re.search(r"[dw]\d", text, re.I) is not None
 
 
-def health(text: str) -> dict[str, str]:
-    """12, 12/15, 12 of 15, 3d6, or 7 (2d6). Below 0 is 0, which is down."""
+def health(text: str, below_zero: bool = False) -> dict[str, str]:
+    """12, 12/15, 12 of 15, 3d6, or 7 (2d6). Below 0 is 0, which is down, unless the rule allows it."""
     tight = re.sub(rf" ?\({_DICE}\)$| ?hp$", "", _tight(text))
     if re.fullmatch(_DICE, tight):
         return {"hp": tight}
+    least = -BIGGEST if below_zero else 0
     if both := re.fullmatch(r"(-?\d+)(?:/| of )(\d+)", tight):
-        return {"hp": str(max(0, whole(both[1], "hp"))), "max_hp": both[2]}
-    return {"hp": str(max(0, number(tight if is_whole(tight) else text, "hp")))}
+        return {"hp": str(max(least, whole(both[1], "hp"))), "max_hp": both[2]}
+    return {"hp": str(max(least, number(tight if is_whole(tight) else text, "hp")))}
 
 
 def _pools(rule: Rule) -> list[tree.Dice]:
@@ -118,7 +120,7 @@ def stat_text(rule: Rule, stat: Field, text: str) -> str:
     if stat.name == "hit" and re.fullmatch(r"0[.,]\d\d?", text):
         # A workbook keeps 50% as 0.5.
         return f"{round(100 * float(text.replace(',', '.')))}%"
-    if stat.kind != "number":
+    if stat.kind != "number" or stat.decimals:
         return text
     if stat.name == "ac":
         text = _first_number(text)

@@ -43,7 +43,7 @@ def key(heading: str) -> str:
 def roles(rule: Rule) -> list[str]:
     """All that a column can be."""
     whole = [INITIATIVE] if any(stat.initiative for stat in rule.stats.values()) else []
-    return [NAME, *rule.stats, *whole, "copies", "mob", "lot"]
+    return [NAME, *rule.sheet, *whole, "copies", "mob", "lot"]
 
 
 def label(role: str) -> str:
@@ -55,7 +55,7 @@ def _known(rule: Rule) -> Mapping[str, Claim]:
     """By each heading's key. The rule's own words win."""
     headings = {role: _HEADINGS[role].split(", ") if role in _HEADINGS else [] for role in roles(rule)}
     known = {key(word): (role, rank) for role, words in headings.items() for rank, word in enumerate(words)}
-    for name, stat in rule.stats.items():
+    for name, stat in rule.sheet.items():
         for rank, word in enumerate((name, *stat.also), len(headings[name])):
             if known.get(key(word), ("",))[0] not in (name, INITIATIVE):
                 known[key(word)] = name, rank

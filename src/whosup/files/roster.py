@@ -168,7 +168,11 @@ class Roster:
 
     def _cell(self, role: str, text: str) -> dict[str, str]:
         stat = self._field(role)
-        return cells.health(text) if role == "hp" else {stat.name: cells.stat_text(self.rule, stat, text)}
+        return (
+            cells.health(text, self.rule.file.hp_below_zero)
+            if role == "hp"
+            else {stat.name: cells.stat_text(self.rule, stat, text)}
+        )
 
     def _from_initiative(self, name: str, text: str, stats: Mapping[str, str]) -> dict[str, str]:
         added, found = cells.initiative(self.rule, text)

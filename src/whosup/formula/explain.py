@@ -1,6 +1,6 @@
 """Showing a formula's working in words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from whosup.formula import tree
 from whosup.formula.tree import Env, Node
@@ -27,9 +27,14 @@ def _spoken(name: str) -> str:
     return name.removeprefix(tree.SUPPLIED).replace("_", " ")
 
 
-def explain(node: Node, env: Env, rolls: Mapping[str, str] | None = None) -> str:
-    """The sum, such as "base 36 − reaction 7 − [5, 3] = 21". `rolls` shows the faces of named rolls."""
-    return _Working(env, rolls or {}).sum(node)
+def explain(
+    node: Node, env: Env, rolls: Mapping[str, str] | None = None, show: Callable[[int], str] = str
+) -> str:
+    """The sum, such as "base 36 − reaction 7 − [5, 3] = 21".
+
+    `rolls` has the words for certain names, such as the faces of a roll, and `show` writes the total.
+    """
+    return _Working(env, rolls or {}, show).sum(node)
 
 
 def faces(thrown: Node, env: Env) -> str:
@@ -78,8 +83,8 @@ def notation(node: Node) -> str:
 
 
 class _Working:
-    def __init__(self, env: Env, rolls: Mapping[str, str]) -> None:
-        self.env, self.rolls = env, rolls
+    def __init__(self, env: Env, rolls: Mapping[str, str], show: Callable[[int], str] = str) -> None:
+        self.env, self.rolls, self.show = env, rolls, show
 
     def sum(self, node: Node) -> str:
         node = self._opened(node, top=True)
@@ -89,7 +94,7 @@ class _Working:
             if rest.value(self.env) == value:
                 return self.sum(rest)
             return f"{self.sum(rest)}, {'raised' if node.name == 'max' else 'cut'} to {self.part(limit)}"
-        text, total = self.part(node), signed(value)
+        text, total = self.part(node), self.show(value).replace("-", "−")
         single = isinstance(node, tree.Name | tree.Named | tree.Given | tree.LookUp) and text.endswith(
             f" {total}"
         )

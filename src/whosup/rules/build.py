@@ -4,22 +4,26 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from whosup.errors import Refused, quoted
-from whosup.formula.link import Formula, Vocabulary
-from whosup.formula.tree import BIGGEST, Node, has_dice, walk
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.link import OTHER, Formula, Vocabulary
+from whosup.formula.tree import BIGGEST, SUPPLIED, Given, IsWord, Node, has_dice, walk
 from whosup.rules.declared import (
     INPUTS,
     Mistake,
     at,
     check_names,
     check_sizes,
+    dice_of,
     settings_of,
     stats_of,
     table_rows,
+    variables_of,
 )
 from whosup.rules.fields import Field, Value
-from whosup.rules.model import ActionSection, RuleFile, Section
-from whosup.rules.rule import Action, Bids, ClockRules, Reaction, Roll, Rule, require
+from whosup.rules.model import ActionSection, RollSection, RuleFile, Section
+from whosup.rules.rule import Action, Bids, ClockRules, LifeState, Reaction, Roll, Rule, Trigger, require
+from whosup.rules.supplied import is_of_a_moment, supplied_words
+from whosup.rules.triggers import link_trigger
 from whosup.text import checked_name, word_key
 
 _PART_LIMIT = 20_000
@@ -35,11 +39,28 @@ class Linker:
         self.file = file
         self.settings, self.stats = settings_of(file), stats_of(file)
         self.chosen = {name: chosen.get(name, setting.default) for name, setting in self.settings.items()}
+        variables = variables_of(file).items()
+        self.fight_variables = {name: field for name, field in variables if name not in self.stats}
+        self.supplied: dict[str, Node] = {}
         self.names = self._names()
         # On the count only the rolls that last can be relied on between actions.
         self.lasting = [name for name, roll in file.rolls.items() if roll.each != "action"]
         self.parts = 0
+        self._start_fight_variables()
         self._check_named()
+        self.each = {name: self._how_often(name, roll) for name, roll in file.rolls.items()}
+
+    def _start_fight_variables(self) -> None:
+        starts = {
+            name: field.nearest(self.constant(str(field.otherwise), "variables", name, "start"))
+            for name, field in self.fight_variables.items()
+        }
+        self.fight_variables = {n: replace(f, default=starts[n]) for n, f in self.fight_variables.items()}
+        self.names = replace(self.names, supplied={**self.names.supplied, **starts})
+
+    def _how_often(self, name: str, roll: RollSection) -> str:
+        again = self.constant(roll.again, "rolls", name, "again")
+        return "round" if again and roll.each == "fight" else roll.each
 
     def _check_named(self) -> None:
         """Each is read alone first, so that a mistake is not blamed on a formula that uses it."""
@@ -52,6 +73,15 @@ class Linker:
         for name in named:
             with at(*keys.get(name, ("formulas", name))):
                 self._counted(self.names.link(name))
+        self.worked_out = {
+            name: self.formula(
+                name,
+                *(("variables", name, "start") if stat.variable else ("stats", name, "otherwise")),
+                sees=self.file.rolls,
+            )
+            for name, stat in self.stats.items()
+            if stat.otherwise
+        }
 
     def _counted(self, node: Node) -> Node:
         self.parts += sum(1 for _ in walk(node))
@@ -79,30 +109,45 @@ class Linker:
             },
             formulas=formulas | self.file.formulas,
             tables=tables,
+            dice=dice_of(self.file),
+            otherwise={name: stat.otherwise for name, stat in self.stats.items() if stat.otherwise},
+            supplied=supplied_words(self.file, self.stats) | dict.fromkeys(self.fight_variables, 0),
         )
 
-    def formula(self, text: str, *key: str, sees: Collection[str] = (), dice: bool = False) -> Formula:
+    def formula(
+        self, text: str, *key: str, sees: Collection[str] = (), dice: bool = False, stats_only: bool = False
+    ) -> Formula:
+        """Besides stats, a formula can read what it `sees` and, unless `stats_only`, the fight."""
         with at(*key):
             formula = Formula(".".join(key), self._counted(self.names.link(text)))
             if not dice and has_dice(formula.tree):
                 raise Refused("dice belong under [rolls]: give them a name there, and use that name here")
-            if unseen := sorted(formula.reads - self.stats.keys() - set(sees)):
-                raise Refused(f"{unseen[0]} is not known at the moment when this is worked out")
+            of_a_moment = set(filter(is_of_a_moment, formula.supplied)) - self.fight_variables.keys()
+            unseen = (formula.reads - self.stats.keys()) | (formula.supplied if stats_only else of_a_moment)
+            if unknown_here := {n for n in unseen if (OTHER if n.startswith(OTHER) else n) not in sees}:
+                raise _not_known_here(min(unknown_here), text, sees)
+            for node, _ in walk(formula.tree):
+                if (
+                    isinstance(node, Given | IsWord)
+                    and node.name.startswith(SUPPLIED)
+                    and node.name[1:] not in of_a_moment
+                ):
+                    self.supplied[node.name[1:]] = node
             return formula
 
     def constant(self, text: str, *key: str, low: int | None = None) -> int:
         formula = self.formula(text, *key)
         with at(*key):
-            if formula.reads:
-                raise Refused(f"this is the same for everyone, so it cannot use {min(formula.reads)}")
+            if varying := formula.reads | formula.supplied:
+                raise Refused(f"this is the same for everyone, so it cannot use {min(varying)}")
             value = formula.tree.value({})
             if low is not None and value < low:
                 raise Refused(f"this must be at least {low}, not {value}")
             return value
 
     def section(self, kind: type[_S]) -> _S:
-        """The file's section of this kind, which must be there."""
-        return next(section for _, section in self.file if isinstance(section, kind))
+        """The file's section of this kind, or else one with every key left out."""
+        return next((section for _, section in self.file if isinstance(section, kind)), None) or kind()
 
     def refuse_keys_of(
         self, other: str, keys: list[tuple[str, ...]], action_keys: Collection[str], rolled_each: str
@@ -112,7 +157,7 @@ class Linker:
         keys = keys + [
             ("actions", name, key) for name, action in actions for key in action_keys if getattr(action, key)
         ]
-        keys += [("rolls", name, "each") for name, roll in rolls if roll.each == rolled_each]
+        keys += [("rolls", name, "each") for name, _ in rolls if self.each[name] == rolled_each]
         if keys:
             raise Mistake(keys[0], f"this only works in a rule with a [{other}] section")
 
@@ -134,7 +179,10 @@ class Linker:
             stats=self.stats,
             rolls={
                 name: Roll(
-                    name, self.formula(r.dice, "rolls", name, "dice", dice=True), r.each, r.by == "side"
+                    name,
+                    self.formula(r.dice, "rolls", name, "dice", dice=True),
+                    self.each[name],
+                    r.by == "side",
                 )
                 for name, r in file.rolls.items()
             },
@@ -143,14 +191,20 @@ class Linker:
             default_action=default,
             reactions={
                 name: Reaction(
-                    name, r.about, tuple(r.also), self.formula(r.cost, "reactions", name, "cost"), r.once
+                    name,
+                    r.about,
+                    tuple(r.also),
+                    self.formula(r.cost, "reactions", name, "cost"),
+                    r.once,
+                    r.uses_turn,
+                    self._only_if(r.only_if, clock, "reactions", name),
                 )
                 for name, r in file.reactions.items()
             },
             ties=tuple(
                 self.formula(tie, "ties", sees=[*self.lasting, *clock.tie_inputs]) for tie in file.ties
             ),
-            down=self.formula(file.down, "down"),
+            down=self.formula(file.down, "down", stats_only=True),
             free_actions=self.formula(file.free_actions, "free_actions"),
             seconds=self.constant(file.seconds, "seconds", low=1) if file.seconds else None,
             bids=self._bids(),
@@ -161,9 +215,35 @@ class Linker:
             surprise_attack=self.formula(attack.damage, "surprise_attack", "damage", sees=["damage"])
             if attack
             else None,
+            simultaneous=bool(self.constant(file.simultaneous, "simultaneous")),
+            states={
+                name: LifeState(
+                    name,
+                    self.formula(s.when, "states", name, "when", stats_only=True),
+                    s.turns,
+                    s.helpless or not s.turns,
+                )
+                for name, s in file.states.items()
+            },
+            triggers=self._triggers(clock),
+            fight_variables=self.fight_variables,
+            worked_out=self.worked_out,
+            supplied=self.supplied,
         )
         _check_used(rule)
         return rule
+
+    def _triggers(self, clock: ClockRules) -> dict[str, list[Trigger]]:
+        triggers: dict[str, list[Trigger]] = {}
+        for name, section in self.file.triggers.items():
+            triggers.setdefault(section.when, []).append(
+                link_trigger(self, name, section, clock.trigger_inputs)
+            )
+        return triggers
+
+    def _only_if(self, text: str | None, clock: ClockRules, *key: str) -> Formula | None:
+        sees = [*self.file.rolls, *clock.trigger_inputs]
+        return self.formula(text, *key, "only_if", sees=sees) if text else None
 
     def _check_spellings(self, actions: Mapping[str, ActionSection]) -> None:
         for section, names in (("actions", actions), ("reactions", self.file.reactions)):
@@ -193,13 +273,19 @@ class Linker:
             cost=part("cost"),
             adds=part("adds"),
             dice=self.formula(section.dice, "actions", name, "dice", dice=True) if section.dice else None,
+            only_if=self._only_if(section.only_if, clock, "actions", name),
         )
 
     def _bids(self) -> Bids | None:
         if (section := self.file.bids) is None:
             return None
+        purses = [name for name, stat in self.stats.items() if stat.kind == "number" and not stat.decimals]
+        if section.pays not in purses:
+            raise Mistake(("bids", "pays"), unknown("number stat or variable", section.pays, purses).cause)
         return Bids(
             once=section.each == "fight",
+            pays=section.pays,
+            purse=self.formula(section.pays, "bids", "pays"),
             who=self.formula(section.who, "bids", "who"),
             price=self.formula(section.price, "bids", "price"),
             keep=self.formula(section.keep, "bids", "keep"),
@@ -212,9 +298,19 @@ class Linker:
 def _check_used(rule: Rule) -> None:
     """Each of these is a key that a GM filled in and that would do nothing."""
     formulas = [*rule.clock.formulas, *rule.ties, *rule.surprise.values()]
+    formulas += [f for triggers in rule.triggers.values() for trigger in triggers for f in trigger.formulas]
     read = {name for formula in formulas for name in formula.reads}
     read |= {name for action in rule.actions.values() for name in action.reads}
     for name in rule.rolls:
         if name not in read:
             raise Mistake(("rolls", name), "no formula uses this roll")
     rule.clock.check(rule, read)
+
+
+def _not_known_here(name: str, text: str, sees: Collection[str]) -> Refused:
+    indirect = "" if name in text.lower() else ", which this reads by way of another name,"
+    known = ", ".join(word + "NAME" * (word == OTHER) for word in sees)
+    return Refused(
+        f"{name}{indirect} is not known at the moment when this is worked out. "
+        f"Here a formula can read stats and settings{', and ' * bool(known)}{known}"
+    )

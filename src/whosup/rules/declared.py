@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.grammar import KEYWORDS
+from whosup.formula.tree import Faces
 from whosup.rules.fields import COMMON_SETTINGS, COMMON_STATS, Field, Kind, written
 from whosup.rules.model import FieldSection, RuleFile, SettingSection, StatSection
+from whosup.rules.notation import Notation
 from whosup.text import word_key
 
 INPUTS = frozenset({"score", "taken", "spent", "declared", "lasts", "arrival", "damage"})
@@ -44,12 +46,14 @@ def check_sizes(file: RuleFile) -> None:
 def check_names(file: RuleFile) -> None:
     """Formulas share one set of names, so each can mean one thing only."""
     taken = dict.fromkeys(COMMON_SETTINGS, "settings") | dict.fromkeys(COMMON_STATS, "stats")
-    for section in ("settings", "stats", "tables", "formulas", "rolls"):
+    for section in ("settings", "stats", "variables", "tables", "formulas", "rolls"):
         for name in getattr(file, section):
             with at(section, name):
                 if not re.fullmatch(r"[^\W\d_]\w*", name) or name != name.casefold():
                     raise Refused("a name is made of small letters, digits and _, and begins with a letter")
-                reserved = KEYWORDS | INPUTS | (_COMMAND_KEYS if section == "stats" else frozenset())
+                reserved = (
+                    KEYWORDS | INPUTS | (_COMMAND_KEYS if section in ("stats", "variables") else frozenset())
+                )
                 if name in reserved or re.fullmatch(r"d(\d+(k[hl]?\d*)?)?", name):
                     raise Refused(f"{quoted(name)} already has a meaning in every rule; pick another name")
                 if taken.setdefault(name, section) != section:
@@ -81,7 +85,11 @@ def stats_of(file: RuleFile) -> dict[str, Field]:
     for name, section in file.stats.items():
         with at("stats", name):
             stats[name] = _stat(name, section)
+    stats |= {name: field for name, field in variables_of(file).items() if file.variables[name].of != "fight"}
     stats |= {name: common for name, common in COMMON_STATS.items() if name not in stats}
+    if file.hp_below_zero:
+        about = stats["hp"].about.replace("; at 0 they are down", "")
+        stats["hp"] = replace(stats["hp"], min=None, about=about)
     numbers = [name for name, stat in stats.items() if stat.kind == "number"]
     for name, stat in stats.items():
         for key, other in (("sets", stat.sets), ("plus", stat.plus)):
@@ -93,8 +101,54 @@ def stats_of(file: RuleFile) -> dict[str, Field]:
     return stats
 
 
+def variables_of(file: RuleFile) -> dict[str, Field]:
+    for name, section in file.variables.items():
+        if section.min is not None and section.max is not None and section.min > section.max:
+            raise Mistake(("variables", name), f"its min, {section.min}, is above its max, {section.max}")
+        if section.damage and section.of == "fight":
+            raise Mistake(("variables", name, "damage"), "only a combatant's variable can take damage")
+    return {
+        name: Field(
+            name,
+            "number",
+            section.about,
+            min=section.min,
+            max=section.max,
+            track=section.damage is not None,
+            otherwise=section.start,
+            variable=True,
+            drains=section.damage == "lowers",
+        )
+        for name, section in file.variables.items()
+    }
+
+
+def dice_of(file: RuleFile) -> dict[str, Faces]:
+    """The dice that have faces of their own. A face is a number, or else made of the rule's symbols."""
+    for symbol in file.symbols:
+        if not re.fullmatch("[a-z]", symbol):
+            raise Mistake(("symbols", symbol), "a symbol is one small letter")
+    dice, notation = {}, Notation(symbols=file.symbols)
+    for name, section in file.dice.items():
+        with at("dice", name, "faces"):
+            values = (
+                face if isinstance(face, int) else notation.read(face or "-", "a face")
+                for face in section.faces
+            )
+            dice[name.casefold()] = Faces(
+                name, tuple(values), tuple(str(face) or "-" for face in section.faces)
+            )
+    return dice
+
+
 def _stat(name: str, section: StatSection) -> Field:
-    stat = _field("stats", name, section, COMMON_STATS.get(name), section.many)
+    stat = _field("stats", name, section, COMMON_STATS.get(name), section.many, section.decimals)
+    if (section.decimals or section.otherwise) and (stat.kind != "number" or name in COMMON_STATS):
+        raise Refused("decimals and otherwise are for the rule's own numbers only")
+    if section.decimals and section.initiative:
+        raise Refused("a stat with decimals cannot be part of initiative")
+    if section.otherwise and (stat.default is not None or section.required):
+        raise Refused("a stat with otherwise has no default, and is not required")
     if (section.many or section.sets or section.plus) and stat.kind != "pick":
         raise Refused("many, sets and plus need options with numbers, such as { knife = 2 }")
     if section.plus and not section.sets:
@@ -103,7 +157,12 @@ def _stat(name: str, section: StatSection) -> Field:
         raise Refused(f"this one takes no default; give the default to {section.sets}")
     if (section.track or section.initiative) and stat.kind != "number":
         raise Refused(f"only a number can be {'a track' if section.track else 'part of initiative'}")
-    if stat.default is None and stat.kind == "number" and not section.required and name not in COMMON_STATS:
+    if (
+        stat.default is None
+        and stat.kind == "number"
+        and not (section.required or section.otherwise)
+        and name not in COMMON_STATS
+    ):
         raise Refused("give it a default, or say required = true")
     return replace(
         stat,
@@ -113,10 +172,13 @@ def _stat(name: str, section: StatSection) -> Field:
         initiative=section.initiative,
         sets=section.sets,
         plus=section.plus,
+        otherwise=section.otherwise,
     )
 
 
-def _field(group: str, name: str, section: FieldSection, common: Field | None, many: bool = False) -> Field:
+def _field(
+    group: str, name: str, section: FieldSection, common: Field | None, many: bool = False, decimals: int = 0
+) -> Field:
     options = section.options or {}
     default = section.default
     kind: Kind = "number"
@@ -134,7 +196,7 @@ def _field(group: str, name: str, section: FieldSection, common: Field | None, m
     if common and options:
         raise Refused("every rule has this one, and its options cannot change")
     numbered = options if isinstance(options, dict) else {word: place for place, word in enumerate(options)}
-    base = common or Field(name, kind, options=numbered, many=many)
+    base = common or Field(name, kind, options=numbered, many=many, decimals=decimals)
     base = replace(
         base,
         about=section.about or base.about,

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Literal
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.grammar import parse
 from whosup.formula.ranges import typed_range
 from whosup.formula.tree import BIGGEST
+from whosup.rules.notation import Notation
 from whosup.text import checked_name, word_key
 
 Value = bool | int | str | None
@@ -39,6 +41,13 @@ class Field:
     sets: str | None = None
     plus: str | None = None
     ours: bool = False
+    decimals: int = 0
+    otherwise: str | None = None
+    """The formula that stands in for a number that has been given no value."""
+    variable: bool = False
+    """The rule's triggers keep this number, and it belongs to one fight."""
+    drains: bool = False
+    """Damage lowers this track, as it does HP."""
 
     def read(self, text: str) -> Value:
         """The value that a user means by `text`."""
@@ -46,6 +55,8 @@ class Field:
         if self.default is None and not self.required and text.casefold() in ("", "none"):
             return next((option for option in self.options if word_key(option) == word_key(text)), None)
         match self.kind:
+            case "number" if self.decimals:
+                return self.from_formula(self.within(Notation(self.decimals).read(text, self.name)))
             case "number":
                 return self.within(whole(text, self.name))
             case "flag":
@@ -65,17 +76,30 @@ class Field:
         raise unknown(f"{self.name} called", text.strip(), self.options)
 
     def within(self, number: int) -> int:
-        if number < (low := -BIGGEST if self.min is None else self.min):
-            raise Refused(f"{self.name} is at least {low:,}, not {number}")
-        if number > (high := BIGGEST if self.max is None else self.max):
-            raise Refused(f"{self.name} is at most {high:,}, not {number}")
+        if (nearest := self.nearest(number)) != number:
+            limit, given = map(Notation(self.decimals).value, (nearest, number))
+            raise Refused(
+                f"{self.name} is at {'least' if number < nearest else 'most'} {limit:,}, not {given}"
+            )
         return number
+
+    def nearest(self, number: int) -> int:
+        """The allowed number that is closest to this one. Both are as formulas see them."""
+        low, high = -BIGGEST if self.min is None else self.min, BIGGEST if self.max is None else self.max
+        return int(max(low * 10**self.decimals, min(high * 10**self.decimals, number)))
+
+    def from_formula(self, number: int) -> Value:
+        """The value to keep for a formula's result. A fraction is kept as text, which is exact."""
+        value = Notation(self.decimals).value(number)
+        return bool(number) if self.kind == "flag" else value if isinstance(value, int) else str(value)
 
     def in_formula(self, value: Value) -> int | str:
         if self.kind == "pick":
             return sum(self.options[name] for name in str(value).split(", ")) if value else 0
+        if value is None and self.otherwise:
+            return ""
         if self.kind in ("number", "flag"):
-            return int(value or 0)
+            return int(Decimal(value or 0) * 10**self.decimals) if self.decimals else int(value or 0)
         return str(value or "")
 
 

@@ -26,7 +26,7 @@ def _allowed(field: Field) -> Bounds:
     if field.kind == "pick" and not field.many:
         values = [*field.options.values(), field.in_formula(field.default)]
         return min(map(int, values)), max(map(int, values))
-    if field.kind != "number":
+    if field.kind != "number" or field.decimals or field.otherwise:
         return UNBOUNDED
     low, high = -inf if field.min is None else field.min, inf if field.max is None else field.max
     if field.name in COMMON_STATS or (field.default is None and not field.required):

@@ -24,6 +24,8 @@ _CAUSES = {
 _SHAPES = {
     "default": f'this should be a whole number up to {BIGGEST:,}, true, false or a "word"',
     "options": 'this should be words, like ["near", "far"], or words with whole numbers, like { near = 1 }',
+    "faces": 'this should be a list of whole numbers or of symbols, like [0, 0, 1] or ["-", "s", "sa"]',
+    "cards": "this should be a number of cards, or their names with whole numbers, like { K = 13, A = 14 }",
     "usual": "this should be two whole numbers, like [3, 18]",
 }
 
@@ -40,13 +42,16 @@ def _cause(model: type[RuleFile], fault: ErrorDetails, key: tuple[str, ...], sec
     if fault["type"] == "extra_forbidden":
         return _misplaced(model, key[-1], section)
     if fault["type"] == "literal_error":
-        choices = get_args(section.model_fields[key[-1]].annotation)
+        kinds = get_args(section.model_fields[key[-1]].annotation)
+        choices = [word for kind in kinds for word in get_args(kind) or [kind] if isinstance(word, str)]
         word = given if isinstance(given, str) else str(given).lower() if isinstance(given, int) else "..."
         return unknown("choice", word, choices).cause
     if isinstance(given, float):
-        return "numbers in a rule are whole"
-    if len(key) == 3 and key[0] in ("stats", "settings") and key[2] in _SHAPES:
-        return _SHAPES[key[2]]
+        return "numbers in a rule are whole" + (
+            "; put a default with decimals in quotes" * (key[-1] == "default")
+        )
+    if len(key) > 1 and key[0] in ("stats", "settings", "dice", "deck") and key[-1] in _SHAPES:
+        return _SHAPES[key[-1]]
     return _CAUSES.get(fault["type"], fault["msg"].replace("Input", "this").removeprefix("Value error, "))
 
 
@@ -57,7 +62,10 @@ def _misplaced(model: type[RuleFile], key: str, section: type[BaseModel]) -> str
     if not places:
         return unknown("key", key, section.model_fields).cause
     near = get_close_matches(key, section.model_fields, n=1, cutoff=0.8)
-    return f"this key belongs {' or '.join(places)}" + (f'; did you mean "{near[0]}"?' if near else "")
+    hint = f'; did you mean "{near[0]}"?' if near else ""
+    if not near and section is not model:
+        hint = f"; the keys here are {', '.join(section.model_fields)}"
+    return f"this key belongs {' or '.join(places)}{hint}"
 
 
 def _inner(model: type[RuleFile], key: str) -> type[BaseModel] | None:

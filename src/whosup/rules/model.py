@@ -56,12 +56,67 @@ class StatSection(FieldSection):
     many: Flag = False
     sets: str | None = None
     plus: str | None = None
+    decimals: Annotated[int, Field(ge=0, le=3)] = 0
+    otherwise: Text | None = None
+
+
+class VariableSection(Section):
+    about: str = ""
+    of: Literal["combatant", "fight"] = "combatant"
+    start: Text = "0"
+    min: Whole | None = None
+    max: Whole | None = None
+    damage: Literal["lowers", "raises"] | None = None
+    show: Flag = True
+
+
+class StateSection(Section):
+    about: str = ""
+    when: Text
+    turns: Flag = False
+    helpless: Flag = False
+
+
+When = Literal[
+    "round starts", "round ends", "turn starts", "turn ends", "acts", "reacts", "holds", "resumes", "draws",
+    "takes damage", "deals damage", "is healed", "heals", "goes down", "drops someone", "changes state",
+]  # fmt: skip
+
+
+class TriggerSection(Section):
+    about: str = ""
+    when: When
+    actions: list[str] = []
+    track: str | None = None
+    only_if: Text = "yes"
+    once: Literal["for each combatant", "for each side", "in the fight"] | None = None
+    affects: Literal["them", "the other", "their side", "their enemies"] = "them"
+    set: dict[str, Text] = {}
+    damage: Text | None = None
+    heal: Text | None = None
+    later: Text | None = None
+    move: Literal["before this turn", "after this turn"] | None = None
+    remind: str = ""
+    say: str = ""
+
+
+class StepSection(Section):
+    about: str = ""
+    actions: list[str] = []
+    who: Text = "yes"
+    with_previous: Flag = False
+    optional: Flag = False
+
+
+class DieSection(Section):
+    faces: Annotated[list[Whole | str], Field(min_length=1, max_length=1000)]
 
 
 class RollSection(Section):
     dice: Text = "0"
     each: Literal["fight", "round", "action"]
     by: Literal["combatant", "side"] = "combatant"
+    again: Text = "no"
 
 
 class ActionSection(Section):
@@ -74,18 +129,23 @@ class ActionSection(Section):
     adds: Text | None = None
     dice: Text | None = None
     spoils: Flag = False
+    only_if: Text | None = None
 
 
 class ReactionSection(Section):
     about: str = ""
     also: list[str] = []
-    cost: Text
+    cost: Text = "0"
     once: Flag = False
+    uses_turn: Literal["this round", "this round or next"] | None = None
+    only_if: Text | None = None
 
 
 class BidsSection(Section):
     each: Literal["round", "fight"] = "round"
     who: Text = "yes"
+    pays: str = "hp"
+    counts: Text | None = None
     price: Text = "1"
     keep: Text = "1"
     most: Text | None = None
@@ -109,13 +169,23 @@ class RuleFile(Section):
     about: str = ""
     credit: str = ""
     leaves_out: str = ""
+    feel: Literal["steady", "shifting", "many turns", "no rounds", "bids", "cards", "chosen"] | None = None
+    featured: Flag = False
     seconds: Text | None = None
     ties: list[Text] = []
     down: Text = "no"
+    hp_below_zero: Flag = False
+    simultaneous: Text = "no"
     free_actions: Text = "0"
     default_action: str | None = None
     settings: dict[str, SettingSection] = {}
     stats: dict[str, StatSection] = {}
+    variables: dict[str, VariableSection] = {}
+    states: dict[str, StateSection] = {}
+    triggers: dict[str, TriggerSection] = {}
+    steps: dict[str, StepSection] = {}
+    symbols: dict[str, Annotated[int, Field(ge=1, le=BIGGEST)]] = {}
+    dice: dict[str, DieSection] = {}
     amounts: dict[str, Annotated[int, Field(ge=0, le=BIGGEST)]] = {}
     tables: dict[str, dict[str, Whole]] = {}
     formulas: dict[str, Text] = {}

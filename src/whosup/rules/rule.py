@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 
 from whosup.errors import unknown
 from whosup.formula.link import Formula, Vocabulary
-from whosup.formula.tree import BIGGEST, Env
+from whosup.formula.tree import BIGGEST, Env, Node
 from whosup.rules.fields import Field, Value, written
-from whosup.rules.model import RuleFile
+from whosup.rules.model import RuleFile, TriggerSection
+from whosup.rules.notation import Notation
 from whosup.text import word_key
 
 
@@ -42,6 +43,7 @@ class Action:
     cost: Formula
     adds: Formula
     dice: Formula | None
+    only_if: Formula | None
 
     @cached_property
     def reads(self) -> frozenset[str]:
@@ -63,6 +65,34 @@ class Reaction:
     also: tuple[str, ...]
     cost: Formula
     once: bool
+    uses_turn: str | None
+    only_if: Formula | None
+
+
+@dataclass(frozen=True)
+class LifeState:
+    name: str
+    when: Formula
+    turns: bool
+    helpless: bool
+    """They are out of the fight, even if they still have turns, as the dying are."""
+
+
+@dataclass(frozen=True)
+class Trigger:
+    name: str
+    section: TriggerSection
+    only_if: Formula
+    sets: Mapping[str, Formula]
+    damage: Formula | None
+    heal: Formula | None
+    later: Formula | None
+    remind: tuple[str | Formula, ...]
+    say: tuple[str | Formula, ...]
+    """Words, with a formula in place of each pair of braces."""
+    personal: bool
+    """False for a round's trigger that is about nobody, and so runs once and not for each combatant."""
+    formulas: tuple[Formula, ...]
 
 
 class ClockRules:
@@ -70,6 +100,10 @@ class ClockRules:
 
     tie_inputs: tuple[str, ...] = ()
     """What the clock supplies to the formulas in `ties`."""
+    trigger_inputs: tuple[str, ...] = ()
+    """What it supplies to triggers and to `only_if`."""
+    notation = Notation()
+    """How the numbers of the order are written."""
     action_defaults: Mapping[str, tuple[str, str]] = {}
     """For a key that an action leaves out: the formula to use, and the section that gave it."""
     formulas: Sequence[Formula] = ()
@@ -80,10 +114,17 @@ class ClockRules:
     def check(self, rule: "Rule", read: set[str]) -> None:
         """Raise a `Mistake` for a key that would do nothing. `read` has the names that the order uses."""
 
+    def warnings(self, rule: "Rule") -> Iterable[str]:
+        """What is allowed in the clock's sections, but surely not meant."""
+        return ()
+
 
 @dataclass(frozen=True)
 class Bids:
     once: bool
+    pays: str
+    purse: Formula
+    """The name of the number that bids are paid from, and the formula that reads it."""
     who: Formula
     price: Formula
     keep: Formula
@@ -93,7 +134,11 @@ class Bids:
 
     @property
     def formulas(self) -> list[Formula]:
-        return [self.who, self.price, self.keep, *filter(None, [self.most])]
+        return [self.who, self.purse, self.price, self.keep, *filter(None, [self.most])]
+
+    @property
+    def currency(self) -> str:
+        return "HP" if self.pays == "hp" else self.pays.replace("_", " ")
 
     def cost(self, env: Env, points: int) -> int:
         return points * max(0, self.price(env))
@@ -102,7 +147,7 @@ class Bids:
         """The most points that this combatant can buy now."""
         if not self.who(env):
             return 0
-        spare, price = int(env["hp"]) - max(0, self.keep(env)), self.price(env)
+        spare, price = self.purse(env) - max(0, self.keep(env)), self.price(env)
         most = self.most(env) if self.most else BIGGEST
         return max(0, min(most, spare // price if price > 0 else BIGGEST))
 
@@ -146,6 +191,36 @@ class Rule:
     bids: Bids | None
     surprise: Mapping[str, Formula]
     surprise_attack: Formula | None
+    simultaneous: bool
+    states: Mapping[str, LifeState]
+    triggers: Mapping[str, Sequence[Trigger]]
+    """By the event that they wait for."""
+    fight_variables: Mapping[str, Field]
+    worked_out: Mapping[str, Formula]
+    """How to read each variable, and each stat that a formula stands in for."""
+    supplied: Mapping[str, Node]
+    """What the rule's formulas read of the fight, such as the round or a side's best Dexterity."""
+
+    @cached_property
+    def order_reads_others(self) -> bool:
+        """Whether a change to one combatant, or to the fight's variables, can move another in the order."""
+        return any(
+            formula.supplied - {"round", "state", "action", "card"}
+            for formula in (*self.clock.formulas, *self.ties)
+        )
+
+    @cached_property
+    def sheet(self) -> dict[str, Field]:
+        """The stats that belong to a character, without the variables, which belong to one fight."""
+        return {name: stat for name, stat in self.stats.items() if not stat.variable}
+
+    @cached_property
+    def decimal_stats(self) -> tuple[str, ...]:
+        return tuple(name for name, stat in self.stats.items() if stat.decimals)
+
+    @cached_property
+    def dice_notation(self) -> Notation:
+        return Notation(symbols=self.file.symbols)
 
     @property
     def unit_seconds(self) -> Fraction | None:
@@ -174,7 +249,9 @@ class Rule:
     @cached_property
     def tracks(self) -> tuple[str, ...]:
         """The stats that damage fills. HP, which it empties, is never among them."""
-        return tuple(name for name, stat in self.stats.items() if stat.track and name != "hp")
+        return tuple(
+            name for name, stat in self.stats.items() if stat.track and name != "hp" and not stat.variable
+        )
 
     @cached_property
     def _default_env(self) -> dict[str, int | str]:
@@ -184,8 +261,17 @@ class Rule:
         """What formulas see of a combatant with these stats."""
         return self._default_env | {name: self.stats[name].in_formula(value) for name, value in stats.items()}
 
+    def state_of(self, stats: Mapping[str, Value]) -> LifeState | None:
+        """The first life state that holds. One that reads HP is not for someone whose HP are not kept."""
+        possible = (
+            s for s in self.states.values() if stats.get("hp") is not None or "hp" not in s.when.reads
+        )
+        return next((state for state in possible if state.when(self.env(stats))), None)
+
     def is_down(self, stats: Mapping[str, Value]) -> bool:
-        return stats.get("hp") == 0 or bool(self.down(self.env(stats)))
+        if state := self.state_of(stats):
+            return not state.turns
+        return ((hp := stats.get("hp")) is not None and int(hp) <= 0) or bool(self.down(self.env(stats)))
 
     def read_settings(self, typed: Mapping[str, str]) -> dict[str, Value]:
         found = ((require("setting", self.settings, key), text) for key, text in typed.items())
@@ -193,10 +279,15 @@ class Rule:
 
     def attack_formula(self, stat: str, text: str) -> Formula:
         """A `hit` or `deals` formula, which may roll dice and read `target.` stats."""
-        own = self.names.numbers & self.stats.keys()
+        own = (self.names.numbers & self.stats.keys()) - self.worked_out.keys()
         words = {name: options for name, options in self.names.words.items() if name in self.stats}
         names = replace(
             self.names,
+            supplied={},
+            otherwise={
+                name: "0" if f.reads - self.stats.keys() or f.supplied else str(self.stats[name].otherwise)
+                for name, f in self.worked_out.items()
+            },
             numbers=own | {f"target.{name}" for name in own},
             words={**self.names.words, **{f"target.{name}": options for name, options in words.items()}},
         )

@@ -18,6 +18,9 @@ def forecast(board: Board, slots: list[Slot]) -> list[Step]:
     # Only the soonest can be among the first steps, so a crowd costs little more than a sort.
     due = sorted((slot for slot in slots if slot.due), key=lambda slot: slot.due or ())[:_MOST]
     steps = list(islice(merge(*(_shared(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
+    if not (board.clock.by_rank or board.clock.numbered):
+        # Only lots rank these, and a list shuffled by lot would read as an order.
+        steps.sort(key=lambda step: (step.rank.untied, step.slot))
     if len(steps) < _MOST:
         steps += [step._replace(next_round=True) for step in board.clock.next_round(board, slots)][
             : _MOST - len(steps)

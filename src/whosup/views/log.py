@@ -1,6 +1,7 @@
 """What has happened, for one viewer: the log, and the summary that programs read."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 from whosup.engine.board import Board
 from whosup.engine.events import Event, Line
 from whosup.engine.history import History
-from whosup.engine.state import Combatant
+from whosup.engine.state import REMINDERS, Combatant
+from whosup.engine.supplied import fight_variables
 from whosup.engine.viewer import Viewer
+from whosup.errors import Refused
 
 
 @dataclass(frozen=True)
@@ -56,15 +59,41 @@ def latest(history: History, viewer: Viewer, most: int, skip: int = 0) -> list[L
 
 def moment(history: History, viewer: Viewer) -> dict[str, Any]:
     board = history.board
-    now = board.now
-    return {"phase": now.phase, "up": now.up and viewer.name(board, now.up.slot), board.clock.unit: now.time}
+    now, wait = board.now, board.clock.wait(board)
+    told: dict[str, Any] = {
+        "phase": now.phase,
+        "up": now.up and viewer.name(board, now.up.slot),
+        board.clock.unit: now.time,
+    }
+    if wait and wait.choices:
+        told |= {
+            "phase": "pick",
+            "choices": [name for id in wait.choices if (name := viewer.name(board, id))],
+        }
+    return told
+
+
+def reminders(board: Board, viewer: Viewer) -> dict[int, str]:
+    """What the rule has told the GM, and they have yet to see, by the number that `seen` takes."""
+    waiting = board.table(REMINDERS).values() if viewer.gm else ()
+    return {r.id: f"{board.name(r.about)}: {r.text}" if r.about else r.text for r in waiting}
+
+
+def shown_variables(board: Board, viewer: Viewer) -> dict[str, int]:
+    """The rule's variables for the whole fight."""
+    shown = board.rule.file.variables
+    return {name: value for name, value in fight_variables(board).items() if viewer.gm or shown[name].show}
 
 
 def summary(history: History, viewer: Viewer) -> dict[str, Any]:
     """The object of `--json`. Its keys are promised to other programs."""
     board = history.board
     named = ((viewer.name(board, combatant.id), combatant) for combatant in board.combatants.values())
-    return {
+    only_if_any = {
+        "reminders": [{"number": id, "text": text} for id, text in reminders(board, viewer).items()],
+        "variables": shown_variables(board, viewer),
+    }
+    return {key: value for key, value in only_if_any.items() if value} | {
         "rules": board.rule.name,
         "turns": list(_turns(history, viewer)),
         **moment(history, viewer),
@@ -75,8 +104,17 @@ def summary(history: History, viewer: Viewer) -> dict[str, Any]:
 def known_stats(board: Board, viewer: Viewer, combatant: Combatant) -> dict[str, Any]:
     if not viewer.knows_numbers(board, combatant.id):
         return {}
-    values = board.once("defaults", lambda: {name: stat.default for name, stat in board.rule.stats.items()})
+    values: dict[str, Any] = board.once(
+        "defaults", lambda: {name: stat.default for name, stat in board.rule.stats.items()}
+    )
     values = values | board.stats(combatant)
+    for name in (name for name in board.rule.worked_out if board.rule.stats[name].variable):
+        # A start that cannot be worked out is reported when the order needs it.
+        with suppress(Refused):
+            values[name] = board.worked_out(combatant, name)
+    values |= {
+        name: float(values[name]) for name in board.rule.decimal_stats if isinstance(values[name], str)
+    }
     return {name: value for name, value in values.items() if value is not None or name == "hp"}
 
 

@@ -23,7 +23,10 @@ class Option:
 def choices(board: Board, slot: Slot) -> list[Choice]:
     """A slot's actions, with the usual one as it was last taken or declared."""
     usual = board.usual_choice(slot)
-    return [usual if own.label == usual.label else own for own in board.choices(slot)]
+    allowed = (
+        own for own in board.choices(slot) if own.label == usual.label or board.allows(board.lead(slot), own)
+    )
+    return [usual if own.label == usual.label else own for own in allowed]
 
 
 def options(board: Board, slot: Slot) -> list[Option]:
@@ -36,7 +39,7 @@ def options(board: Board, slot: Slot) -> list[Option]:
 
 
 def bidding(board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
-    return wait.bidding(board, viewer, slot) if (wait := board.clock.wait(board)) else None
+    return board.clock.bidding(board, viewer, slot)
 
 
 def option(board: Board, slot: Slot, choice: Choice) -> Option:
@@ -44,7 +47,7 @@ def option(board: Board, slot: Slot, choice: Choice) -> Option:
         result, pool = board.clock.preview(board, slot, choice)
     except Refused as error:
         result, pool = error.cause, None
-    dice = Owed.of(pool) if pool and board.stat(board.lead(slot), "real") and not slot.queue else None
+    dice = Owed.of(board, pool) if pool and board.stat(board.lead(slot), "real") and not slot.queue else None
     return Option(
         choice.label,
         board.rule.actions[choice.action].about,

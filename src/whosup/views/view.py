@@ -7,14 +7,14 @@ from typing import Literal
 from whosup.engine import rolls
 from whosup.engine.board import Board
 from whosup.engine.clocks.base import Position, Step
-from whosup.engine.clocks.waits import Question, Wait
+from whosup.engine.clocks.waits import Pile, Question, Wait
 from whosup.engine.state import Combatant, Effect, Slot, Stats
-from whosup.engine.viewer import Viewer
+from whosup.engine.viewer import DISPLAY, Viewer
 from whosup.formula.dice import totals
 from whosup.formula.explain import notation
 from whosup.formula.tree import Node
 from whosup.views.forecast import forecast
-from whosup.views.log import known_stats
+from whosup.views.log import known_stats, reminders, shown_variables
 
 Doing = Literal["ready", "up", "paused", "holding", "down", "rolling", "waiting", "done"]
 
@@ -28,7 +28,9 @@ class Member:
     unaware: bool
     may_take_free: bool
     tracks: tuple[tuple[str, int], ...]
-    """The tracks besides HP that have anything in them."""
+    """The tracks besides HP that have anything in them, and the rule's variables."""
+    state: str
+    """Their life state, such as dying."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,14 @@ class Owed:
     dice: str
     low: int
     high: int
+    example: str
+    """How to write a total that is made of symbols, such as 2s1a. For a plain number it is empty."""
 
     @staticmethod
-    def of(pool: Node) -> "Owed":
+    def of(board: Board, pool: Node) -> "Owed":
         shows = totals(pool)
         ends = (shows[0], shows[-1]) if isinstance(shows, range) else shows
-        return Owed(notation(pool), min(ends), max(ends))
+        return Owed(notation(pool), min(ends), max(ends), board.rule.dice_notation.example)
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,11 @@ class Row:
     doing: Doing
     number: int | None
     """Their next count, or their score."""
+    label: str
+    """That number as the rule writes it."""
+    cards: tuple[str, ...]
+    lingers: bool
+    """They are down, but still have their simultaneous turn."""
     why: str
     since: int | None
     busy_until: int | None
@@ -101,6 +110,12 @@ class Next:
     next_round: bool = False
     tied: bool = False
     sure: bool = True
+    label: str = ""
+    """The number as the rule writes it, or nothing if its turns have none."""
+    card: str = ""
+    step: str = ""
+    may_wait: bool = False
+    """Passing puts this turn off until a later step."""
 
 
 @dataclass(frozen=True)
@@ -116,11 +131,18 @@ class View:
     order: tuple[Next, ...]
     rows: tuple[Row, ...]
     effects: tuple[SeenEffect, ...]
-
-    @property
-    def unsure_label(self) -> str:
-        """The heading for turns whose order could still change."""
-        return (self.wait or Wait).order_label
+    waiting_for: str
+    """The wait's headline, in the names that this viewer knows."""
+    unsure_label: str
+    """The heading for turns whose order could still change."""
+    by_rank: bool
+    """False where people or a bag decide who is next, so that nobody's own number says when they go."""
+    piles: tuple[Pile, ...]
+    reminders: dict[int, str]
+    variables: dict[str, int]
+    """Those of the whole fight that the rule shows."""
+    all_variables: dict[str, int]
+    """The GM's settings have the others too."""
 
     @property
     def awaited(self) -> list[Row]:
@@ -152,19 +174,32 @@ class _Looking:
         board, now = self.board, self.board.now
         slots = [board.slots[id] for id in self.names]
         steps = forecast(board, slots)
+        up = self._up(steps)
+        time = " · ".join(filter(None, (board.clock.time_label(board), up.step.capitalize() if up else "")))
         return View(
             board.rule.file.title,
             now.phase,
             now.time,
-            "Not started" if now.preparing else board.clock.time_label(board),
+            "Not started" if now.preparing else time,
             board.rule.unit_seconds,
             self.wait,
-            self._up(steps),
+            up,
             tuple(self.names[turn.slot] for turn in reversed(now.paused) if turn.slot in self.names),
             tuple(map(self._next, steps)),
             tuple(map(self.row, slots)),
             tuple(seen for _, seen in self.effects),
+            self.wait.headline_for(board, self.viewer) if self.wait else "",
+            (self.wait and self.wait.order_label) or board.clock.unsure_label,
+            board.clock.by_rank,
+            tuple(board.clock.piles(board, self.viewer)) if now.running else (),
+            reminders(board, self.viewer),
+            shown_variables(board, DISPLAY),
+            shown_variables(board, self.viewer),
         )
+
+    def _label(self, number: int | None) -> str:
+        clock = self.board.clock
+        return clock.notation.show(number) if number is not None and clock.numbered else ""
 
     def _private(self, id: int, text: str) -> str:
         return text if self.viewer.knows_numbers(self.board, id) else ""
@@ -182,17 +217,24 @@ class _Looking:
                 step.rank.untied == turn.rank.untied and step.sure and not step.next_round for step in steps
             )
             why = self._private(turn.slot, turn.why)
+            step = Step(turn.slot, turn.rank, turn.number, turn.kind, card=turn.card, step=turn.step)
             return Next(
                 *self._who(turn.slot),
                 turn.number,
                 turn.kind,
                 why,
-                self.board.clock.when(self.board, Step(turn.slot, turn.rank, turn.number, turn.kind)),
-                tied=tied,
+                self.board.clock.when(self.board, step),
+                tied=tied and self.board.clock.numbered,
+                label=self._label(turn.number),
+                card=self.board.clock.face(turn.card),
+                step=turn.step,
+                may_wait=self.board.clock.may_defer(turn),
             )
         if stop and not turn and self.viewer.name(self.board, stop.slot):
             action = self._private(stop.slot, stop.label) or stop.action
-            return Next(*self._who(stop.slot), stop.time, "landing", "", "", action)
+            return Next(
+                *self._who(stop.slot), stop.time, "landing", "", "", action, label=self._label(stop.time)
+            )
         return None
 
     def _next(self, step: Step) -> Next:
@@ -207,15 +249,18 @@ class _Looking:
             (self._private(step.slot, landing.label) or landing.action) if landing and lands else "",
             step.nth,
             step.next_round,
-            step.tied,
+            step.tied and self.board.clock.numbered and self.board.clock.by_rank,
             step.sure,
+            "?" if step.number is None else self._label(step.number) * self.board.clock.by_rank,
+            self.board.clock.face(step.card),
+            step.step,
         )
 
     def row(self, slot: Slot) -> Row:
         board, viewer = self.board, self.viewer
         known, ids = board.known(slot.id), {slot.id, *slot.members}
         numbers, position = viewer.knows_numbers(board, slot.id), self._position(slot)
-        asked = self.wait.ask(board, viewer, slot) if self.wait and board.stands(slot) else Question()
+        asked = board.clock.ask(board, viewer, slot) if board.stands(slot) else Question()
         surprise, reason = position.surprise if board.now.running else ("", "")
         return Row(
             key=self.keys[slot.id],
@@ -228,13 +273,16 @@ class _Looking:
             members=tuple(filter(None, map(self._member, board.members(slot)))),
             doing=self._doing(slot),
             number=position.number,
+            label=self._label(position.number),
+            cards=tuple(map(board.clock.face, position.cards)),
+            lingers=slot.lingers is not None,
             why=self._private(slot.id, position.why),
             since=position.since,
             busy_until=position.busy_until,
             declared=tuple(choice.label for choice in board.clock.declared(board, slot)) if numbers else (),
             lands=position.landing.time if position.landing and not slot.owed else None,
             spoiled=position.spoiled,
-            owed=Owed.of(rolls.pool(board, slot, board.rule.rolls[slot.owed[0]]))
+            owed=Owed.of(board, rolls.pool(board, slot, board.rule.rolls[slot.owed[0]]))
             if numbers and slot.owed
             else None,
             # Whether a foe is awaited, and what they could bid, would tell their HP. An open bid is public.
@@ -252,7 +300,12 @@ class _Looking:
         free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
         unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
         tracks = tuple((track, known[track]) for track in board.rule.tracks if known.get(track))
-        return Member(name, combatant.down, known, unaware, free, tracks)
+        shown = (name for name, variable in board.rule.file.variables.items() if variable.show)
+        tracks += tuple(
+            (variable.replace("_", " "), known[variable]) for variable in shown if variable in known
+        )
+        state = combatant.state if known or not board.fights(combatant) else ""
+        return Member(name, combatant.down, known, unaware, free, tracks, state)
 
     def _doing(self, slot: Slot) -> Doing:
         board = self.board
@@ -264,7 +317,13 @@ class _Looking:
             return "up" if turn is board.now.up else "paused"
         if slot.owed:
             return "rolling"
-        return "ready" if board.now.phase != "turns" else "waiting" if slot.due else "done"
+        if board.now.phase != "turns":
+            return "ready"
+        # Someone who has no score yet is still to be dealt their card.
+        unscored = (
+            board.clock.numbered and board.clock.wait(board) and board.clock.number(board, slot) is None
+        )
+        return "waiting" if slot.due or unscored else "done"
 
     def _effect(self, effect: Effect) -> SeenEffect | None:
         board, viewer = self.board, self.viewer

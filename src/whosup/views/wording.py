@@ -24,6 +24,14 @@ def tags(step: Next) -> list[str]:
     ]
 
 
+def life(row: Row) -> list[str]:
+    """What to say of someone who is down or in a life state. Of a mob, only what is true of all."""
+    states = {member.state or "down" * member.down for member in row.members}
+    if row.lingers:
+        return ["down, but still acts"]
+    return [*filter(None, states)] if len(states) == 1 else ["down"] * (row.doing == "down")
+
+
 def names(rows: list[Row], most: int = 6) -> str:
     more = f" and {len(rows) - most} more" if len(rows) > most else ""
     return ", ".join(row.name for row in rows[:most]) + more
@@ -52,8 +60,8 @@ def headline(view: View, gm: bool) -> str:
         return f"{view.up.name}'s {view.up.action} lands" if view.up.action else f"{view.up.name} is up"
     if view.phase in ("setup", "ended"):
         return "Getting ready" if view.phase == "setup" else "The fight is over"
-    if view.wait and view.wait.headline:
-        return view.wait.headline
+    if view.waiting_for:
+        return view.waiting_for
     if view.awaited:
         return f"Waiting for {names(view.awaited)} to roll"
     return "Nobody can act" if gm else "Over to the GM"
@@ -70,6 +78,7 @@ def public_tags(view: View, step: Next) -> list[str]:
     effects = view.rows[step.key].effects if step.key is not None else ()
     unaware = step.key is not None and any(member.unaware for member in view.rows[step.key].members)
     said = ["next round"] * step.next_round + tags(step) + [effect.name for effect in effects]
+    said += life(view.rows[step.key]) if step.key is not None else []
     return said + ["unaware"] * unaware
 
 
@@ -83,7 +92,7 @@ def own_status(view: View, row: Row) -> tuple[str, str]:
         return {"down": "You're down", "holding": "Holding", "paused": "Interrupted"}[row.doing], others
     if row.owed:
         return f"Roll {row.owed.dice}", "The fight is waiting for you" if row.question.awaited else others
-    if view.phase != "turns":
+    if view.phase != "turns" or row.question.status:
         return row.question.status or (others, row.question.excuse and f"You {row.question.excuse}")
     return _place(view, row), others
 
@@ -96,5 +105,7 @@ def _place(view: View, row: Row) -> str:
     step = turns[place]
     nth = _PLACES[place] if place < len(_PLACES) else ordinal(place + 1)
     if step.sure:
-        return f"{nth}, {step.when}"
-    return "Done this round" if step.next_round else step.when.capitalize()
+        return ", ".join(filter(None, (nth, step.when)))
+    if step.next_round:
+        return "Done this round"
+    return step.when.capitalize() if view.by_rank else "Still to go"

@@ -17,7 +17,7 @@ def _folder() -> Traversable:
 
 
 def setup(rule: str) -> list[Command]:
-    """The example's commands before `start`, without its fixed dice."""
+    """The example's commands before `start`, without its fixed dice, cards and tokens."""
     text = (_folder() / f"{rule}.fight").read_text(encoding="utf-8") if rule in builtin_names() else ""
     before_start = takewhile(lambda command: command.verb != "start", filter(None, map(split, lines(text))))
-    return [command for command in before_start if command.verb != "roll"]
+    return [command for command in before_start if command.verb not in ("roll", "deal", "draw")]

@@ -26,23 +26,42 @@ BLOG = "hp=9 guile=yes speed=6", "hp=9 acp=1 speed=3"
 PAIRS = {
     "adnd-roundless": ("dex=18 speed=2 does=attack,cast", "dex=9 speed=1"),
     "adnd2e": ("speed=7", "time=3 does=cast"),
+    "bx": ("side=party does=shoot", "slow=yes"),
+    "crossbow": ("bonus=3", ""),
     "declare-and-roll": ("does=shoot,move", "dex=12 does=melee"),
     "dnd5e": ("advantage=yes", "bonus=2"),
+    "exalted3": ("join=7", "join=4"),
     "feng-shui": ("speed=7", "speed=5 cost=2"),
+    "gurps": ("speed=6.25", "speed=6.25 dx=11"),
     "hackmaster": ("modifier=-3 speed=6", "time=2 does=cast,attack"),
     "hp-bid": BLOG,
     "labyrinth-lord": ("side=party", ""),
+    "ll-bid": ("hp=9 dex=17", "hp=9"),
     "luck-bid": ("hp=5 side=party", "pace=1"),
+    "pf2e": ("side=party perception=3", ""),
     "speed-cycle": BLOG,
     "splittermond": ("intuition=8 time=3 does=continuous", "intuition=5"),
     "sr-roundless": ("reaction=16 dice=2 does=simple,complex", "reaction=19"),
+    "sr-roundless-bid": ("hp=9 reaction=16 dice=2", "hp=9 reaction=19"),
+    "sr4": ("reaction=4 passes=2", "intuition=5"),
     "strike-ranks": ("dex=17", "dex=3 siz=3 weapon=dagger delay=2"),
 } | dict.fromkeys(["sr-minus7", "sr1", "sr2", "sr3", "sr5"], SHADOWRUN)
+INEXACT = ("savage-worlds", "troika", "dragonbane", "popcorn", "lancer", "genesys", "demon-lord")
+# Its odds are those of its short first round, and say so.
+CHANGES_BY_ROUND = ("hero-system",)
 FIGHTS, SIGMAS = 80, 3.5
 
 
 def test_no_rule_is_left_out():
-    assert PAIRS.keys() == {*builtin_names(), *(path.stem for path in EXAMPLES.glob("*.toml"))}
+    assert {*PAIRS, *INEXACT, *CHANGES_BY_ROUND} == {
+        *builtin_names(),
+        *(path.stem for path in EXAMPLES.glob("*.toml")),
+    }
+
+
+@pytest.mark.parametrize("name", INEXACT)
+def test_an_order_that_is_not_made_by_scores_is_sent_to_the_simulator(lab, name):
+    assert "has no exact odds" in lab.refusal("odds", EXAMPLES / f"{name}.fight")
 
 
 class Pair:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from simulating import Maker, cast_of, check_against_the_engine, check_the_replay, on_engine
+from simulating import ON_THE_ENGINE, Maker, cast_of, check_against_the_engine, check_the_replay, on_engine
 
 from whosup.campaign.rulebook import load_file
 from whosup.engine.loading import load
@@ -23,7 +23,12 @@ def test_a_known_rule(name, tmp_path):
     rule = load(builtin_text(name), name) if name in builtin_names() else load_file(EXAMPLES / f"{name}.toml")
     for seed in range(3):
         cast = Maker(f"{name} {seed}").cast(rule)
-        check_against_the_engine(cast, 2, seed)
+        if name in ON_THE_ENGINE or (
+            name == "sr-roundless-bid" and any(f.tactic.aim != "never" for f in cast.fighters)
+        ):
+            assert simulate(cast, 1, seed).untabled
+        else:
+            check_against_the_engine(cast, 2, seed)
     check_the_replay(cast, seed, tmp_path)
 
 

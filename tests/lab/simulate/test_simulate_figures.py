@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import sqrt
 
 import pytest
-from simulating import Maker, cast_of, untimed
+from simulating import ON_THE_ENGINE, Maker, cast_of, untimed
 
 from whosup.engine.loading import load
 from whosup.lab.odds.lineup_odds import odds
@@ -13,6 +13,7 @@ from whosup.lab.simulate.run import simulate
 from whosup.rules.reading import builtin_names, builtin_text
 
 FIGHTS = 40_000
+ON_A_KERNEL = [name for name in builtin_names() if name not in ON_THE_ENGINE]
 BRAWL = (
     "add A side=party hp=3d6 hit=60% deals=1d6 tactic=bonus;add B side=party hp=9 deals=2 target=weakest;"
     "add C copies=3 hp=2d6 hit=50% deals=1d4"
@@ -26,10 +27,10 @@ def chance(value):
 def three_under(name, attack):
     maker, rule = Maker(name), load(builtin_text(name), name)
     builds = (f"add {n} side={n} hp=1 {attack} {' '.join(maker.stats(rule, 0.5))}" for n in "ABC")
-    return ";".join([f"rules {name}", *builds])
+    return ";".join([f"rules {name}" + " simultaneous=no" * (name == "labyrinth-lord"), *builds])
 
 
-@pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.parametrize("name", ON_A_KERNEL)
 def test_turns_are_shared_as_the_exact_odds_say(name):
     cast = cast_of(three_under(name, "deals=0"), cap=1500)
     exact, outcome = odds(cast.lineup).combatants, simulate(cast, 2000, 1)
@@ -39,11 +40,32 @@ def test_turns_are_shared_as_the_exact_odds_say(name):
         assert outcome.tallies[who]["turns"] / outcome.turns == pytest.approx(float(own.share), abs=0.008)
 
 
-@pytest.mark.parametrize("name", builtin_names())
+@pytest.mark.parametrize("name", ON_A_KERNEL)
 def test_the_first_blow_wins_as_often_as_the_exact_odds_say(name):
     cast = cast_of(three_under(name, "deals=1").rpartition(";")[0])
     wins = simulate(cast, FIGHTS, 1).wins
     assert wins["A"] / FIGHTS == chance(odds(cast.lineup).combatants["A"].first)
+
+
+@pytest.mark.parametrize(
+    ("rule", "hero", "foe", "wins", "draws"),
+    [
+        # Each side rolls a d6. On a tie, 1 in 6, both blows land.
+        ("labyrinth-lord", "", "", Fraction(5, 12), Fraction(1, 6)),
+        ("bx", "", "", Fraction(5, 12), Fraction(1, 6)),
+        ("troika", "tokens=1", "tokens=3", Fraction(1, 4), 0),
+        ("dragonbane", "ferocity=3", "", Fraction(3, 4), 0),
+        # The best of three cards against one.
+        ("savage-worlds", "level_headed=2", "", Fraction(3, 4), 0),
+        ("lancer", "", "", 1, 0),
+    ],
+)
+def test_a_duel_to_the_first_blow_under_other_orders(rule, hero, foe, wins, draws):
+    fights = 200
+    duel = f"rules {rule};add A side=party hp=1 deals=1 {hero};add B hp=1 deals=1 {foe}"
+    outcome = simulate(cast_of(duel), fights, 1)
+    for seen, expected in ((outcome.wins["party"], wins), (outcome.draws, draws)):
+        assert abs(seen - fights * expected) <= 3 * sqrt(fights * expected * (1 - expected))
 
 
 def test_rates_a_round_are_those_of_the_exact_odds():

@@ -10,7 +10,7 @@ DUO = "rules dnd5e; add Hua side=party hp=9 roll=20; add Bo side=party hp=9 roll
 def test_a_player_commands_only_their_own_character(evening):
     evening.play(f"{DUO}; start; damage Orc 1; undo")
     bo, nobody, before = evening.phone("Bo"), evening.phone(), evening.fight()
-    theirs = ("damage", "heal", "bid", "react", "declare", "roll", "resume", "free")
+    theirs = ("damage", "heal", "bid", "react", "declare", "roll", "resume", "free", "deal")
     forbidden = [f"{verb}{rest}" for verb in VERBS if verb not in theirs for rest in ("", " Hua", " Hua 1")]
     forbidden.remove("set")
     forbidden += [f"{verb} Hua 1" for verb in theirs]

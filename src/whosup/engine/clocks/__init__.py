@@ -3,7 +3,10 @@
 from whosup.engine.clocks.base import Clock
 from whosup.engine.clocks.count.clock import CountClock
 from whosup.engine.clocks.rounds.clock import RoundClock
-from whosup.engine.clocks.rounds.orders import ORDERS
 
 CLOCKS: list[type[Clock]] = [CountClock, RoundClock]
-SECTIONS = {clock.key: clock.section for clock in CLOCKS} | {order.key: order.section for order in ORDERS}
+SECTIONS = {
+    key: section
+    for clock in CLOCKS
+    for key, section in {clock.key: clock.section, **clock.more_sections}.items()
+}

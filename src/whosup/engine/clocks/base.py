@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar, Literal, NamedTuple
 
-from whosup.engine.board import Board
-from whosup.engine.clocks.waits import Wait
+from whosup.engine.board import Board, Env
+from whosup.engine.clocks.waits import Bidding, Offer, PickWait, Pile, Question, Wait
 from whosup.engine.draft import Draft
+from whosup.engine.names import Who
 from whosup.engine.state import Choice, Moment, Rank, Slot, Stats, Stop, Tie, Turn, TurnKind
+from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
 from whosup.formula.tree import Node
 from whosup.rules.build import Linker
@@ -32,6 +34,9 @@ class Step(NamedTuple):
     sure: bool = True
     """No answer that is still missing could put anything else here."""
     tied: bool = False
+    card: str = ""
+    step: str = ""
+    """The name of the round's step that it is in, such as "missiles"."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Position:
     """It was healed after its place had passed, and the GM may still give it that turn."""
     surprise: tuple[str, str] = ("", "")
     """How surprise affects it, and the reason, which gives its stats away."""
+    cards: tuple[str, ...] = ()
 
 
 class ClockQueries(ClockRules, ABC):
@@ -58,12 +64,14 @@ class ClockQueries(ClockRules, ABC):
     key: ClassVar[str]
     section: ClassVar[type[Section]]
     """The name and the keys of the clock's section in a rule file."""
+    more_sections: ClassVar[Mapping[str, type[Section]]] = {}
+    """Other sections that only this clock can play. Any one of them is enough to choose the clock."""
     unit: ClassVar[str]
     """What time is told in, such as "round". It is also the time's key in JSON."""
     about: ClassVar[str]
     move_label: ClassVar[str]
     deadline: ClassVar[str]
-    nothing_to_come: ClassVar[str]
+    nothing_to_come: str
     """Words for the screens and the lab's reports."""
     round_in_units = ""
     """A round's worth in words, such as "30 counts", where time is not told in rounds."""
@@ -72,6 +80,14 @@ class ClockQueries(ClockRules, ABC):
     has_surprise_round: ClassVar[bool] = False
     has_extra_turns: ClassVar[bool] = False
     has_timeline: ClassVar[bool] = False
+    unsure_label = "Order unknown"
+    """The heading for turns whose order is not settled."""
+    example_card = ""
+    """The name of one of the rule's cards, if it has any."""
+    by_rank = True
+    """False where people or a bag decide who is next."""
+    numbered = True
+    """False where turns have no numbers, as when they come out of a bag."""
 
     @abstractmethod
     def __init__(self, linker: Linker) -> None: ...
@@ -85,6 +101,22 @@ class ClockQueries(ClockRules, ABC):
             return known[unit]
         lack = "has no counts" if unit == "count" else "does not say how long a second is"
         raise Refused(f"this rule {lack}; use {' or '.join(f'{name}s' for name in known)}")
+
+    @abstractmethod
+    def round(self, board: Board) -> int:
+        """The round or, without rounds, which round's worth of time it is."""
+
+    @abstractmethod
+    def present(self, board: Board) -> int:
+        """The number that the present or the latest turn is on."""
+
+    def inputs(self, board: Board, slot: Slot) -> Env:
+        """The values of `trigger_inputs` for a slot."""
+        return {}
+
+    def face(self, card: str) -> str:
+        """How a card is drawn on a screen, such as "10♥" for 10H."""
+        return card
 
     @abstractmethod
     def time_label(self, board: Board) -> str: ...
@@ -112,6 +144,43 @@ class ClockQueries(ClockRules, ABC):
             if now.running and not (now.up or now.stop)
             else None
         )
+
+    def ask(self, board: Board, viewer: Viewer, slot: Slot) -> Question:
+        """What a standing slot is asked just now."""
+        return wait.ask(board, viewer, slot) if (wait := self.wait(board)) else Question()
+
+    def bidding(self, board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
+        return wait.bidding(board, viewer, slot) if (wait := self.wait(board)) else None
+
+    def takes_bids(self, board: Board) -> bool:
+        return True
+
+    def may_bid(self, board: Board, slot: Slot) -> bool:
+        """Whether a slot's place in the order lets it bid, while bids are taken."""
+        return True
+
+    def alternatives(self, board: Board) -> PickWait | None:
+        """Who could have the turn that is up, if anyone else could: by default, those tied with it."""
+        if (up := board.now.up) is None or up.cuts_in:
+            return None
+        waiting = (slot for slot in board.slots.values() if not slot.owed and not board.begun(slot))
+        tied = [slot.id for slot in waiting if slot.due and slot.due.untied == up.rank.untied]
+        return PickWait(tuple(sorted({up.slot, *tied}))) if tied else None
+
+    def offers(self, board: Board, viewer: Viewer) -> list[Offer]:
+        """The buttons that this viewer has for deciding the order."""
+        wait = self.wait(board) or board.once("alternatives", lambda: self.alternatives(board))
+        return wait.offers(board, viewer) if wait else []
+
+    def piles(self, board: Board, viewer: Viewer) -> list[Pile]:
+        return []
+
+    def may_defer(self, turn: Turn) -> bool:
+        """Whether passing would put this turn off until later in the round, and not lose it."""
+        return False
+
+    def check_swap(self, board: Board, one: Slot, other: Slot) -> None:
+        """Refuse a swap that the rule does not allow."""
 
     @abstractmethod
     def steps(self, board: Board, slot: Slot) -> Iterator[Step]:
@@ -177,6 +246,10 @@ class Clock(ClockQueries, ABC):
         """Nobody is up: move on to whatever comes next. None means that nobody can act."""
 
     @abstractmethod
+    def give_turn(self, draft: Draft, slot: Slot) -> Turn:
+        """Begin the turn that a slot has due, because it is next or has been picked."""
+
+    @abstractmethod
     def place(self, draft: Draft, slot: Slot) -> None:
         """Set when a standing slot is `due`, after something about it has changed."""
 
@@ -203,6 +276,12 @@ class Clock(ClockQueries, ABC):
     @abstractmethod
     def decline(self, draft: Draft, turn: Turn) -> None: ...
 
+    def defer(self, draft: Draft, turn: Turn) -> None:
+        """Put off a turn that `may_defer` allows."""
+
+    def hold(self, draft: Draft, turn: Turn) -> None:
+        draft.slot(draft.slots[turn.slot]).held = self.set_aside(draft, turn)
+
     def set_aside(self, draft: Draft, turn: Turn) -> Turn:
         """Make sure that a turn which is held or lost does not come straight back."""
         return turn
@@ -224,6 +303,30 @@ class Clock(ClockQueries, ABC):
 
     @abstractmethod
     def move(self, draft: Draft, slot: Slot, number: int) -> None: ...
+
+    @abstractmethod
+    def shift(self, draft: Draft, slot: Slot, later: int, why: str) -> None:
+        """Make a slot's next turn come so much later or, if that is negative, sooner."""
+
+    @abstractmethod
+    def move_beside(self, draft: Draft, slot: Slot, turn: Turn, before: bool) -> bool:
+        """Move a slot to just before or after a turn that has begun. Returns False if it has no place yet."""
+
+    def pin(self, draft: Draft, slot: Slot, pin: int) -> None:
+        """Settle a slot's ties: the lowest pin goes first."""
+        draft.slot(slot).pin = pin
+
+    @abstractmethod
+    def swap(self, draft: Draft, one: Slot, other: Slot, card: str | None) -> None:
+        """Trade the places of two slots that are due. `card` says which of the other's cards is meant."""
+
+    def redraw(self, draft: Draft, slot: Slot) -> bool:
+        """Give a slot new cards for this round. Returns False if the rule has none."""
+        return False
+
+    @abstractmethod
+    def bid(self, draft: Draft, who: Who, points: int) -> None:
+        """Take a bid that `who` can afford."""
 
     @abstractmethod
     def spoil(self, draft: Draft, slot: Slot) -> None: ...

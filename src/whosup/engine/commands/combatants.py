@@ -7,12 +7,13 @@ from dataclasses import replace
 from whosup.engine import effects, rolls, turns
 from whosup.engine.commands.dice import read_totals, roll_what_is_owed
 from whosup.engine.draft import Draft
-from whosup.engine.health import set_stats
+from whosup.engine.health import set_stats, with_life
 from whosup.engine.loading import with_settings
 from whosup.engine.names import Names, Who
 from whosup.engine.parse_stats import as_typed, read_choice, read_stats, with_stats
 from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot, Stats
 from whosup.engine.tokenize import Command
+from whosup.engine.triggers import set_fight_variable
 from whosup.engine.verbs import ForPlayers, misused, verb
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.tree import BIGGEST
@@ -32,7 +33,7 @@ COMBATANT_LIMIT = 1000
 def add(draft: Draft, command: Command) -> None:
     """Add a combatant, several copies, or a mob."""
     base, copies, lot = checked_name(command.words[0]), command.take("copies"), command.take("lot")
-    mob, totals = flag(command.take("mob") or "no", "mob"), read_totals([command.take("roll") or ""])
+    mob, totals = flag(command.take("mob") or "no", "mob"), read_totals(draft, [command.take("roll") or ""])
     if mob and copies is None:
         raise Refused("a mob needs copies, such as copies=6 mob=yes")
     count = 1 if copies is None else whole(copies, "copies", low=1)
@@ -89,9 +90,7 @@ def _create(draft: Draft, name: str, command: Command, mob: int | None, numbered
         stats |= {"hp": hp, "max_hp": max(int(hp), int(stats.get("max_hp") or 0))}
     stats.setdefault("side", draft.rule.stats["side"].default)
     id = draft.new_id()
-    return draft.put_combatant(
-        Combatant(id, name, mob or id, stats, rolled_from, down=draft.rule.is_down(stats))
-    )
+    return draft.put_combatant(with_life(draft, Combatant(id, name, mob or id, stats, rolled_from)))
 
 
 def _own_alias(stats: Stats, name: str, numbered: bool) -> Stats:
@@ -154,9 +153,14 @@ def change_stats(draft: Draft, command: Command) -> None:
 
 @verb("setting SETTING=VALUE...", stats=True)
 def setting(draft: Draft, command: Command) -> None:
-    """Change the rule's settings from now on."""
+    """Change the rule's settings, or its variables for the whole fight, from now on."""
     if not command.options:
         raise misused(command)
+    for key in list(command.options):
+        if variable := find(draft.rule.fight_variables.values(), key):
+            set_fight_variable(draft, variable.name, variable.within(whole(command.options.pop(key), key)))
+    if not command.options:
+        return
     changes = draft.rule.read_settings(command.options)
 
     def change() -> None:

@@ -1,6 +1,6 @@
 """Real dice."""
 
-from whosup.engine import rolls
+from whosup.engine import rolls, turns
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names, Who
@@ -11,14 +11,15 @@ from whosup.errors import Forbidden, Refused
 from whosup.rules.fields import whole
 
 
-def read_totals(words: list[str]) -> list[int]:
-    return [whole(text, "a roll") for word in words for text in word.replace(",", " ").split()]
+def read_totals(board: Board, words: list[str]) -> list[int]:
+    read = board.rule.dice_notation.read if board.rule.file.symbols else whole
+    return [read(text, "a roll") for word in words for text in word.replace(",", " ").split()]
 
 
 def _answer(draft: Draft, slot: Slot, name: str, total: int | None) -> None:
     roll, stats = draft.rule.rolls[name], draft.clock.rolling_with(draft, slot)
     if total is not None:
-        rolls.check(rolls.pool(draft, slot, roll, stats), total)
+        rolls.check(draft, rolls.pool(draft, slot, roll, stats), total)
     for taker in rolls.settle(draft, slot, roll, total, stats):
         if not taker.owed and draft.stands(taker):
             draft.clock.rolled(draft, taker)
@@ -36,7 +37,10 @@ def check_players_dice(board: Board, slot: Slot, command: Command) -> None:
     if "roll" in command.options and not board.stat(board.lead(slot), "real"):
         raise Forbidden("the program rolls your dice")
     totals = [command.options.get("roll", ""), *(command.words if command.verb == "roll" else ())]
-    if not all(text.removeprefix("-").isdecimal() for text in totals if text):
+    if board.rule.file.symbols:
+        for text in filter(None, totals):
+            board.rule.dice_notation.read(text, "a roll")
+    elif not all(text.removeprefix("-").isdecimal() for text in totals if text):
         raise Refused("give one total, as a number")
 
 
@@ -54,14 +58,16 @@ def roll(draft: Draft, command: Command) -> None:
         draft.slot(slot).queue = ()
         draft.say(slot.id, " has no rolls queued", to="party")
     else:
-        totals = read_totals(rest)
+        totals = read_totals(draft, rest)
         if not totals:
             raise Refused("a roll needs a whole number")
         while totals and (slot := draft.slots[slot.id]).owed:
             _answer(draft, slot, slot.owed[0], totals.pop(0))
         if totals:
             rolls.enqueue(draft, slot, totals)
-            queued = ", ".join(map(str, totals)) + " for their side" * _by_side(draft)
+            queued = ", ".join(map(draft.rule.dice_notation.show, totals)) + " for their side" * _by_side(
+                draft
+            )
             draft.say(slot.id, f" queues {queued}", to="party")
 
 
@@ -91,7 +97,9 @@ def reroll(draft: Draft, command: Command) -> None:
     slot, rest = _roller(draft, command.words)
     need_standing(draft, Who(slot.id, slot, draft.members(slot)))
     made = [name for name in draft.rule.rolls if name in slot.rolls]
-    totals = read_totals(rest)
+    totals = read_totals(draft, rest)
+    if not totals and draft.clock.redraw(draft, slot):
+        return
     if not made or slot.owed:
         raise Refused(f"{draft.name(slot.id)} has no roll to replace")
     if totals and len(totals) != len(made):
@@ -100,7 +108,6 @@ def reroll(draft: Draft, command: Command) -> None:
     up = draft.now.up
     sharers = (s.id for name in made for s in rolls.sharers(draft, slot, draft.rule.rolls[name]))
     if up and not up.cuts_in and up.slot in sharers:
-        draft.now.up = None
-        draft.clock.put_back(draft, up, to_reroll=True)
+        turns.reopen(draft, up, to_reroll=True)
     for place, name in enumerate(made):
         _answer(draft, draft.slots[slot.id], name, totals[place] if totals else None)

@@ -52,10 +52,10 @@ _OWN_HEALTH = ForPlayers((1, 1), ("track",))
 @verb("damage NAME[,NAME...] N [track=TRACK]", (2, None), ("track",), players=_OWN_HEALTH)
 def damage(draft: Draft, command: Command) -> None:
     """Hurt one combatant or several, each by N."""
-    health.damage(draft, *_read(draft, command))
+    health.damage(draft, *_read(draft, command), by=health.acting(draft))
 
 
 @verb("heal NAME[,NAME...] N [track=TRACK]", (2, None), ("track",), players=_OWN_HEALTH)
 def heal(draft: Draft, command: Command) -> None:
     """Heal one combatant or several, each by N."""
-    health.heal(draft, *_read(draft, command))
+    health.heal(draft, *_read(draft, command), by=health.acting(draft))

@@ -3,19 +3,20 @@
 from dataclasses import replace
 
 from whosup.engine import effects, turns
+from whosup.engine.clocks.waits import PickWait
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names
 from whosup.engine.state import Slot
 from whosup.engine.tokenize import Command
-from whosup.engine.verbs import misused, need_running, need_standing, own_slot, verb
+from whosup.engine.verbs import ForPlayers, misused, need_running, need_standing, own_slot, verb
 from whosup.errors import Refused
-from whosup.rules.fields import whole
 
 
 @verb("move NAME to N | before NAME | after NAME", (3, None))
 def move(draft: Draft, command: Command) -> None:
     """Override someone's next count or number, their place in the order, or a tie."""
     need_running(draft)
+    _need_numbers(draft)
     names = Names(draft)
     who, (how, *rest) = names.leading(command.words, leave=2)
     if (how := how.casefold()) not in ("to", "before", "after"):
@@ -27,17 +28,15 @@ def move(draft: Draft, command: Command) -> None:
         if involved[0] == involved[1]:
             raise Refused("nobody can be moved past themselves")
     if reopened := draft.now.up if draft.now.up and draft.now.up.slot in involved else None:
-        draft.now.up = None
-        draft.clock.put_back(draft, reopened)
+        turns.reopen(draft, reopened)
     turns.refresh(draft)
     numbers = [_number(draft, draft.slots[id]) for id in involved]
-    draft.clock.move(
-        draft, draft.slots[involved[0]], whole(" ".join(rest), "a place") if how == "to" else numbers[1]
-    )
+    number = draft.clock.notation.read(" ".join(rest), "a place") if how == "to" else numbers[1]
+    draft.clock.move(draft, draft.slots[involved[0]], number)
     if how == "to":
         draft.say(involved[0], f" is moved to {rest[0]}")
     else:
-        _pin(draft, involved[0], involved[1], how == "before")
+        turns.pin(draft, involved[0], involved[1], how == "before")
         draft.say(involved[0], f" is moved {how} ", involved[1])
     if reopened and draft.now.paused:
         raise Refused("a held turn is cutting in; end it before moving whoever is up")
@@ -51,15 +50,57 @@ def _number(draft: Draft, slot: Slot) -> int:
     return number
 
 
-def _pin(draft: Draft, moved: int, beside: int, before: bool) -> None:
-    """Fix the order of everyone on one number as it is now, except for the slot that is moved."""
+def _need_numbers(draft: Draft) -> None:
+    if not draft.clock.numbered:
+        raise Refused("under this rule nobody has a fixed place in the order")
+
+
+@verb("pick NAME", (1, None), players=ForPlayers(offered=True))
+def pick(draft: Draft, command: Command) -> None:
+    """Choose who takes this turn, from those who may or who are tied with whoever is up."""
+    need_running(draft)
+    slot, up = Names(draft).one(" ".join(command.words)).slot, draft.now.up
+    if up and up.slot == slot.id:
+        return
+    wait = draft.clock.alternatives(draft) if up else draft.clock.wait(draft)
+    if not isinstance(wait, PickWait):
+        raise Refused(
+            f"nobody else may take {draft.name(up.slot)}'s turn"
+            if up
+            else "there is no turn to give just now"
+        )
+    if slot.id not in wait.choices:
+        names = ", ".join(map(draft.name, wait.choices[:12])) + ", …" * (len(wait.choices) > 12)
+        raise Refused(f"{draft.name(slot.id)} may not go now; pick one of {names}")
+    draft.say(slot.id, " is picked")
+    if up:
+        turns.reopen(draft, up)
+    turns.begin(draft, draft.clock.give_turn(draft, draft.slots[slot.id]))
+
+
+@verb("swap NAME NAME [card=CARD]", (2, None), ("card",), players=ForPlayers(offered=True))
+def swap(draft: Draft, command: Command) -> None:
+    """Let two combatants trade places for this round."""
+    need_running(draft)
+    _need_numbers(draft)
+    names = Names(draft)
+    first, rest = names.leading(command.words, leave=1)
+    both = first, names.one(" ".join(rest))
+    if both[0].slot.id == both[1].slot.id:
+        raise Refused("nobody can swap with themselves or their own mob")
+    ids = [own_slot(draft, who).id for who in both]
+    draft.clock.check_swap(draft, draft.slots[ids[0]], draft.slots[ids[1]])
+    if (up := draft.now.up) and up.slot in ids:
+        if up.cuts_in:
+            raise Refused("a held turn is cutting in; end it before swapping whoever is up")
+        ids.sort(key=lambda id: id != up.slot)
+        turns.reopen(draft, up)
     turns.refresh(draft)
-    clock, number = draft.clock, draft.clock.number(draft, draft.slots[beside])
-    tied = [slot for slot in draft.standing_slots() if not slot.owed and clock.number(draft, slot) == number]
-    order = [slot.id for slot in sorted(tied, key=lambda slot: clock.tie(draft, slot)) if slot.id != moved]
-    order.insert(order.index(beside) + (not before), moved)
-    for place, id in enumerate(order):
-        draft.slot(draft.slots[id]).pin = place - len(order)
+    for slot in (draft.slots[id] for id in ids):
+        if slot.owed or not slot.due:
+            raise Refused(f"{draft.name(slot.id)} has no turn to come that they could swap")
+    draft.say(ids[0], " swaps places with ", ids[1])
+    draft.clock.swap(draft, draft.slots[ids[0]], draft.slots[ids[1]], command.take("card"))
 
 
 @verb("split NAME[,NAME...]", (1, None))

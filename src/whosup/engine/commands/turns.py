@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from whosup.engine import effects, mobs, rolls, turns
+from whosup.engine import effects, flow, mobs, rolls
 from whosup.engine.board import Board
 from whosup.engine.clocks.waits import Wait
 from whosup.engine.commands.dice import check_players_dice, read_totals
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names
 from whosup.engine.parse_stats import read_choice, with_stats
-from whosup.engine.state import Choice, Slot, Turn
+from whosup.engine.state import REMINDERS, Choice, Slot, Turn
 from whosup.engine.tokenize import Command
-from whosup.engine.verbs import ForPlayers, need_running, need_standing, own_slot, verb
+from whosup.engine.verbs import ForPlayers, need_allowed, need_running, need_standing, own_slot, verb
 from whosup.errors import Refused, unknown
 from whosup.rules.fields import whole
 from whosup.rules.rule import require
@@ -54,7 +54,7 @@ def _up(draft: Draft) -> Turn:
     need_running(draft)
     if wait := draft.clock.wait(draft):
         wait.close_if_answered(draft)
-        turns.settle(draft)
+        flow.settle(draft)
     if draft.now.up:
         return draft.now.up
     if draft.now.stop:
@@ -81,7 +81,7 @@ def act(draft: Draft, command: Command) -> None:
     need_running(draft)
     while draft.now.stop and draft.now.up is None:
         draft.now.stop = None
-        turns.settle(draft)
+        flow.settle(draft)
     turn = _up(draft)
     slot, note, totals = draft.slot(draft.slots[turn.slot]), command.take("note"), command.take("roll")
     lead, overrides = draft.lead(slot), [key for key in draft.clock.overrides if key not in draft.rule.stats]
@@ -90,13 +90,16 @@ def act(draft: Draft, command: Command) -> None:
         read_choice(draft, lead, " ".join(command.words), {}) if command.words else draft.usual_choice(slot)
     )
     choice = with_stats(draft, lead, usual, command.options)
+    need_allowed(draft, slot, draft.rule.actions[choice.action], choice.stats)
     if totals:
         # These dice are for this action, so they go ahead of any that are queued.
         queued, slot.queue = slot.queue, ()
-        rolls.enqueue(draft, slot, read_totals([totals]), draft.stats(lead) | choice.stats)
+        rolls.enqueue(draft, slot, read_totals(draft, [totals]), draft.stats(lead) | choice.stats)
         slot.queue += queued
     if not draft.clock.declared(draft, slot):
         slot.last = usual
+    draft.happen_to(slot, "acts", choice)
+    draft.happen_to(slot, "turn ends")
     anchors = _leave_turn(draft, turn)
     draft.clock.act(draft, turn, choice, note or "", fixed)
     effects.turn_ends(draft, anchors)
@@ -114,16 +117,21 @@ def land(draft: Draft, command: Command) -> None:
 
 @verb("go")
 def go(draft: Draft, command: Command) -> None:
-    """Close the bids or declarations. In a round with no turns, go on to the next."""
+    """Go on without the missing bids, declarations or cards, or from a round with no turns."""
     need_running(draft)
     (draft.clock.wait(draft) or Wait()).close(draft)
+    draft.now.answered += 1
 
 
 @verb("pass [note=TEXT]", options=("note",), players=_WHOEVER_IS_UP)
 def decline(draft: Draft, command: Command) -> None:
-    """Decline the turn."""
+    """Decline the turn or, in a step that may be let pass, wait for a later step."""
     turn = _up(draft)
+    if draft.clock.may_defer(turn):
+        draft.clock.defer(draft, turn)
+        return
     draft.say(turn.slot, " passes", detail=command.take("note") or "")
+    draft.happen_to(draft.slots[turn.slot], "turn ends")
     anchors = _leave_turn(draft, turn)
     draft.clock.decline(draft, turn)
     effects.turn_ends(draft, anchors)
@@ -135,7 +143,8 @@ def hold(draft: Draft, command: Command) -> None:
     turn = _up(draft)
     draft.say(turn.slot, " holds", detail=command.take("note") or "")
     _leave_turn(draft, turn)
-    draft.slot(draft.slots[turn.slot]).held = draft.clock.set_aside(draft, turn)
+    draft.happen_to(draft.slots[turn.slot], "holds")
+    draft.clock.hold(draft, turn)
 
 
 def _check_player_holds(board: Board, slot: Slot, command: Command) -> None:
@@ -190,6 +199,8 @@ def react(draft: Draft, command: Command) -> None:
     who, rest = Names(draft).leading(command.words, leave=1)
     reaction, slot = require("reaction", draft.rule.reactions, " ".join(rest)), own_slot(draft, who)
     stats = with_stats(draft, draft.lead(slot), Choice(reaction.name), command.options).stats
+    need_allowed(draft, slot, reaction, stats)
+    draft.happen_to(slot, "reacts", Choice(reaction.name, stats))
     draft.clock.react(draft, slot, reaction, max(0, reaction.cost(draft.env_of(draft.lead(slot), stats))))
 
 
@@ -199,6 +210,18 @@ def note(draft: Draft, command: Command) -> None:
     draft.say(" ".join(command.words), to="gm")
 
 
+@verb("seen [N]", (0, 1))
+def seen(draft: Draft, command: Command) -> None:
+    """Put away the reminder with this number, or all of them."""
+    shown = draft.table(REMINDERS)
+    ids = [whole(command.words[0], "a reminder's number")] if command.words else list(shown)
+    if not ids or ids[0] not in shown:
+        raise Refused("there is no such reminder" if shown else "there are no reminders")
+    for id in ids:
+        draft.say(f"Seen: {shown[id].text}", to="gm")
+        draft.drop(REMINDERS, id)
+
+
 @verb("end")
 def end(draft: Draft, command: Command) -> None:
     """End the fight."""
@@ -206,5 +229,5 @@ def end(draft: Draft, command: Command) -> None:
     draft.say("The fight ends")
     draft.now.phase, draft.now.up, draft.now.paused, draft.now.stop = "ended", None, (), None
     for slot in map(draft.slot, list(draft.slots.values())):
-        slot.held, slot.owed, slot.why = None, (), ""
+        slot.held, slot.owed, slot.why, slot.lingers = None, (), "", None
         draft.clock.withdraw(draft, slot, announce=False)

@@ -9,7 +9,7 @@ from whosup.errors import Refused
 from whosup.formula.chances import Budget, Weights, distribution, summed
 from whosup.formula.link import Vocabulary
 from whosup.lab.odds.clocks import outcomes_of
-from whosup.lab.odds.outcomes import combine, order_reads
+from whosup.lab.odds.outcomes import beyond_hp_and_dice, combine, order_reads
 from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Fighter
 from whosup.rules.rule import Rule
@@ -44,6 +44,10 @@ def _check(rule: Rule) -> None:
         raise unsolvable(f"{rule.name} rolls initiative anew each round")
     if rule.clock.declare != "no":
         raise unsolvable(f"{rule.name} has actions declared in advance")
+    if rule.clock.deck or rule.clock.order.key or rule.clock.earning.steps.all or rule.simultaneous:
+        raise unsolvable(f"{rule.name} has cards, tokens, picks, steps or simultaneous turns")
+    if reason := beyond_hp_and_dice(rule):
+        raise unsolvable(f"under {rule.name}, {reason}")
     if "hp" in order_reads(rule):
         raise unsolvable(f"wounds change the order of turns under {rule.name}")
 

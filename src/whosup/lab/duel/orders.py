@@ -33,7 +33,7 @@ def _ranks(build: Build, points: int, surprise: str | None) -> tuple[Ints, list[
     seen: dict[tuple[int, ...], int] = {}
     earned = []
     for rolls, _ in build.rolls:
-        unbid, shown = falls.order.formula(build.env | rolls), [rolls[name] for name in read]
+        unbid, shown = falls.scoring.formula(build.env | rolls), [rolls[name] for name in read]
         for score in (earning.with_bid(unbid, bid) for bid in range(points + 1)):
             if (key := (score, *shown)) not in seen:
                 turns = _turns(build, build.env | rolls | {"score": score}, surprise)

@@ -11,7 +11,7 @@ from whosup.formula.chances import Budget, Weights, distribution, mixture, summe
 from whosup.formula.link import Vocabulary
 from whosup.lab.odds import race
 from whosup.lab.odds.openings import lot_rank
-from whosup.lab.odds.outcomes import POINTS_LIMIT, mean, order_reads, unhurt
+from whosup.lab.odds.outcomes import POINTS_LIMIT, beyond_hp_and_dice, mean, order_reads, unhurt
 from whosup.lab.odds.race import SortKey
 from whosup.lab.odds.rounds import RoundOutcomes
 from whosup.lab.scene.lineup import Entrant, Lineup
@@ -39,6 +39,10 @@ class _Bidder:
         if rule.bids is None or entrant.stats.get("hp") is None:
             raise Refused(
                 f"{rule.name} has no bids" if rule.bids is None else f"{entrant.name} has no HP to bid"
+            )
+        if reason := beyond_hp_and_dice(rule):
+            raise Refused(
+                f"what bids buy has no exact answer here, since {reason}; whosup simulate can estimate it"
             )
         if any(roll.by_side for roll in rule.rolls.values()):
             raise Refused("sides share a roll under this rule; whosup simulate can estimate what bids buy")
@@ -72,8 +76,8 @@ class _Bidder:
     def paid(self, env: Env, points: int) -> Env:
         after = env | {"hp": int(env["hp"]) - self.bids.cost(env, points)}
         return (
-            after | {"score": self.falls.order.formula(after)}
-            if self.falls.order.live and "hp" in self._reads
+            after | {"score": self.falls.scoring.formula(after)}
+            if self.falls.scoring.live and "hp" in self._reads
             else after
         )
 

@@ -88,6 +88,11 @@ def odds(lineup: Lineup, span: int | None = None, floats: bool = False) -> Odds:
         owns = _with_order(lineup, owns, worlds)
     else:
         notes.append(f"Places and pairs are left out past {PAIRS_LIMIT} combatants, or past the work budget.")
+    if lineup.rule.supplied or lineup.rule.triggers:
+        notes.append(
+            "These odds take each combatant alone, as they are in round 1. They leave out what the rule's "
+            "triggers change, and what its formulas read of the fight; simulate includes both."
+        )
     if any(entrant.rolls for entrant in lineup.entrants):
         notes.append("These odds are over every fall of the dice, so the queued rolls are not used.")
     notes += [

@@ -30,6 +30,10 @@ class NoTimePasses(Refused):
     """Someone's turns take no time, so they have no rate."""
 
 
+class Inexact(Refused):
+    """The rule's order has no exact odds here."""
+
+
 class Shared(NamedTuple):
     """A side's rolls, for the opening round and for the one after a surprise round."""
 
@@ -45,6 +49,18 @@ def mean(pairs: Iterable[tuple[Fraction | int, int]]) -> Fraction:
 def unhurt(rule: Rule, stats: Stats) -> Stats:
     whole = {name: value for name, value in stats.items() if name not in rule.tracks}
     return whole | ({"hp": stats["max_hp"]} if "max_hp" in stats else {})
+
+
+def beyond_hp_and_dice(rule: Rule) -> str:
+    """Why HP and dice are not all that changes in a fight under this rule, or nothing if they are."""
+    reasons = {
+        "it has triggers": rule.triggers,
+        "it has life states, or HP below 0": rule.states or rule.file.hp_below_zero,
+        "its formulas read the fight as it goes": rule.supplied,
+        "some of its actions are not always allowed": any(a.only_if for a in rule.actions.values()),
+        "its bids are not paid in HP": rule.bids and rule.bids.pays != "hp",
+    }
+    return next(filter(reasons.get, reasons), "")
 
 
 def order_formulas(rule: Rule) -> list[Formula]:

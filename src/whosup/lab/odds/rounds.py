@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import cached_property
 from itertools import cycle
 
 from whosup.engine.board import Env
 from whosup.engine.clocks.rounds.earning import Earned
-from whosup.engine.clocks.rounds.orders.score import ScoreOrder
 from whosup.engine.clocks.rounds.queries import RoundQueries
+from whosup.engine.clocks.rounds.scoring import FormulaScoring
+from whosup.engine.clocks.rounds.steps import ACTION
 from whosup.engine.state import Choice
 from whosup.errors import Refused
 from whosup.formula.chances import Budget, Weights, mixture, summed
 from whosup.lab.odds import action_counts
-from whosup.lab.odds.outcomes import POINTS_LIMIT, Outcomes, Shared, combine, mean
+from whosup.lab.odds.outcomes import POINTS_LIMIT, Inexact, Outcomes, Shared, combine, mean
 from whosup.lab.odds.race import NEVER, SortKey, sort_key
 from whosup.lab.scene.lineup import Entrant
 from whosup.rules.rule import Rule
@@ -24,26 +26,36 @@ def rounds_of(rule: Rule) -> RoundQueries:
     return rule.clock
 
 
-def score_order_of(rule: Rule) -> ScoreOrder:
-    if not isinstance(order := rounds_of(rule).order, ScoreOrder):
-        raise Refused(f"the lab cannot work out the [{order.key}] order of {rule.name}")
-    return order
+def scoring_of(rule: Rule) -> FormulaScoring:
+    """The rule's formula for scores, if the order is just those scores. Only then can its odds be exact."""
+    clock = rounds_of(rule)
+    if clock.deck or clock.order.key or not isinstance(clock.scoring, FormulaScoring):
+        what = "[deck]" if clock.deck else f"[{clock.order.key}]" if clock.order.key else "[steps]"
+        raise Inexact(
+            f"{rule.name} has no exact odds, since its {what} section decides the order; simulate can play it"
+        )
+    return clock.scoring
 
 
 class RoundOutcomes(Outcomes):
     def __init__(self, rule: Rule, entrant: Entrant, budget: Budget) -> None:
         super().__init__(rule, entrant, budget)
-        self.order, self.earning = score_order_of(rule), rounds_of(rule).earning
+        self.earning = rounds_of(rule).earning
         self.declared: tuple[Choice, ...] = entrant.actions[
             : {"no": 0, "one": 1}.get(rounds_of(rule).declare)
         ]
+
+    @cached_property
+    def scoring(self) -> FormulaScoring:
+        return scoring_of(self.rule)
 
     def scored(self, fate: Env) -> Iterator[tuple[Env, int]]:
         """Each fall of one round's rolls, with its `score`."""
         adds = sum(self.rule.actions[c.action].adds(self.with_choice(fate, c)) for c in self.declared)
         for env, ways in self.rolled(fate, "round"):
             env = (self.with_choice(env, self.declared[0]) if self.declared else env) | {"declared": adds}
-            yield env | {"score": self.order.formula(env)}, ways
+            env[ACTION] = self.declared[0].action if self.declared else ""
+            yield env | {"score": self.scoring.formula(env)}, ways
 
     def turns(self, env: Env, points: int = 0) -> list[Earned]:
         """A round's turns, with a bid of so many points. Each round starts the pattern of actions afresh."""
@@ -116,7 +128,8 @@ class RoundOutcomes(Outcomes):
     def _first_turns(self, fate: Env, later: Mapping[str, int], surprise: str | None) -> Weights[SortKey]:
         def key(round: int, env: Env) -> SortKey:
             """Every first turn is in the first pass, so the round can stand in the pass's place."""
-            firsts = (turn._replace(rank=turn.rank._replace(wave=round)) for turn in self.turns(env))
+            start = round * self.earning.steps.groups
+            firsts = (t._replace(rank=t.rank._replace(wave=start + t.rank.wave)) for t in self.turns(env))
             return next((self.key_of(turn, env) for turn in firsts), NEVER)
 
         ordinary = summed((key(1, env), ways) for env, ways in self.scored(fate | dict(later)))

@@ -12,16 +12,17 @@ from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused
 from whosup.formula.chances import Budget, TooMuchWork
 from whosup.formula.dice import pool
-from whosup.formula.link import Formula
+from whosup.formula.link import OTHER, Formula
 from whosup.formula.slips import slips
 from whosup.formula.tree import Env, Node
 from whosup.lab.odds.clocks import outcomes_of
-from whosup.lab.odds.outcomes import FLOOR_WARNING, Outcomes, evaluation, order_formulas, order_reads
+from whosup.lab.odds.outcomes import FLOOR_WARNING, Inexact, Outcomes, evaluation, order_formulas, order_reads
 from whosup.lab.reports.report import percent
 from whosup.lab.scene.lineup import Entrant
 from whosup.rules.declared import INPUTS
 from whosup.rules.fields import COMMON_STATS, Field, Value
 from whosup.rules.limits import limits_of
+from whosup.rules.loops import loops
 from whosup.rules.rule import Rule
 
 _CORNER_LIMIT = 256
@@ -29,7 +30,7 @@ _SAMPLES = 200
 
 
 def warnings(rule: Rule) -> list[str]:
-    found = list(_slips(rule))
+    found = [*_slips(rule), *rule.clock.warnings(rule), *loops(rule)]
     try:
         found += _idle_stats(rule, Budget())
     except TooMuchWork:
@@ -40,6 +41,8 @@ def warnings(rule: Rule) -> list[str]:
         found.append(
             "Floors and bonus turns were not checked: these dice are past the work budget for exact odds."
         )
+    except Inexact:
+        pass
     except Refused as error:
         found.append(f"With usual stats, {error.cause}.")
     return found
@@ -84,7 +87,11 @@ def _corners(rule: Rule) -> Iterator[Stats]:
     reads = order_reads(rule)
     stats = [stat for name, stat in rule.stats.items() if name in reads and name not in COMMON_STATS]
     # Situations and wounds come and go; a warning is about the character.
-    ends = {s.name: dict.fromkeys((_values(s)[0], _values(s)[-1])) for s in stats if not (s.many or s.track)}
+    ends = {
+        s.name: dict.fromkeys((_values(s)[0], _values(s)[-1]))
+        for s in stats
+        if not (s.many or s.track or s.otherwise)
+    }
     mixes: Iterable[Sequence[Value]] = product(*ends.values())
     if prod(map(len, ends.values())) > _CORNER_LIMIT:
         rng, pairs = random.Random(0), [list(end) for end in ends.values()]
@@ -140,6 +147,10 @@ def _every_formula(rule: Rule) -> list[Formula]:
         rule.surprise_attack,
         *bids,
         *(r.cost for r in rule.reactions.values()),
+        *(r.only_if for r in rule.reactions.values()),
+        *(action.only_if for action in rule.actions.values()),
+        *(state.when for state in rule.states.values()),
+        *(formula for triggers in rule.triggers.values() for t in triggers for formula in t.formulas),
     ]
     return [*order_formulas(rule), *filter(None, others)]
 
@@ -147,12 +158,18 @@ def _every_formula(rule: Rule) -> list[Formula]:
 def _idle_stats(rule: Rule, budget: Budget) -> Iterator[str]:
     formulas = _every_formula(rule)
     for name, stat in rule.stats.items():
-        if name in COMMON_STATS or stat.sets:
+        if name in COMMON_STATS or stat.sets or stat.variable:
             continue
         readers = [formula for formula in formulas if name in formula.reads]
+        if any(OTHER + name in formula.supplied for formula in formulas):
+            continue
         if not readers:
             yield f"The stat {name} changes nothing: no formula uses it."
-        elif len(_values(stat)) > 1 and not _matters(rule, stat, readers, budget):
+        elif (
+            len(_values(stat)) > 1
+            and not any(f.supplied for f in readers)
+            and not _matters(rule, stat, readers, budget)
+        ):
             yield f"The stat {name} changed nothing in {_SAMPLES} trials over the usual stats."
 
 

@@ -71,7 +71,8 @@ def conditions(fighter: Fighter, seen_by_foes: frozenset[str]) -> Conditions:
     ]
     if health_parts(settled, envs):
         raise Untabled("its dice or costs change with HP")
-    bids = rule.bids.formulas if rule.bids else []
+    # The kernels keep HP, which bids are paid from, for themselves.
+    bids = [formula for formula in rule.bids.formulas if formula is not rule.bids.purse] if rule.bids else []
     attacks = [formula for attack in fighter.attacks for formula in (attack.hit, attack.deals)]
     parts = health_parts([*order_formulas(rule), rule.down, rule.surprise_attack, *bids, *attacks], envs)
     parts += [(tree.Name((), name), base) for name in HEALTH & seen_by_foes]

@@ -57,6 +57,10 @@ class _Count(Tabling):
 
 
 def count_tables(cast: Cast) -> Tables:
+    if cast.rule.simultaneous:
+        raise Untabled("its turns on one count are simultaneous")
+    if cast.rule.bids and any(fighter.tactic.aim != "never" for fighter in cast.fighters):
+        raise Untabled("its bids are made on the count")
     tabling = _Count(cast)
     before, sign, after = _split_ties(cast.rule.ties)
     ties = [

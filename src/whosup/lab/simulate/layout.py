@@ -56,11 +56,15 @@ STANCE = _record(u4="first_at first_size moves defence", i8="tie score keys pric
 MOVE = _record(u4="timing_at timing_size attack target spoils")
 BLOW = _record(u4="at size")
 
-_BY_LANE = "playing key turns blows round soonest staying may_bid aim_bits blow_bits up opened"
+_BY_LANE = (
+    "playing key turns blows round soonest staying may_bid aim_bits blow_bits up opened lingering decided"
+)
 FIGHTS = np.dtype([("next", "i8"), ("last", "i8"), *((name, "i8", (LANES,)) for name in _BY_LANE.split())])
 """The numbers of the fights still to begin, and each lane's own figures.
 
 `up` is the slot of the `soonest` key, which `staying` overrides. `opened` is `turns` as the round began.
+`lingering` counts those who are down but have a simultaneous turn to take, and a fight that is `decided`
+ends once they have.
 """
 
 
@@ -86,6 +90,8 @@ class Tables(NamedTuple):
     arrival_step: int = 0
     # In rounds
     first_round: int = 1
+    instant_shift: int = 0
+    """0 unless turns on one number are simultaneous."""
     live: bool = True
     rolls_again: bool = False
     bids: bool = False

@@ -1,5 +1,6 @@
 """One simulated fight on the fight engine, with the dice that a kernel would have."""
 
+import random
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -11,8 +12,9 @@ from whosup.engine import decide
 from whosup.engine.board import Board, Env
 from whosup.engine.events import Event
 from whosup.engine.history import History
-from whosup.engine.state import Choice, Slot, Stats
+from whosup.engine.state import Choice, Slot, Stats, Turn
 from whosup.engine.tokenize import Command
+from whosup.formula.tree import mentions
 from whosup.lab.simulate import dice
 from whosup.lab.simulate.fighters import Cast, Fighter
 
@@ -51,7 +53,11 @@ class Referee(ABC):
     def __init__(self, cast: Cast, tables: AliasTables, seed: int, fight: int) -> None:
         self.cast, self._dice, self._key = cast, tables, dice.draw(seed, dice.FIGHT, fight)
         self.commands: list[Command] = []
-        self.history = History(cast.rule, seed=0, events=[Event("rules", settings=dict(cast.rule.chosen))])
+        self.history = History(
+            cast.rule, seed=int(self._key), events=[Event("rules", settings=dict(cast.rule.chosen))]
+        )
+        self._chance = random.Random(int(self._key))
+        """For cards and tokens, which no kernel draws."""
         self.start_hp: list[int] = []
         self.tallies = [Counter[str]() for _ in cast.fighters]
         self.length = self._turns = self._blows = 0
@@ -67,7 +73,7 @@ class Referee(ABC):
         return self.board.slots[self._ids[who]]
 
     def _standing(self) -> list[int]:
-        return [who for who, id in enumerate(self._ids) if not self.board.combatants[id].down]
+        return [who for who, id in enumerate(self._ids) if self.board.fights(self.board.combatants[id])]
 
     def hp(self, who: int) -> int:
         return int(self.board.stat(self.board.combatants[self._ids[who]], "hp") or 0)
@@ -92,19 +98,34 @@ class Referee(ABC):
 
     def play(self) -> "Referee":
         self._set_up()
-        while len(self.sides_standing) > 1 and self._turns < self.cast.cap:
+        while not self._is_decided() and self._turns < self.cast.cap:
             now = self.history.state.now
             self.length = now.time
             if now.stop:
                 self._land(self._ids.index(now.stop.slot))
                 self._do("land")
             elif now.up:
-                self._take_turn(self._ids.index(now.up.slot))
+                self._have_turn(self._ids.index(now.up.slot))
             else:
                 self._answer_wait()
             self._give_owed_rolls()
         self._do("end")
         return self
+
+    def _is_decided(self) -> bool:
+        """Simultaneous turns all finish before a win is judged."""
+        return len(self.sides_standing) < 2 and not any(slot.lingers for slot in self.board.slots.values())
+
+    def _have_turn(self, who: int) -> None:
+        if who in self._standing() or self._slot(who).lingers:
+            self._take_turn(who)
+        else:
+            # The helpless do nothing, but their turns count towards the cap.
+            self._turns += 1
+            self._do("pass")
+
+    def _allowed(self, who: int, choice: Choice) -> bool:
+        return self.board.allows(self.board.combatants[self._ids[who]], choice)
 
     def _set_up(self) -> None:
         cast, order = self.cast, np.array(self.cast.lots, "u4")
@@ -134,14 +155,14 @@ class Referee(ABC):
     ) -> dict[str, int]:
         fighter, read = (
             self.cast.fighters[who],
-            {n for r in self.cast.rule.rolls.values() for n in r.dice.reads},
+            {n for r in self.cast.rule.rolls.values() for n in mentions(r.dice.tree)},
         )
-        key = who, life, reads, self.hp(who), self.start_hp[who], *(env[name] for name in sorted(read))
+        key = who, life, reads, self.hp(who), self.start_hp[who], *(env.get(name) for name in sorted(read))
         return self._dice.pick(key, lambda: fighter.rolls(env, *life, reads), bits)
 
     def _give_owed_rolls(self) -> None:
         cast, size = self.cast, len(self._ids)
-        while (who := next((who for who in self._standing() if self._slot(who).owed), None)) is not None:
+        while (who := next((who for who in range(size) if self._slot(who).owed), None)) is not None:
             roll = cast.rule.rolls[self._slot(who).owed[0]]
             owner = size + cast.side_of(cast.fighters[who]) if roll.by_side else cast.leads[who]
             purpose, counter, reads = {
@@ -152,14 +173,19 @@ class Referee(ABC):
             totals = self._roll(
                 who, self._env(who), (roll.each, roll.by_side), reads, self._bits(purpose, counter)
             )
-            self._do("roll", name_of(cast.fighters[who]), totals[roll.name])
+            self._do("roll", name_of(cast.fighters[who]), cast.rule.dice_notation.show(totals[roll.name]))
 
     def _count_turn(self, who: int, extra: bool = False) -> None:
         self._turns += 1
         self.tallies[who].update(turns=1, extra_turns=extra)
 
-    def _act(self, choice: Choice) -> None:
-        self._do("act", choice.label, stats=None if choice.name else choice.stats)
+    def _act(self, turn: Turn | None, choice: Choice) -> None:
+        """End this turn, unless a trigger has ended it by putting its owner down."""
+        if turn and (up := self.board.now.up) and up.id == turn.id:
+            if self._allowed(self._ids.index(turn.slot), choice):
+                self._do("act", choice.label, stats=None if choice.name else choice.stats)
+            else:
+                self._do("pass")
 
     @abstractmethod
     def _take_turn(self, who: int) -> None: ...
@@ -175,6 +201,8 @@ class Referee(ABC):
 
     def _land(self, who: int) -> None:
         fighter, step, foes = self.cast.fighters[who], self._pending.pop(who), self._foes(who)
+        if not (foes and self._allowed(who, fighter.pattern[step])):
+            return
         attack = fighter.attacks[step]
         picked = foes[dice.below(self._bits(dice.TARGET, self._blows), len(foes))]
         target = {"random": picked, "first": foes[0], "weakest": min(foes, key=self.hp)}[attack.target]

@@ -26,7 +26,11 @@ def play_in_rounds(tables: Tables, field: Lanes, seed: int, steps: int) -> None:
                 melee.set_up(tables, field, lane, seed)
                 fights.round[lane], fights.may_bid[lane] = tables.first_round - 1, tables.bids
                 fights.soonest[lane] = NEVER
+                fights.lingering[lane] = fights.decided[lane] = 0
             over = _turn(tables, field, lane) if fights.soonest[lane] < NEVER else _open(tables, field, lane)
+            if tables.instant_shift:
+                fights.decided[lane] |= over
+                over = fights.decided[lane] > 0 and fights.lingering[lane] == 0
             if over or fights.turns[lane] >= tables.cap:
                 melee.finish(tables, field, lane, fights.round[lane])
         if idle == LANES:
@@ -132,6 +136,13 @@ def _turn(tables: Tables, field: Lanes, lane: int) -> Any:
     fighter.extra_turns += fighter.taken > 0
     fighter.taken += 1
     field.due[own] = tables.keys[np.uint64(fighter.key + fighter.taken)] + fighter.lot
+    shift = tables.instant_shift
+    instant = fights.soonest[lane] >> shift
+    if shift:
+        if fighter.condition == DOWN and field.due[own] >> shift != instant:
+            field.due[own] = NEVER
+            fights.lingering[lane] -= 1
+        attacks = attacks * (field.foes[fighter.foes] > 0)
     if not attacks:
         return False
     struck, harm = melee.strike(tables, field, lane, fighter, 1)
@@ -142,6 +153,10 @@ def _turn(tables: Tables, field: Lanes, lane: int) -> Any:
     if target.hp < target.holds:
         melee.worsen(tables, target, struck)
         if target.condition == DOWN:
-            return melee.drop(field, lane, struck)
+            due, over = field.due[slot(struck, lane)], melee.drop(field, lane, struck)
+            if shift and due >> shift == instant:
+                field.due[slot(struck, lane)] = due
+                fights.lingering[lane] += 1
+            return over
         _place(tables, field, lane, struck)
     return False

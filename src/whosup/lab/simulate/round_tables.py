@@ -6,12 +6,14 @@ from itertools import groupby, islice
 from whosup.engine.board import Env
 from whosup.engine.clocks.rounds.earning import Earned
 from whosup.formula.chances import Budget
-from whosup.lab.odds.outcomes import POINTS_LIMIT
+from whosup.lab.odds.outcomes import POINTS_LIMIT, order_reads
 from whosup.lab.odds.race import SortKey, sort_key
-from whosup.lab.odds.rounds import in_rounds, rounds_of, score_order_of
+from whosup.lab.odds.rounds import in_rounds, rounds_of, scoring_of
+from whosup.lab.simulate.conditions import HEALTH, Untabled
 from whosup.lab.simulate.fighters import Cast, Fighter
 from whosup.lab.simulate.layout import NEVER, Tables
 from whosup.lab.simulate.tables import Record, Stance, Tabling, ranked, seen
+from whosup.rules.rule import Rule
 
 
 class _Rounds(Tabling):
@@ -99,16 +101,31 @@ class _Rounds(Tabling):
         return [*row, None, row[0] if not tested or (test and test(env)) else None, None]
 
 
+def _need_plain_scores(rule: Rule) -> None:
+    clock = rounds_of(rule)
+    if clock.deck or clock.order.key or clock.earning.steps.all:
+        raise Untabled("its order comes from cards, tokens, picks or steps")
+    spoils = any(action.spoils for action in rule.actions.values())
+    if rule.simultaneous and (spoils or order_reads(rule) & HEALTH):
+        raise Untabled("its simultaneous turns can be spoiled, or moved by wounds")
+
+
 def round_tables(cast: Cast) -> Tables:
-    tabling, rule = _Rounds(cast), cast.rule
+    _need_plain_scores(rule := cast.rule)
+    tabling = _Rounds(cast)
     by_fighter = groupby(tabling.stances, key=lambda stance: stance.fighter)
     for record, (fighter, stances) in zip(tabling.fighters, by_fighter, strict=True):
         tabling.add_turns(fighter, record, list(stances))
     places = ranked(rank for rank in tabling.ranks if rank)
+    # Simultaneous turns are those whose keys are equal above the `instant_shift`.
+    instants, tie_bits = ranked(rank[:2] for rank in places), len(places).bit_length()
+    if rule.simultaneous:
+        places = {rank: instants[rank[:2]] << tie_bits | place for rank, place in places.items()}
     return tabling.finish(
         [places[rank] << 2 * tabling.who_bits if rank else NEVER for rank in tabling.ranks],
+        instant_shift=(tie_bits + 2 * tabling.who_bits) * rule.simultaneous,
         first_round=0 if cast.lineup.opens_with_surprise else 1,
-        live=score_order_of(rule).live,
+        live=scoring_of(rule).live,
         rolls_again=any(roll.each == "round" for roll in rule.rolls.values()),
         bids=rule.bids is not None and any(fighter.tactic.aim != "never" for fighter in cast.fighters),
         bids_once=bool(rule.bids and rule.bids.once),

@@ -12,6 +12,7 @@ from typing import Any
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress
+from whosup.lab.odds.outcomes import beyond_hp_and_dice
 from whosup.lab.simulate import layout
 from whosup.lab.simulate.clocks import simulator_of
 from whosup.lab.simulate.compiling import CACHE, KEPT, is_cached
@@ -73,6 +74,8 @@ def simulate(
 ) -> Outcome:
     """Fights number `first` and on. Without `fights`, the `usual` number, or far fewer on the engine."""
     try:
+        if reason := beyond_hp_and_dice(cast.rule):
+            raise Untabled(reason)
         tables = simulator_of(cast.rule).tables(cast)
     except TooMuchWork:
         raise
@@ -151,7 +154,7 @@ def on_engine(
             zip(played.tallies, played.board.combatants.values(), strict=True)
         ):
             own.update(
-                survived=not combatant.down,
+                survived=played.board.fights(combatant),
                 lost_to_blows=played.start_hp[who] - played.hp(who) - own["lost_to_bids"],
             )
             for tally in TALLIES:

@@ -4,8 +4,10 @@ from whosup.engine.board import Board
 from whosup.engine.commands import VERBS
 from whosup.engine.state import Slot
 from whosup.engine.tokenize import Command, split
+from whosup.engine.viewer import Viewer
 from whosup.errors import Forbidden, Refused
 from whosup.text import name_key
+from whosup.views.offers import as_offered
 
 _LENGTH_LIMIT = 1000
 
@@ -22,6 +24,10 @@ def players_command(board: Board, slot: Slot, line: str) -> Command:
         raise Refused(f"a player's command is at most {_LENGTH_LIMIT:,} characters")
     command = split(line)
     allowed = VERBS[command.verb].players if command and command.verb in VERBS else None
+    if command and allowed and allowed.offered:
+        if not (board.now.running and (offered := as_offered(board, Viewer(seat=slot.id), command))):
+            raise Forbidden("that is not one of your choices just now")
+        return offered
     if not (command and allowed and allowed.fits(command)):
         raise Forbidden("only the GM can do that")
     if allowed.on_their_turn and not (board.now.up and board.now.up.slot == slot.id):

@@ -12,6 +12,7 @@ from whosup.engine.state import Slot
 from whosup.engine.viewer import DISPLAY, GM, Viewer
 from whosup.text import name_key
 from whosup.views import log, previews
+from whosup.views.offers import offers
 from whosup.views.view import View, own_row, view
 from whosup.web.access import permissions
 from whosup.web.live import timeline
@@ -144,10 +145,11 @@ def _own_regions(table: Table, public: View, slot: Slot) -> Regions:
     row, options = own_row(board, viewer, slot), previews.options(board, slot)
     bidding = previews.bidding(board, viewer, slot)
     # The token changes on hidden turns too, so a phone has it only while it can use it.
-    turn = table.turn if options or bidding or row.question.answers else ""
+    offered = offers(board, viewer)
+    turn = table.turn if options or (bidding and seen.wait) or row.question.answers or offered else ""
     return {
-        "me": html.me(seen, row),
-        "controls": html.controls(seen, row, board.rule, options, bidding, turn),
+        "me": html.me(seen, row, offered),
+        "controls": html.controls(seen, row, board.rule, options, bidding, offered, turn),
         **({"order": html.order(seen)} if hidden else {}),
     }
 
@@ -163,6 +165,7 @@ def _gm_regions(table: Table) -> Regions:
     board = history.board
     rule, seen, up = board.rule, view(board, GM), board.now.up
     options = previews.options(board, board.slots[up.slot]) if up else []
+    offered = offers(board, GM)
     by_id = dict(zip(board.slots, seen.rows, strict=True))
     rows = [by_id[slot.id] for slot in board.clock.listed(board)]
     timed = board.clock.has_timeline and board.now.running
@@ -171,8 +174,9 @@ def _gm_regions(table: Table) -> Regions:
     redo = history.undone[-1].command if history.undone else ""
     return {
         "history": html.history(_last_done(history), redo),
-        "now": html.now(seen, rule, options, table.turn, table.uid),
-        "order": html.order(seen, rule),
+        "now": html.now(seen, rule, options, offered, table.turn, table.uid),
+        "order": html.order(seen, rule, offered),
+        "table": html.table(seen),
         "lanes": macros("lanes.html").lanes(seen, rows, rule, scale, table.uid),
         "log": _log(log.latest(history, GM, LOG_PAGE), f"/fight/{table.uid}/log"),
     }

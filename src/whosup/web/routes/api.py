@@ -18,8 +18,9 @@ _BODY = {"required": True, "content": {"application/json": {"schema": CommandBod
 
 
 class Moment(BaseModel):
-    phase: Literal["setup", "declare", "bids", "turns", "ended"]
+    phase: Literal["setup", "declare", "bids", "pick", "turns", "ended"]
     up: str | None = Field(description="Who is up.")
+    choices: list[str] | None = Field(None, description="Who may be picked. Only while the phase is pick.")
     count: int | None = Field(None, description="Only on the count clock.")
     round: int | None = Field(None, description="Only in rounds.")
     turn: str = Field(description="An opaque token for the present turn or bid window, never reused.")
@@ -29,10 +30,21 @@ class Done(Moment):
     log: list[str] = Field(description="The lines that the command added to the log.")
 
 
+class Reminder(BaseModel):
+    number: int = Field(description="What `seen` takes to put it away.")
+    text: str
+
+
 class Fight(Moment):
     rules: str
-    turns: list[dict[str, str | int | None]] = Field(description="The turns ended by act, in order.")
-    combatants: dict[str, dict[str, bool | int | str | None]] = Field(description="Stats, by name.")
+    turns: list[dict[str, str | int | float | None]] = Field(description="The turns ended by act, in order.")
+    combatants: dict[str, dict[str, bool | int | float | str | None]] = Field(description="Stats, by name.")
+    reminders: list[Reminder] | None = Field(
+        None, description="What the GM has yet to see. Only if there is any."
+    )
+    variables: dict[str, int] | None = Field(
+        None, description="The rule's variables for the whole fight, if any."
+    )
 
 
 class Listed(BaseModel):

@@ -10,8 +10,8 @@ from whosup.campaign.exports import import_fight, import_warning
 from whosup.campaign.table import Table
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
-from whosup.rules.reading import builtin_names
-from whosup.text import decode
+from whosup.rules.rule import Rule
+from whosup.text import decode, name_key
 from whosup.web import examples
 from whosup.web.access.guard import UPLOADS
 from whosup.web.access.roles import Here, gm
@@ -20,6 +20,21 @@ from whosup.web.room import Room
 from whosup.web.templating import page
 
 router = APIRouter(dependencies=[Depends(gm)])
+
+LAST_USED = 4
+# Each group's heading and line, in the order of the page. Most keys are a rule file's `feel`.
+GROUPS = {
+    "own": ("Your own rules", "Saved from the workshop or from a file."),
+    "featured": ("Where whosup began", "The house rules that it was made to play."),
+    "steady": ("One order for the whole fight", "Settle it once, and everyone knows who is next."),
+    "shifting": ("A new order every round", "Last in this round may be first in the next."),
+    "many turns": ("The quick act more often", "Speed earns several turns in a round."),
+    "no rounds": ("No rounds", "Time runs on, and what you do sets when you act again."),
+    "bids": ("Pay to go first", "Players bid for an early turn with something that they will miss."),
+    "cards": ("Cards and tokens", "A draw decides who goes."),
+    "chosen": ("Players pick who goes", "The order is a choice, made as the round goes on."),
+    None: ("Other rules", "These fit none of the groups above."),
+}
 
 
 class NewFight(BaseModel):
@@ -31,13 +46,30 @@ class NewFight(BaseModel):
     """The settings that differ from the rule's own."""
 
 
+def _group_of(rule: Rule, builtin: list[str]) -> str | None:
+    # The GM's copy of a featured rule still says that it is featured.
+    if rule.name not in builtin:
+        return "own"
+    return "featured" if rule.file.featured else rule.file.feel
+
+
 @router.get("/")
 async def start_page(site: Here) -> Response:
     def read(room: Room) -> Response:
-        rules = [room.rules.find(name) for name in room.rules.names()]
-        shown = room.settings.get("on table")
+        fights, builtin = room.fights.listed(), room.rules.builtin()
+        rules = {name_key(name): room.rules.find(name) for name in room.rules.names()}
+        used = dict.fromkeys(name_key(fight.rule_name) for fight in fights)
+        grouped: dict[str | None, list[Rule]] = {key: [] for key in GROUPS}
+        for rule in sorted(rules.values(), key=lambda rule: name_key(rule.file.title)):
+            grouped[_group_of(rule, builtin)].append(rule)
         return page(
-            "home.html", fights=room.fights.listed(), shown=shown, rules=rules, builtin=builtin_names()
+            "home.html",
+            fights=fights,
+            shown=room.settings.get("on table"),
+            last_used=[rules[key] for key in used if key in rules][:LAST_USED],
+            groups=GROUPS,
+            grouped=grouped,
+            builtin=builtin,
         )
 
     return await site.live.read(read)
@@ -57,14 +89,16 @@ async def new_fight_form(rule: str, site: Here) -> Response:
 async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
     def make(room: Room) -> dict[str, str]:
         rule = room.rules.find(body.rule)
-        name = body.name or room.fights.free_name(f"{rule.file.title[:150]}{' example' * body.example}")
+        # A built-in rule's example is not for a rule of the GM's that has its name.
+        example = body.example and rule.name in room.rules.builtin()
+        name = body.name or room.fights.free_name(f"{rule.file.title[:150]}{' example' * example}")
         if room.fights.named(name):
             raise Refused(f"there is already a fight called {quoted(name)}")
         settings = {rule.read_settings({key: text}).popitem()[0]: text for key, text in body.stats.items()}
         begin = Command.of("rules", [rule.name], settings)
         table, said = Table(room.database, name), ""
         with room.changing(table):
-            for command in (examples.setup(rule.name) if body.example else []) or [begin]:
+            for command in examples.setup(rule.name) if example else [begin]:
                 table.run(command)
             if body.party:
                 party = room.library.require(body.party)

@@ -48,9 +48,9 @@ function showCost() {
   if (!form) return;
   const points = Number(form.elements._.value);
   const cost = points * form.dataset.price;
-  const paid = cost === points ? `${cost} HP` : `${points} for ${cost} HP`;
+  const paid = `${cost === points ? "" : `${points} for `}${cost} ${form.dataset.currency}`;
   const allowed = Number.isInteger(points) && points > 0 && points <= form.dataset.most;
-  form.querySelector("output").textContent = allowed ? `${paid}, leaving ${form.dataset.hp - cost}` : "";
+  form.querySelector("output").textContent = allowed ? `${paid}, leaving ${form.dataset.purse - cost}` : "";
 }
 
 document.addEventListener("click", ({ target }) => {

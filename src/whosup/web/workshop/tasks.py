@@ -9,6 +9,7 @@ from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress, need
 from whosup.lab.odds.lineup_odds import Odds, odds
+from whosup.lab.odds.outcomes import Inexact
 from whosup.lab.odds.warnings import warnings
 from whosup.lab.reports import publish
 from whosup.lab.reports.odds_report import compare_report, odds_report, title
@@ -62,6 +63,16 @@ def _odds(bench: Bench, lineup: Lineup) -> Odds:
 
 
 def _report(bench: Bench) -> Report:
+    try:
+        report = _odds_report(bench)
+    except Inexact as error:
+        # Nothing is wrong with the rule, so this is a finding and not a mistake.
+        report = Report(title(bench.lineup), {}, findings=[f"The rule {error.cause}."])
+    report.warnings += warnings(bench.rule)
+    return report
+
+
+def _odds_report(bench: Bench) -> Report:
     mine = _odds(bench, bench.lineup)
     report = odds_report(mine)
     if other := bench.other:
@@ -77,7 +88,6 @@ def _report(bench: Bench) -> Report:
         for table in own.tables[1:]:
             if not any(text.startswith(table.title) for text in listed):
                 report.tables.append(replace(table, title=f"{table.title}, under {name}"))
-    report.warnings += warnings(bench.rule)
     return report
 
 

@@ -3,15 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from whosup.engine import effects, mobs, rolls, turns
+from whosup.engine import effects, mobs, rolls, triggers, turns
 from whosup.engine.clocks.base import Clock
+from whosup.engine.clocks.bidding import charge
 from whosup.engine.clocks.count.timing import PLACES, PROGRESS, CountTiming, Plan
 from whosup.engine.clocks.waits import Wait
-from whosup.engine.draft import Draft
-from whosup.engine.state import STOP, TURN, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
+from whosup.engine.draft import Draft, Happening
+from whosup.engine.names import Who
+from whosup.engine.state import BEFORE_ALL, STOP, TURN, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
+from whosup.engine.verbs import own_slot
 from whosup.errors import Refused
+from whosup.formula.explain import signed
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction
+from whosup.rules.triggers import OF_A_ROUND
 from whosup.text import span
 
 
@@ -21,6 +26,8 @@ class CountClock(CountTiming, Clock):
             if slot.surprised:
                 draft.say(slot.id, " is surprised")
         draft.now.phase = "turns"
+        draft.happen(Happening("round starts"))
+        triggers.run(draft)
         for slot in draft.standing_slots():
             late = max(0, self.surprise(draft.env(slot))) if slot.surprised else 0
             self._schedule(draft, slot, Plan(0, {}, late=late, opening=True))
@@ -30,17 +37,35 @@ class CountClock(CountTiming, Clock):
         draft.backdate(0, draft.now.time)
 
     def advance(self, draft: Draft) -> Turn | Stop | Wait | None:
-        slot = draft.first_due()
-        if slot is None or slot.due is None or slot.owed:
-            return self.waiting(draft)
-        due, place = slot.due, draft.edit(PLACES, slot.id)
-        self._run_to(draft, max(draft.now.time, due.number))
+        while (slot := draft.first_due()) and slot.due and not slot.owed:
+            if not self._end_round_before(draft, slot.due.number):
+                self._run_to(draft, max(draft.now.time, slot.due.number))
+                return self._land(draft, slot) if slot.due.step == STOP else self.give_turn(draft, slot)
+        return self.waiting(draft)
+
+    def _end_round_before(self, draft: Draft, count: int) -> bool:
+        """For triggers, a round ends and the next starts after each round's worth of counts."""
+        boundary = self.round(draft) * self.round_length
+        if count < boundary or draft.rule.triggers.keys().isdisjoint(OF_A_ROUND):
+            return False
+        self._run_to(draft, max(draft.now.time, boundary - 1))
+        draft.happen(Happening("round ends"))
+        triggers.run(draft)
+        self._run_to(draft, boundary)
+        draft.happen(Happening("round starts"))
+        triggers.run(draft)
+        return True
+
+    def _land(self, draft: Draft, slot: Slot) -> Stop | None:
+        place = draft.edit(PLACES, slot.id)
         landing, place.landing = place.landing, None
         if landing and not landing.spoiled:
             own_name = "" if landing.label == landing.action else landing.label
             draft.say(slot.id, f"'s {landing.action} lands", detail=own_name, notice=True)
-        if due.step == STOP:
-            return landing
+        return landing
+
+    def give_turn(self, draft: Draft, slot: Slot) -> Turn:
+        landing, place, due = self._land(draft, slot), draft.edit(PLACES, slot.id), slot.due or BEFORE_ALL
         turn, slot = Turn(draft.new_id(), slot.id, draft.now.time, due, why=slot.why), draft.slot(slot)
         place.next, place.busy_until, place.landed, slot.surprised, slot.why = None, None, landing, False, ""
         return turn
@@ -159,16 +184,56 @@ class CountClock(CountTiming, Clock):
             place.landing = None
 
     def react(self, draft: Draft, slot: Slot, reaction: Reaction, cost: int) -> None:
+        self.shift(draft, slot, cost, reaction.name)
+        following = self.number(draft, slot)
+        draft.say(
+            slot.id,
+            f": {reaction.name}, and next {f'{cost} later' if following is None else f'on {following}'}",
+        )
+
+    def shift(self, draft: Draft, slot: Slot, later: int, why: str) -> None:
         place, slot = draft.edit(PLACES, slot.id), draft.slot(slot)
         if place.plan and (slot.owed or place.next is not None):
-            place.plan = replace(place.plan, late=place.plan.late + cost)
+            place.plan = replace(place.plan, late=place.plan.late + later)
         elif place.next is None:
-            place.delay += cost
+            place.delay += later
         if place.next is not None:
-            place.next, place.arrival = max(draft.now.time, place.next + cost), draft.new_id()
-            slot.pin, slot.why = 0, f"{slot.why}; {reaction.name} {cost}"
-        moved = f"{cost} later" if place.next is None else f"on {place.next}"
-        draft.say(slot.id, f": {reaction.name}, and next {moved}")
+            place.next, place.arrival = max(draft.now.time, place.next + later), draft.new_id()
+            slot.pin, slot.why = 0, f"{slot.why}; {why} {signed(later)}"
+            place.busy_until = place.busy_until and min(place.busy_until, place.next)
+            if place.landing and place.landing.time > place.next:
+                place.landing = replace(place.landing, time=place.next)
+
+    def bid(self, draft: Draft, who: Who, points: int) -> None:
+        if not self.may_bid(draft, who.slot):
+            cause = "owe a roll" if who.slot.owed else "are not waiting for a turn"
+            raise Refused(f"{draft.name(who.id)} cannot bid just now: they {cause}")
+        if not (points and draft.rule.bids):
+            raise Refused("under this rule a bid is paid at once, so it is at least 1 point")
+        slot = own_slot(draft, who)
+        self.shift(draft, slot, -points * self.bid_counts(draft.env_of(draft.lead(slot))), "bid")
+        charge(draft, draft.rule.bids, slot, points)
+        if draft.stands(slot := draft.slots[slot.id]):
+            draft.say(slot.id, f" is next on {self.number(draft, slot)}", detail=slot.why)
+
+    def move_beside(self, draft: Draft, slot: Slot, turn: Turn, before: bool) -> bool:
+        """The count never runs backwards, so either way they are next after this turn."""
+        if self.number(draft, slot) is None:
+            return False
+        self.move(draft, slot, draft.now.time)
+        self.pin(draft, slot, min(other.pin for other in draft.slots.values()) - 1)
+        return True
+
+    def swap(self, draft: Draft, one: Slot, other: Slot, card: str | None) -> None:
+        if card:
+            raise Refused("this rule has no cards")
+        counts = [self.number(draft, slot) or 0 for slot in (one, other)]
+        tied = [slot for slot in draft.slots.values() if self.number(draft, slot) in counts]
+        traded = {one.id: other, other.id: one}
+        for place, slot in enumerate(sorted(tied, key=lambda slot: self.tie(draft, slot))):
+            self.pin(draft, traded.get(slot.id, slot), place - len(tied))
+        self.move(draft, one, counts[1])
+        self.move(draft, other, counts[0])
 
     def move(self, draft: Draft, slot: Slot, number: int) -> None:
         if number < draft.now.time:

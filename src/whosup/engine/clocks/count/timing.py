@@ -8,9 +8,11 @@ from math import ceil
 from whosup.engine import rolls
 from whosup.engine.board import Board, Env
 from whosup.engine.clocks.base import ClockQueries, Position, Step
-from whosup.engine.clocks.waits import DICE, Wait
+from whosup.engine.clocks.bidding import POINTS_TRIED, may_bid, priced
+from whosup.engine.clocks.waits import DICE, Bidding, Question, Wait
 from whosup.engine.records import Records
 from whosup.engine.state import STOP, TURN, Choice, Moment, Rank, Slot, Stats, Stop, Tie
+from whosup.engine.viewer import Viewer
 from whosup.formula.explain import explain
 from whosup.formula.link import Formula
 from whosup.formula.tree import Node, number
@@ -77,8 +79,11 @@ class CountTiming(ClockQueries):
 
     def __init__(self, linker: Linker) -> None:
         file, section = linker.file, linker.section(CountSection)
-        foreign: list[tuple[str, ...]] = [(key,) for key in ("bids", "surprise") if getattr(file, key)]
+        foreign: list[tuple[str, ...]] = [(key,) for key in ("steps", "surprise") if getattr(file, key)]
         foreign += [("reactions", name, "once") for name, reaction in file.reactions.items() if reaction.once]
+        foreign += [("reactions", name, "uses_turn") for name, r in file.reactions.items() if r.uses_turn]
+        given = file.bids.model_fields_set if file.bids else set()
+        foreign += [("bids", key) for key in ("each", "sealed", "in_surprise") if key in given]
         foreign += [("rolls", name, "by") for name, roll in file.rolls.items() if roll.by == "side"]
         linker.refuse_keys_of("rounds", foreign, action_keys=("cost", "adds", "dice"), rolled_each="round")
         self.action_defaults = {"lands": (section.lands, "count"), "wait": (section.wait, "count")}
@@ -87,7 +92,8 @@ class CountTiming(ClockQueries):
         self.first = linker.formula(section.first, "count", "first", sees=file.rolls)
         self.surprise = linker.formula(section.surprise or section.round, "count", "surprise")
         self.declined = replace(linker.action("pass", ActionSection(lands="0"), self), name="")
-        self.formulas = [self.first, self.surprise]
+        self.bid_counts = linker.formula((file.bids and file.bids.counts) or "1", "bids", "counts")
+        self.formulas = [self.first, self.surprise, *[self.bid_counts] * bool(file.bids)]
 
     # Plans
 
@@ -144,9 +150,46 @@ class CountTiming(ClockQueries):
             sums = [f"{plan.label or 'pass'} on {plan.since}"]
             sums += [f"lasts {explain(action.lasts.tree, env, faces)}"] if env["lasts"] else []
             sums += [f"waits {explain(action.wait.tree, env, faces)}"] if action.wait(env) else []
-        return "; ".join(sums + ([f"{plan.late} late"] if plan.late else []))
+        return "; ".join(
+            sums + ([f"{abs(plan.late)} {'late' if plan.late > 0 else 'early'}"] if plan.late else [])
+        )
 
     # The interface
+
+    def round(self, board: Board) -> int:
+        return max(0, board.now.time) // self.round_length + 1
+
+    def present(self, board: Board) -> int:
+        return board.now.time
+
+    def may_bid(self, board: Board, slot: Slot) -> bool:
+        return self.number(board, slot) is not None
+
+    def ask(self, board: Board, viewer: Viewer, slot: Slot) -> Question:
+        asked = super().ask(board, viewer, slot)
+        return replace(asked, most=self._most(board, slot)) if board.rule.bids else asked
+
+    def _most(self, board: Board, slot: Slot) -> int:
+        """The most that is worth offering: nothing, to someone whose count has come."""
+        bids, following = board.rule.bids, self.number(board, slot)
+        return (
+            may_bid(board, bids, slot) if bids and following is not None and following > board.now.time else 0
+        )
+
+    def bidding(self, board: Board, viewer: Viewer, slot: Slot) -> Bidding | None:
+        if not ((most := self._most(board, slot)) and board.rule.bids and slot.due):
+            return None
+        own, each, gains = self.number(board, slot) or 0, self.bid_counts(board.env_of(board.lead(slot))), []
+        seen = (other for other in board.in_order() if other.id != slot.id and not other.owed)
+        ahead = [
+            (s.due, name) for s in seen if s.due and s.due < slot.due and (name := viewer.name(board, s.id))
+        ]
+        for points in range(1, min(most, POINTS_TRIED) + 1):
+            rank = Rank(0, max(board.now.time, own - points * each), TURN, slot.due.tie)
+            passed = [name for due, name in ahead if rank < due]
+            ahead = ahead[: len(ahead) - len(passed)]
+            gains += [(points, f"on {rank.number}, before {name}") for name in passed[:1]]
+        return priced(board, board.rule.bids, slot, gains)
 
     def time_label(self, board: Board) -> str:
         return " · ".join(

@@ -14,7 +14,7 @@ from whosup.engine.names import Names
 from whosup.engine.parse_stats import as_typed, read_choice
 from whosup.engine.state import Choice, Slot
 from whosup.engine.tokenize import Command
-from whosup.engine.verbs import ForPlayers, misused, own_slot, verb
+from whosup.engine.verbs import ForPlayers, misused, need_allowed, own_slot, verb
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
 from whosup.text import plural
@@ -35,7 +35,7 @@ class DeclarationWait(Wait):
         chosen = {choice.label: choice for choice in board.read(PLACES, slot.id).declared}
         declared = list(chosen)
         status = "Declared" if declared else "Declare your action", ", ".join(declared).capitalize()
-        choices = board.choices(slot) if viewer.runs(slot) else []
+        choices = [c for c in board.choices(slot) if viewer.runs(slot) and board.allows(board.lead(slot), c)]
         answers = tuple(
             self._answer(board, slot, chosen.get(choice.label, choice), declared) for choice in choices
         )
@@ -78,6 +78,8 @@ def declare(draft: Draft, command: Command) -> None:
         raise misused(command, f"declare at most {plural(most, 'action')}" if words else "")
     slot = draft.slot(own_slot(draft, who))
     choices = tuple(read_choice(draft, draft.lead(slot), word, command.options) for word in words)
+    for choice in choices:
+        need_allowed(draft, slot, draft.rule.actions[choice.action], choice.stats)
     draft.edit(PLACES, slot.id).declared = choices
     slot.last = read_choice(draft, draft.lead(slot), words[0], {})
     detail = " ".join(filter(None, (*(choice.name for choice in choices), as_typed(choices[0].stats))))

@@ -1,12 +1,13 @@
 """The turns that a score earns in a round, and their ranks. The tracker and the lab both ask here."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
 from whosup.engine.board import Board, Env
-from whosup.engine.clocks.rounds.state import PLACES, RoundsSection
-from whosup.engine.state import Rank, Slot, Tie, TurnKind
+from whosup.engine.clocks.rounds.state import PLACES, Dealt, RoundsSection
+from whosup.engine.clocks.rounds.steps import ACTION, FIRST_STEP, RoundStep, Steps
+from whosup.engine.state import TURN, Rank, Slot, Tie, TurnKind
 from whosup.formula.explain import verdict
 from whosup.rules.build import Linker
 from whosup.rules.fields import Value
@@ -23,39 +24,62 @@ class Earned(NamedTuple):
     kind: TurnKind
     taken: int
     spent: int
+    card: str = ""
+    step: str = ""
 
 
 class Earning:
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, has_turn: str) -> None:
+        """`has_turn` is the formula to use if the rule file gives none."""
         section, sees = linker.section(RoundsSection), [*linker.lasting, "score", "taken", "spent"]
         self.number = linker.formula(section.number, "rounds", "number", sees=sees)
-        self.has_turn = linker.formula(section.has_turn, "rounds", "has_turn", sees=sees)
+        self.has_turn = linker.formula(section.has_turn or has_turn, "rounds", "has_turn", sees=sees)
+        self.spends_score = any({"score", "spent"} <= f.reads for f in (self.number, self.has_turn))
         self.sign = -1 if section.order == "high" else 1
         self.in_passes, self.bonus = section.extra_turns != "by number", section.extra_turns == "bonus"
+        self.steps = Steps(linker, declares=section.declare != "no")
+        self.hold_lasts = section.hold == "until used"
 
     def with_bid(self, score: int, points: int) -> int:
         """A bid moves a score towards going first, whether that is up or down."""
         return score - self.sign * points
 
-    def rank(self, number: int, tie: Tie = (), taken: int = 0) -> Rank:
-        return Rank(taken if self.in_passes else 0, self.sign * number, tie=tie)
+    def rank(self, number: int, tie: Tie = (), taken: int = 0, step: RoundStep | None = None) -> Rank:
+        wave = (taken if self.in_passes else 0) * self.steps.groups + (step.group if step else 0)
+        return Rank(wave, self.sign * number, TURN + (step.place if step else 0), tie)
 
-    def turn(self, env: Env, score: int, taken: int, spent: int, tie: Tie = ()) -> Earned | None:
+    def turn(
+        self, env: Env, score: int, taken: int, spent: int, tie: Tie = (), dealt: Sequence[Dealt] = ()
+    ) -> Earned | None:
         """The next turn that `score` earns after so many are `taken` and so much is `spent`, if any."""
-        seen = {**env, "score": score, "taken": taken, "spent": spent}
+        card, counted = "", taken
+        if dealt:
+            # Each card is a turn on its own score. Only the last can earn more, as a plain score does.
+            card, own_score, suit = dealt[min(taken, len(dealt) - 1)]
+            score, counted = score + own_score - dealt[0].score, max(0, taken - len(dealt) + 1)
+            tie = (*tie[:1], suit, *tie[1:])
+        seen = {**env, "score": score, "taken": counted, "spent": spent}
         if taken >= TURN_LIMIT or not self.has_turn(seen):
             return None
-        number = self.number(seen)
+        number, step = self.number(seen), self.steps.of(seen)
+        kind: TurnKind = "bonus" if counted and self.bonus else "turn"
         return Earned(
-            self.rank(number, tie, taken), number, "bonus" if taken and self.bonus else "turn", taken, spent
+            self.rank(number, tie, counted, step), number, kind, taken, spent, card, step.name if step else ""
         )
 
     def turns(
-        self, env: Env, score: int, costs: Iterable[int], tie: Tie = (), taken: int = 0, spent: int = 0
+        self,
+        env: Env,
+        score: int,
+        costs: Iterable[int],
+        tie: Tie = (),
+        taken: int = 0,
+        spent: int = 0,
+        dealt: Sequence[Dealt] = (),
     ) -> Iterator[Earned]:
         """That turn and those after it, if they cost `costs` in turn."""
         for cost in costs:
-            if (turn := self.turn(env, score, taken, spent, tie)) is None:
+            if (turn := self.turn(env, score, taken, spent, tie, dealt)) is None:
                 return
             yield turn
             taken, spent = taken + 1, max(0, spent + cost)
@@ -63,13 +87,14 @@ class Earning:
     def coming(self, board: Board, slot: Slot, env: Env, score: int, since: Rank | None) -> Iterator[Earned]:
         """A slot's turns left in this round that rank after `since`, if each costs the usual."""
         place, surprise_round = board.read(PLACES, slot.id), board.now.time == 0
+        if place.sits_out or (slot.held and self.hold_lasts):
+            return
         if surprise_round and (place.taken or not acts_in_surprise(board, slot, env, score)):
             return
-        cost, tie = usual_cost(board, slot), board.tie(slot, env | {"score": score})
+        cost, tie = usual_cost(board, slot), place.tie or board.tie(slot, env | {"score": score})
         spent = place.spent + (cost if board.begun(slot) and not slot.held else 0)
-        for turn in self.turns(
-            env, score, [cost] if surprise_round else repeat(cost), tie, place.taken, spent
-        ):
+        costs = [cost] if surprise_round else repeat(cost)
+        for turn in self.turns(env, score, costs, tie, place.taken, spent, place.dealt):
             if since is None or turn.rank > since:
                 yield turn._replace(kind="surprise") if surprise_round else turn
 
@@ -85,9 +110,13 @@ class Earning:
 def score_env(board: Board, slot: Slot, stats: Mapping[str, Value] | None = None) -> Env:
     """What the round's formulas see of a slot, with the actions that it has declared."""
     stats = board.stats(board.lead(slot)) if stats is None else stats
-    declared = board.read(PLACES, slot.id).declared
-    adds = sum(board.rule.actions[c.action].adds(board.rule.env({**stats, **c.stats})) for c in declared)
-    return board.env(slot, {**stats, **declared[0].stats} if declared else stats) | {"declared": adds}
+    declared = (place := board.read(PLACES, slot.id)).declared
+    adds = sum(board.rule.actions[c.action].adds(board.env(slot, {**stats, **c.stats})) for c in declared)
+    return board.env(slot, {**stats, **declared[0].stats} if declared else stats) | {
+        "declared": adds,
+        ACTION: declared[0].action if declared else "",
+        FIRST_STEP: place.first_step,
+    }
 
 
 def usual_cost(board: Board, slot: Slot) -> int:

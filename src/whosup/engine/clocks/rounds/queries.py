@@ -1,46 +1,48 @@
 """What the round clock can tell without changing the fight."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from math import ceil
 
-from whosup.engine.board import Board
+from whosup.engine import turns
+from whosup.engine.board import Board, Env
 from whosup.engine.clocks.base import ClockQueries, Position, Step
+from whosup.engine.clocks.rounds.cards import DeckSection
+from whosup.engine.clocks.rounds.deck import DeckScoring
 from whosup.engine.clocks.rounds.earning import Earned, Earning, score_env, surprise_verdict
 from whosup.engine.clocks.rounds.orders import ORDERS
-from whosup.engine.clocks.rounds.orders.score import ScoreOrder
+from whosup.engine.clocks.rounds.orders.base import Order
+from whosup.engine.clocks.rounds.scoring import FormulaScoring, Scoring
 from whosup.engine.clocks.rounds.state import PLACES, PROGRESS, RoundPlace, RoundsSection
-from whosup.engine.state import BEFORE_ALL, NOW, Choice, Moment, Now, Rank, Slot, State, Tie
+from whosup.engine.clocks.waits import Button, Offer, PickWait, Pile
+from whosup.engine.draft import Draft
+from whosup.engine.state import BEFORE_ALL, NOW, Choice, Moment, Now, Rank, Slot, State, Tie, Turn
+from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
-from whosup.formula.explain import signed
 from whosup.formula.tree import Node, number
 from whosup.rules.build import Linker
 from whosup.rules.declared import Mistake
+from whosup.rules.notation import Notation
 from whosup.rules.rule import Rule
+from whosup.rules.triggers import OF_A_ROUND
 
 _UNSPENT = "this does nothing until rounds.number or rounds.has_turn uses spent"
-
-
-def why(place: RoundPlace, slot: Slot, turn: Earned | None = None) -> str:
-    """The sum behind a score, then what a bid, the GM and earlier turns have done to it."""
-    changes = [(place.bid, "bid"), (place.adjust, "by the GM")]
-    text = slot.why + "".join(f", {'+' if n > 0 else '−'}{abs(n)} {cause}" for n, cause in changes if n)
-    if turn and place.score is not None and turn.number != place.score:
-        text += f"; turn {turn.taken + 1} on {signed(turn.number)}"
-    return text
 
 
 class RoundQueries(ClockQueries):
     key, section, unit = "rounds", RoundsSection, "round"
     about, move_label, has_surprise_round, has_extra_turns = "rounds", "Next turn on", True, True
     deadline, nothing_to_come = "the end of round", "The round's last turn"
-    tie_inputs = ("score",)
+    more_sections = {"deck": DeckSection} | {order.key: order.section for order in ORDERS}
+    tie_inputs, trigger_inputs = ("score",), ("score", "taken", "spent")
 
     def __init__(self, linker: Linker) -> None:
-        file, self.declare = linker.file, linker.section(RoundsSection).declare
+        file, section = linker.file, linker.section(RoundsSection)
+        self.declare = section.declare
         for name, action in file.actions.items():
             if self.declare == "no" and (action.adds or action.dice or action.spoils):
                 raise Mistake(
@@ -53,12 +55,48 @@ class RoundQueries(ClockQueries):
                     ("actions", name, "dice"), 'these dice need a roll to join, with each = "round"'
                 )
         linker.refuse_keys_of("count", [], action_keys=("lasts", "lands", "wait"), rolled_each="action")
-        self.earning = Earning(linker)
-        self.order = next((order for order in ORDERS if getattr(file, order.key)), ScoreOrder)(
-            linker, self.earning
+        if file.bids and file.bids.counts:
+            raise Mistake(("bids", "counts"), "this only works in a rule with a [count] section")
+        if len(orders := [order for order in ORDERS if getattr(file, order.key)]) > 1:
+            raise Mistake((orders[1].key,), f"a rule cannot have both this and [{orders[0].key}]")
+        order = orders[0] if orders else Order
+        self.notation = Notation(
+            section.decimals, file.symbols, {n: word for word, n in section.labels.items()}
         )
-        self.formulas = [*self.order.formulas, self.earning.number, self.earning.has_turn]
-        self.rolls_anew = self.declare != "no" or any(roll.each == "round" for roll in file.rolls.values())
+        self.earning = Earning(linker, order.has_turn)
+        self.order, self.scoring = order(linker, self.earning), self._scoring(linker, order)
+        self.numbered, self.swaps_later = self.scoring.numbered, section.swaps != "any"
+        self.formulas = [
+            *self.order.formulas,
+            *self.scoring.formulas,
+            self.earning.number,
+            self.earning.has_turn,
+        ]
+        self.formulas += [step.who for step in self.earning.steps.all]
+        deals_anew = bool(self.deck and not self.deck.deck.dealt_once)
+        self.rolls_anew = self.declare != "no" or "round" in linker.each.values() or deals_anew
+        if not order.goes_by_rank:
+            self.by_rank, self.unsure_label = False, "Still to go"
+        if not order.foreseeable:
+            self.nothing_to_come = self.unsure_label = "Nobody knows who is next"
+        self.example_card = next(iter(self.deck.deck.cards)) if self.deck else ""
+        self.moved_by_triggers = any(trigger.move for trigger in file.triggers.values())
+        if file.bids and not self.numbered:
+            raise Mistake(("bids",), "bids raise a score, so [rounds] needs one")
+
+    def _scoring(self, linker: Linker, order: type[Order]) -> Scoring:
+        if getattr(linker.file, "deck", None):
+            return DeckScoring(linker, self.earning, self.notation)
+        if linker.section(RoundsSection).score or (order.goes_by_rank and not linker.file.steps):
+            return FormulaScoring(linker, self.earning, self.notation)
+        return Scoring()
+
+    @property
+    def deck(self) -> DeckScoring | None:
+        return self.scoring if isinstance(self.scoring, DeckScoring) else None
+
+    def warnings(self, rule: Rule) -> Iterable[str]:
+        return (*self.scoring.warnings(rule), *self.earning.steps.unreachable(rule))
 
     def check(self, rule: Rule, read: set[str]) -> None:
         for name, action in rule.file.actions.items():
@@ -75,8 +113,99 @@ class RoundQueries(ClockQueries):
         bids = board.rule.bids
         return bids is not None and not (bids.once and board.read(PROGRESS).bids_held)
 
+    def takes_bids(self, board: Board) -> bool:
+        return board.now.phase == "bids"
+
+    def round(self, board: Board) -> int:
+        return board.now.time
+
+    def present(self, board: Board) -> int:
+        return self.earning.sign * (board.read(PROGRESS).reached or BEFORE_ALL).number
+
+    def inputs(self, board: Board, slot: Slot) -> Env:
+        place = board.read(PLACES, slot.id)
+        return {"score": place.score or 0, "taken": place.taken, "spent": place.spent}
+
+    def face(self, card: str) -> str:
+        return self.deck.deck.cards[card].face if self.deck and card else ""
+
+    def why(self, place: RoundPlace, slot: Slot, turn: Earned | None = None) -> str:
+        """The sum behind a score, then what a bid, the GM and earlier turns have done to it."""
+        show, changes = (
+            self.notation.value,
+            [
+                (place.bid, "bid"),
+                (place.adjust, "moved" if self.moved_by_triggers else "by the GM"),
+                (place.shift, "this round"),
+            ],
+        )
+        text = slot.why + "".join(
+            f", {'+' if n > 0 else '−'}{show(abs(n))} {cause}" for n, cause in changes if n
+        )
+        if turn and self.numbered and place.score not in (None, turn.number) and not turn.card:
+            text += f"; turn {turn.taken + 1} on {self.notation.show(turn.number).replace('-', '−')}"
+        return "holds a turn from an earlier round" if place.sits_out and slot.held else text
+
+    def on(self, turn: Step | Turn | Earned) -> str:
+        """Where a turn is in its round, such as "on 12", "on K♦" or "in melee on 4"."""
+        number = self.notation.show(turn.number or 0) if self.numbered else ""
+        if self.deck and turn.card:
+            card = self.deck.deck.cards[turn.card]
+            number = card.face if card.value == turn.number else f"{number}, with {card.face}"
+        return " ".join(filter(None, (turn.step and f"in {turn.step}", number and f"on {number}")))
+
     def time_label(self, board: Board) -> str:
         return self.log_headings(board.now.time)[0]
+
+    def piles(self, board: Board, viewer: Viewer) -> list[Pile]:
+        return [*self.scoring.piles(board, viewer), *self.order.piles(board, viewer)]
+
+    def alternatives(self, board: Board) -> PickWait | None:
+        if self.order.goes_by_rank or (up := board.now.up) is None or up.cuts_in:
+            return super().alternatives(board)
+        # Ask the order again, on a scratch copy in which this turn has not begun.
+        scratch = Draft(board.rule, State(tables=board.tables, ids=board.ids), seed=0)
+        turns.reopen(scratch, up)
+        return chosen if isinstance(chosen := self.order.choose(scratch), PickWait) else None
+
+    def offers(self, board: Board, viewer: Viewer) -> list[Offer]:
+        offers, up = super().offers(board, viewer), board.now.up
+        if self.swaps_later and up and not up.cuts_in and viewer.runs(board.slots[up.slot]):
+            others = (
+                s
+                for s in board.slots.values()
+                if viewer.name(board, s.id) and not self._why_not_swap(board, s)
+            )
+            later = sorted(
+                (turn.rank, slot.id, turn.card)
+                for slot in others
+                for turn in islice(
+                    self.earning.left(board, slot), len(board.read(PLACES, slot.id).dealt) or 1
+                )
+            )
+            buttons = tuple(
+                Button(id, "swap", (id,), up.slot, self.face(card), (("card", card),) * bool(card))
+                for _, id, card in later
+            )
+            offers += [Offer("Swap with", buttons)] if buttons else []
+        return offers
+
+    def may_defer(self, turn: Turn) -> bool:
+        return not turn.cuts_in and any(s.optional and s.name == turn.step for s in self.earning.steps.all)
+
+    def check_swap(self, board: Board, one: Slot, other: Slot) -> None:
+        if not self.swaps_later:
+            return
+        if (up := board.now.up) is None or up.slot not in (one.id, other.id):
+            raise Refused("under this rule only whoever is up may swap")
+        if cause := self._why_not_swap(board, partner := other if up.slot == one.id else one):
+            raise Refused(f"{board.name(partner.id)} cannot be swapped with: they {cause}")
+
+    def _why_not_swap(self, board: Board, slot: Slot) -> str:
+        place = board.read(PLACES, slot.id)
+        if place.taken or place.began_swap:
+            return f"have already {'acted' if place.taken else 'begun a swap'} this round"
+        return "" if slot.due and not slot.owed else "have no turn to come"
 
     def stamp(self, time: int) -> str:
         return f"R{time}" if time else "S"
@@ -85,27 +214,35 @@ class RoundQueries(ClockQueries):
         return f"Round {time}" if time else "Surprise round", ""
 
     def when(self, board: Board, step: Step) -> str:
-        return f"in round {board.now.time + 1}" if step.next_round else f"on {step.number}"
+        return f"in round {board.now.time + 1}" if step.next_round else self.on(step)
 
     def steps(self, board: Board, slot: Slot) -> Iterator[Step]:
-        place, sure = board.read(PLACES, slot.id), self.order.goes_by_rank
+        place = board.read(PLACES, slot.id)
+        sure = self.order.goes_by_rank and not board.once("scores owed", lambda: self.scoring.waiting(board))
         # A formula that fails on a later turn is reported when that turn comes.
         with suppress(Refused):
-            for turn in self.earning.left(board, slot):
+            for turn in self.earning.left(board, slot) if self.order.foreseeable else ():
                 yield Step(
                     slot.id,
                     turn.rank,
                     turn.number,
                     turn.kind,
-                    why(place, slot, turn),
+                    self.why(place, slot, turn),
                     turn.taken + 1,
                     sure=sure,
+                    card=turn.card,
+                    step=turn.step,
                 )
 
     def next_round(self, board: Board, slots: list[Slot]) -> list[Step]:
-        if board.now.phase != "turns" or self.rolls_anew or self.has_bids(board) or not self.order.repeats:
+        if (
+            board.now.phase != "turns"
+            or self.rolls_anew
+            or self.has_bids(board)
+            or not self._repeats(board.rule)
+        ):
             return []
-        places = {s.id: replace(board.read(PLACES, s.id), taken=0, spent=0, joined_after=None) for s in slots}
+        places = {slot.id: self.carried_over(board, slot) for slot in slots}
         tables = {**board.tables, PLACES.name: places, NOW.name: {0: Now("turns", board.now.time + 1)}}
         later = Board(board.rule, State(tables=tables))
         firsts = (next(self.steps(later, replace(slot, held=None)), None) for slot in slots if not slot.owed)
@@ -114,13 +251,37 @@ class RoundQueries(ClockQueries):
         ]
         return owing + sorted(filter(None, firsts), key=lambda step: step.rank)
 
+    def _repeats(self, rule: Rule) -> bool:
+        """Whether the next round's scores are known already."""
+        by_the_round = "round" in rule.supplied or not rule.triggers.keys().isdisjoint(OF_A_ROUND)
+        return self.scoring.repeats and self.order.goes_by_rank and not by_the_round
+
+    def carried_over(self, board: Board, slot: Slot) -> RoundPlace:
+        """A slot's record as the next round opens."""
+        old, bids = board.read(PLACES, slot.id), board.rule.bids
+        same_score = self.scoring.repeats and not self.rolls_anew
+        return RoundPlace(
+            base=old.base if same_score else None,
+            dealt=old.dealt if same_score else (),
+            bid=old.bid if bids and bids.once else 0,
+            adjust=0 if self.rolls_anew else old.adjust,
+            taken=int(old.borrowed),
+            declared=old.declared if board.now.preparing else (),
+            sits_out=self.earning.hold_lasts and slot.held is not None,
+        )
+
     def position(self, board: Board, slot: Slot) -> Position:
         place, surprise = board.read(PLACES, slot.id), ("", "")
         if slot.surprised:
             acts, reason = surprise_verdict(board, slot)
             surprise = "surprised, but acts" if acts else "surprised", reason
         return Position(
-            place.score, why(place, slot), spoiled=place.spoiled, missed=bool(place.missed), surprise=surprise
+            place.score,
+            self.why(place, slot),
+            cards=tuple(dealt.card for dealt in place.dealt),
+            spoiled=place.spoiled,
+            missed=bool(place.missed),
+            surprise=surprise,
         )
 
     def listed(self, board: Board) -> list[Slot]:
@@ -134,16 +295,23 @@ class RoundQueries(ClockQueries):
                 tie = self.tie(board, slot) if score is not None and sharing[score] > 1 else ()
             return score is None, self.earning.rank(score or 0, tie)
 
-        return super().listed(board) if board.now.preparing else sorted(board.slots.values(), key=rank)
+        return (
+            super().listed(board)
+            if board.now.preparing or not self.numbered
+            else sorted(board.slots.values(), key=rank)
+        )
 
     def preview(self, board: Board, slot: Slot, choice: Choice) -> tuple[str, Node | None]:
         place, turn = board.read(PLACES, slot.id), board.begun(slot)
-        if place.score is None or board.now.time == 0:
+        if place.score is None or board.now.time == 0 or not (self.numbered and self.order.goes_by_rank):
             return "", None
         cost = board.rule.actions[choice.action].cost(board.env_of(board.lead(slot), choice.stats))
         spent = max(0, place.spent + cost - (turn.paid if turn else 0))
-        if following := self.earning.turn(score_env(board, slot), place.score, place.taken, spent):
-            return "bonus turn to come" if self.earning.bonus else f"next on {following.number}", None
+        if following := self.earning.turn(
+            score_env(board, slot), place.score, place.taken, spent, dealt=place.dealt
+        ):
+            on = self.face(following.card) or self.notation.show(following.number)
+            return "bonus turn to come" if following.kind == "bonus" else f"next on {on}", None
         return "last turn this round" if place.taken > 1 or spent else "", None
 
     def number(self, board: Board, slot: Slot) -> int | None:
@@ -151,8 +319,14 @@ class RoundQueries(ClockQueries):
         return turn.number if turn else board.read(PLACES, slot.id).score
 
     def tie(self, board: Board, slot: Slot, score: int | None = None) -> Tie:
-        score = board.read(PLACES, slot.id).score if score is None else score
-        return board.tie(slot, score_env(board, slot) | {"score": score or 0})
+        place = board.read(PLACES, slot.id)
+        score = place.score if score is None else score
+        pin, *rest = place.tie or board.tie(slot, score_env(board, slot) | {"score": score or 0})
+        return (
+            pin,
+            *(dealt.tie for dealt in place.dealt[min(place.taken, len(place.dealt) - 1) :][:1]),
+            *rest,
+        )
 
     def after(self, board: Board, rounds: Fraction) -> Moment:
         # The effect ends at the same place in the order, so that everyone has as many turns under it.
@@ -177,6 +351,8 @@ class RoundQueries(ClockQueries):
     def can_spoil(self, board: Board, slot: Slot) -> bool:
         place = board.read(PLACES, slot.id)
         casting = any(board.rule.actions[choice.action].spoils for choice in place.declared)
+        if board.rule.simultaneous and not ((up := board.now.up) and up.number != self.number(board, slot)):
+            return False
         return casting and not place.taken and not place.spoiled
 
     def why_not_rejoin(self, board: Board, own: Slot, mob: Slot) -> str | None:

@@ -5,11 +5,13 @@ those earn another turn, so passes, bonus turns and shot costs are one mechanism
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
 
 from whosup.engine.records import Records
-from whosup.engine.state import Choice, Rank, Turn
-from whosup.rules.model import Flag, Section, Text
+from whosup.engine.state import Choice, Rank, Tie, Turn
+from whosup.rules.model import Flag, Section, Text, Whole
 
 
 class RoundsSection(Section):
@@ -17,9 +19,21 @@ class RoundsSection(Section):
     order: Literal["high", "low"] = "high"
     live: Flag = True
     number: Text = "score"
-    has_turn: Text = "taken == 0"
+    has_turn: Text | None = None
     extra_turns: Literal["by number", "in passes", "bonus"] = "by number"
     declare: Literal["no", "one", "several"] = "no"
+    hold: Literal["until their next turn", "until used"] = "until their next turn"
+    swaps: Literal["any", "with a later turn"] = "any"
+    decimals: Annotated[int, Field(ge=0, le=3)] = 0
+    labels: dict[str, Whole] = Field(default_factory=dict)
+
+
+class Dealt(NamedTuple):
+    """A card in someone's hand, with the score that it gives them."""
+
+    card: str
+    score: int
+    tie: int
 
 
 @dataclass
@@ -28,6 +42,19 @@ class RoundPlace:
     """The score that the order gave, before any bid and the GM's adjustment."""
     bid: int = 0
     adjust: int = 0
+    shift: int = 0
+    """What swaps and triggers have added to the score, for this round only."""
+    tie: Tie | None = None
+    """The tie-break that came with a swap, in place of their own."""
+    dealt: tuple[Dealt, ...] = ()
+    """A card for each of their turns, in turn. The first gives `base`."""
+    first_step: int = 0
+    """They have let the steps before this one pass."""
+    sits_out: bool = False
+    """They hold a turn from an earlier round, and get no new one."""
+    borrowed: bool = False
+    """A reaction has used up their first turn of the next round."""
+    began_swap: bool = False
     taken: int = 0
     spent: int = 0
     offer: int | None = None
@@ -43,8 +70,12 @@ class RoundPlace:
     """The turn that passed while they were down, which the GM may still give them this round."""
 
     @property
+    def added(self) -> int:
+        return self.bid + self.adjust + self.shift
+
+    @property
     def score(self) -> int | None:
-        return None if self.base is None else self.base + self.bid + self.adjust
+        return None if self.base is None else self.base + self.added
 
 
 @dataclass

@@ -1,30 +1,34 @@
 """The interface of an order. The round clock does all else, from holding a turn to ending an effect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from whosup.engine.board import Board
-from whosup.engine.clocks.rounds.earning import Earning
-from whosup.engine.clocks.rounds.state import PLACES
-from whosup.engine.clocks.waits import DICE, Wait
+from whosup.engine.clocks.rounds.earning import Earned, Earning
+from whosup.engine.clocks.waits import DICE, Pile, Wait
 from whosup.engine.draft import Draft
 from whosup.engine.state import Slot
+from whosup.engine.viewer import Viewer
 from whosup.formula.link import Formula
 from whosup.rules.build import Linker
 from whosup.rules.model import Section
 
 ORDERS: list[type["Order"]] = []
-"""Every order that has a section of its own. A rule with none of those sections goes by score."""
+"""Every order that has a section of its own."""
 
 
 class Order:
+    """This base is the usual order, in which the best-ranked turn is next."""
+
     key: ClassVar[str] = ""
     section: ClassVar[type[Section]] = Section
     """The name and the keys of the order's section in a rule file."""
     goes_by_rank = True
-    """False if `choose` may pass over the best-ranked turn. Screens then show no turn to come as sure."""
-    repeats = False
-    """A score holds from one round to the next, unless the rule rolls or declares in between."""
+    """False if `choose` may pass over the best-ranked turn. A rule then needs no score."""
+    has_turn: ClassVar[str] = "taken == 0"
+    """Who has a turn left in the round, unless the rule file says otherwise."""
+    foreseeable = True
+    """False if screens cannot even list the turns that are left in the round."""
     formulas: Sequence[Formula] = ()
 
     def __init_subclass__(cls) -> None:
@@ -34,17 +38,30 @@ class Order:
     def __init__(self, linker: Linker, earning: Earning) -> None:
         self.earning = earning
 
-    def enter(self, draft: Draft, slot: Slot) -> None:
-        """Give a standing slot its roll or card, as a round opens or as the slot joins one."""
-
-    def score(self, draft: Draft, slot: Slot) -> None:
-        """Set the score that earns and ranks a slot's turns, after something about the slot has changed."""
-        draft.edit(PLACES, slot.id).base = 0
-
     def choose(self, board: Board) -> Slot | Wait | None:
         """Who of the slots that are `due` goes next, or what that waits for. None ends the round."""
         slot = board.first_due()
         return DICE if slot and slot.owed else slot
 
-    def turn_begins(self, draft: Draft, slot: Slot) -> None:
-        """The slot that `choose` gave is now up."""
+    def piles(self, board: Board, viewer: Viewer) -> Iterable[Pile]:
+        return ()
+
+    def open_round(self, draft: Draft) -> None:
+        """A round opens, and nobody has entered it yet."""
+
+    def placed(self, draft: Draft, slot: Slot) -> None:
+        """A standing slot's score and next turn have been worked out, for the first time or again."""
+
+    def prepare(self, draft: Draft) -> None:
+        """Nobody is up, and `choose` is about to be asked. Anything random is drawn here."""
+
+    def turn_begins(self, draft: Draft, slot: Slot, turn: Earned) -> Earned:
+        """A slot is now up. Returns its turn, which the order may put on another number."""
+        return turn
+
+    def turn_put_back(self, draft: Draft) -> None:
+        """The latest turn to begin is to be chosen afresh."""
+
+    def takes_back(self, draft: Draft, slot: Slot) -> bool:
+        """Whoever is up holds. Returns True if the order takes their turn back, so that they hold nothing."""
+        return False
