@@ -15,6 +15,7 @@ from measure import Figure, cpu_seconds, process_usage, ratio, report
 
 from whosup.campaign.exports import export_fight, import_fight
 from whosup.campaign.table import Table
+from whosup.cli import _collect_garbage_seldom
 from whosup.cli.prompt import Prompt
 from whosup.engine.tokenize import split
 from whosup.engine.viewer import GM
@@ -128,7 +129,7 @@ def effects(folder: Path, rule: str) -> Iterator[Figure]:
     small, large = (with_effects(size).database for size in (100, 1000))
     what = f"{rule}: 1,000 / 100 combatants, effects and turns"
     sizes = [database.path.stat().st_size - empty_store(folder) for database in (small, large)]
-    yield Figure(f"{what}, store's size", sizes[1] / sizes[0], "x", 12, f"{sizes[1] / 1e6:.2f} MB")
+    yield Figure(f"{what}, store's size", sizes[1] / sizes[0], "×", 12, f"{sizes[1] / 1e6:.2f} MB")
 
     def exporting(database: Database, times: int) -> float:
         return cpu_seconds(lambda: [export_fight(database, "Bench") for _ in range(times)]) / times
@@ -145,6 +146,7 @@ def empty_store(folder: Path) -> int:
 
 
 def main() -> int:
+    _collect_garbage_seldom()  # As every whosup command does.
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         parts = (long_fight, crowd, effects)

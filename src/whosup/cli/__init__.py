@@ -47,11 +47,15 @@ def whosup(
     """An initiative tracker and balance lab for game masters who change the rules."""
 
 
-def main() -> None:
+def _collect_garbage_seldom() -> None:
     # A long log is many objects and no garbage. Searching it for cycles, as it loads and again
     # at exit, would double the time to reopen it.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def main() -> None:
+    _collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe a code page that cannot hold most names.
         if isinstance(stream, io.TextIOWrapper):
