@@ -33,7 +33,15 @@ STAMP = VENV / "installed.txt"
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the extras", "testing"]
 PLAYING_COMMANDS = ("play", "rules", "fights", "roster", "log")
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell comes first because it opens pages much faster than a whole browser does.
+BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 
 
 def need_of(command: str, has_extras: bool) -> str:
