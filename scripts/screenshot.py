@@ -72,6 +72,8 @@ def screens(browser: Browser, link: str) -> dict[str, bytes]:
     gm.get_by_role("link", name="The docks").click()
     gm.get_by_role("button", name="Show to players").click()
     expect(gm.get_by_role("button", name="Show to players")).to_be_hidden()
+    # A key pressed straight after a click may be taken for the second half of a double tap.
+    expect(gm.locator("body[data-settling]")).to_have_count(0)
     gm.keyboard.press("i")
     invitation = gm.get_by_role("link", name="open the invitation").get_attribute("href")
     gm.keyboard.press("Escape")
