@@ -14,7 +14,7 @@ from whosup.store.codec import read_record, record_json
 from whosup.store.database import Database
 from whosup.text import free_name, name_key
 
-GROUP_LIMIT = 1000
+GROUP_LIMIT = 5000
 _DELETIONS_KEPT = 100
 
 Health = dict[str, int]
