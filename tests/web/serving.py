@@ -23,17 +23,29 @@ PATIENCE = 60
 _NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
+def rebuilt(old, change):
+    """A region's HTML after a message, as static/live.js works it out."""
+    if isinstance(change, str):
+        return change
+    pieces = old.split("<")
+    return "<".join(part if isinstance(part, str) else "<".join(pieces[slice(*part)]) for part in change)
+
+
 class Screen:
-    """A page's socket, and all that it was sent."""
+    """A page's socket. `sent` has each message as it came, and `messages` with its regions made whole."""
 
     def __init__(self, socket):
-        self.socket, self.messages = socket, []
+        self.socket, self.sent, self.messages, self.regions = socket, [], [], {}
         self.until("")
 
     def until(self, text):
         while True:
-            self.messages.append(message := self.socket.recv(PATIENCE))
-            if text in html.unescape(json.dumps(json.loads(message), ensure_ascii=False)):
+            self.sent.append(self.socket.recv(PATIENCE))
+            changes = json.loads(self.sent[-1])
+            changed = {id: rebuilt(self.regions.get(id), change) for id, change in changes.items()}
+            self.regions |= changed
+            self.messages.append(message := json.dumps(changed, ensure_ascii=False))
+            if text in html.unescape(message):
                 return message
 
 

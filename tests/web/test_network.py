@@ -168,9 +168,9 @@ def test_a_stalled_phone_holds_up_nobody_and_ctrl_c_stops_it_all_with_an_empty_l
             head = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 99"
             gone.sendall(f"POST /api/fights/Alley/commands HTTP/1.1\r\n{head}\r\n\r\n{{".encode())
         with stalled(evening, evening.phone()):
-            screen = phone.screen("/play/live")
-            for number in range(20):
-                evening.play(f"act note=Turn{number}{'&' * 30_000}")
-                screen.until(f"Turn{number}&")
-                screen.messages.clear()
+            reading = phone.socket("/play/live")
+            for number in range(25):
+                evening.play(f"act note=Turn{number}{'&' * 60_000}")
+                while f"Turn{number}&" not in reading.recv(PATIENCE):
+                    pass
             assert evening.stop() == (0, "")

@@ -52,7 +52,7 @@ class Audience:
             if "<li" not in self.phones[0].page(f"/play/log?skip={skip}"):
                 break
         self.evening.drain(*self.screens)
-        heard = [phone.heard for phone in self.phones] + [screen.messages for screen in self.screens]
+        heard = [phone.heard for phone in self.phones] + [s.sent + s.messages for s in self.screens]
         return [re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", text) for texts in heard for text in texts]
 
 

@@ -1,15 +1,18 @@
 """Store, then show: all work on fights runs on one thread, and each screen has its own queue."""
 
 import asyncio
+import json
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 from whosup.errors import Refused
-from whosup.web.live.render import Regions, Renderer, Watching
+from whosup.web.live.patches import patch
+from whosup.web.live.render import SHUT_OUT, Regions, Renderer, Watching
 from whosup.web.room import Room
 
 _T = TypeVar("_T")
@@ -17,27 +20,39 @@ _BACKLOG = 32
 _POLL_SECONDS = 0.2
 
 
+def _change(old: str | None, new: str) -> str:
+    return json.dumps(new if old is None else patch(old, new), separators=(",", ":"))
+
+
 class Screen:
+    """A page's queue of messages. Each gives regions by id, as HTML or as a patch to the last sent."""
+
     def __init__(self, watching: Watching) -> None:
         self.watching = watching
-        # A stalled phone loses its oldest pictures, which later ones replace anyway.
-        self._pictures: deque[Regions] = deque(maxlen=_BACKLOG)
+        self._messages: deque[str] = deque()
         self._ready = asyncio.Event()
-        self._shown: Regions = {}
+        self._offered: Regions = {}
 
-    def offer(self, regions: Regions) -> None:
-        self._pictures.append(regions)
-        self._ready.set()
+    def offer(self, regions: Regions, change: Callable[[str | None, str], str] = _change) -> None:
+        if len(self._messages) >= _BACKLOG:
+            # A stalled phone skips to the present. Patches build on each other, so it starts afresh.
+            self._messages.clear()
+            self._offered = {}
+        before, self._offered = self._offered, regions
+        changes = [
+            f'"{id}":{change(before.get(id), html)}' for id, html in regions.items() if before.get(id) != html
+        ]
+        if changes:
+            self._messages.append(f"{{{','.join(changes)}}}")
+            self._ready.set()
 
-    async def changes(self) -> Regions:
-        """The next regions that differ from what this screen has."""
-        while True:
-            while not self._pictures:
-                self._ready.clear()
-                await self._ready.wait()
-            shown, self._shown = self._shown, self._pictures.popleft()
-            if changed := {id: html for id, html in self._shown.items() if shown.get(id) != html}:
-                return changed
+    async def messages(self) -> AsyncIterator[str]:
+        """They end once the page has been told that it is shut out."""
+        while self._messages or self._offered != SHUT_OUT:
+            await self._ready.wait()
+            while self._messages:
+                yield self._messages.popleft()
+            self._ready.clear()
 
 
 class Broadcaster:
@@ -78,8 +93,9 @@ class Broadcaster:
             return
 
         def deliver() -> None:
+            shared_change = cache(_change)
             for screen in screens:
-                screen.offer(pictures[screen.watching])
+                screen.offer(pictures[screen.watching], shared_change)
 
         loop.call_soon_threadsafe(deliver)
 

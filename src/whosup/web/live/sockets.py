@@ -1,13 +1,12 @@
 """One WebSocket a page. It carries pictures out, and only a heartbeat in."""
 
 import asyncio
-import json
 from contextlib import suppress
 
 from fastapi import HTTPException, WebSocket, WebSocketDisconnect
 
 from whosup.web.live.broadcast import Broadcaster, Screen
-from whosup.web.live.render import SHUT_OUT, Regions, Watching
+from whosup.web.live.render import Regions, Watching
 
 SCREEN_LIMIT = 500
 _PHONE_SCREEN_LIMIT = 10
@@ -41,10 +40,8 @@ async def keep_live(socket: WebSocket, live: Broadcaster, watching: Watching) ->
 
 async def _show(socket: WebSocket, screen: Screen) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
-        while True:
-            await socket.send_text(json.dumps(changes := await screen.changes()))
-            if changes == SHUT_OUT:
-                return
+        async for message in screen.messages():
+            await socket.send_text(message)
 
 
 async def _listen(socket: WebSocket) -> None:

@@ -5,6 +5,8 @@ import { fill } from "./morph.js";
 const BEAT = 3000;
 const PATIENCE = 4000;
 const lost = document.getElementById("lost");
+// The HTML that the socket last gave for each region, which its next patch builds on.
+const sent = new Map();
 let socket, deadline, retry;
 
 function connect() {
@@ -36,12 +38,20 @@ function show(regions) {
   if (regions.reload) return leave();
   lost.hidden = true;
   document.body.dataset.connected = "yes";
-  const changes = Object.entries(regions);
-  if (!changes.length) return;
+  const ids = Object.keys(regions);
+  if (!ids.length) return;
+  for (const id of ids) sent.set(id, rebuilt(sent.get(id), regions[id]));
   changing(() => {
-    for (const [id, html] of changes) fill(document.getElementById(id), html);
+    for (const id of ids) fill(document.getElementById(id), sent.get(id));
     document.dispatchEvent(new Event("updated"));
   });
+}
+
+// A new socket gives each region whole, and then patches, which live/patches.py describes.
+function rebuilt(old, change) {
+  if (typeof change === "string") return change;
+  const pieces = old.split("<");
+  return change.flatMap((part) => (typeof part === "string" ? part : pieces.slice(...part))).join("<");
 }
 
 // A deleted fight has no page to reload.
