@@ -1,10 +1,10 @@
 """Bringing kept characters into a fight."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from whosup.campaign.characters import HP, fitted, health_of, health_under, on_sheet
+from whosup.campaign.characters import HP, edited, fitted, health_of, health_under, on_sheet
 from whosup.campaign.table import Table
 from whosup.campaign.wounds import Linked, with_health
 from whosup.engine.state import Stats
@@ -32,6 +32,21 @@ def unnumbered(character: Character) -> Character:
     return replace(character, name=name, stats=character.stats | alias, copies=character.copies or 1)
 
 
+def for_this_fight(character: Character, typed: Mapping[str, str], group: Group, rule: Rule) -> Character:
+    """A kept character with what the GM typed in adding them, such as how many. The library's is unchanged.
+
+    A party member is one person with their own wounds, so they can only be hidden.
+    """
+    if group.party:
+        typed = {key: text for key, text in typed.items() if key == "hidden"}
+    if not typed:
+        return character
+    if typed.get("copies") == "1" and not character.copies and typed.get("mob") != "yes":
+        typed = {**typed, "copies": ""}
+    changed = edited(character, typed, group, rule)
+    return unnumbered(changed) if typed.get("copies") else changed
+
+
 def bring(table: Table, library: Library, group: Group, characters: Iterable[Character]) -> Brought:
     """Add these of a group's characters as one command, inside `table.changing`."""
     brought, joined = Brought(), []
@@ -52,7 +67,8 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
             joined.append((kept, ids))
     if group.party:
         table.store()
-        library.save(group.with_characters([_link(table, library, group, *each) for each in joined]))
+        linked = [_link(table, library, group, group.require(kept.id), ids) for kept, ids in joined]
+        library.save(group.with_characters(linked))
     return brought
 
 

@@ -60,7 +60,7 @@ def delete_character(library: Library, group: Group, character: Character) -> No
 
 def restore(library: Library, deletion: int) -> Group:
     """Bring back what was deleted or replaced, under a numbered name if its own has been taken since."""
-    deleted = library.take_deletion(deletion).group
+    deleted = library.take_deletion(deletion)
     name = free_name(deleted.name, lambda name: library.find(name) is not None)
     group = library.find(deleted.id) or replace(deleted, name=name, characters=())
     for character in deleted.characters:

@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
 from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused, quoted, unknown
-from whosup.store.checksums import StoreFailed, intact, verified
+from whosup.store.checksums import StoreFailed, intact, sealed, verified
 from whosup.store.codec import read_record, record_json
 from whosup.store.database import Database
 from whosup.text import free_name, name_key
 
 GROUP_LIMIT = 5000
 _DELETIONS_KEPT = 100
+_NAMES_OF_A_DELETION = 50
 
 Health = dict[str, int]
 """`hp`, `max_hp`, and any other track that has wounds in it."""
@@ -49,9 +51,12 @@ class Group:
     """The rule whose stats its forms ask for."""
     characters: tuple[Character, ...] = ()
 
+    @cached_property
+    def _by_key(self) -> dict[str, Character]:
+        return {key: kept for kept in reversed(self.characters) for key in (kept.id, name_key(kept.name))}
+
     def find(self, id_or_name: str) -> Character | None:
-        key = name_key(id_or_name)
-        return next((kept for kept in self.characters if key in (kept.id, name_key(kept.name))), None)
+        return self._by_key.get(name_key(id_or_name))
 
     def require(self, id_or_name: str) -> Character:
         if found := self.find(id_or_name):
@@ -88,9 +93,12 @@ class Link:
 
 @dataclass(frozen=True)
 class Deletion:
+    """What the library's page says of something that can be restored."""
+
     id: int
-    group: Group
-    """With only the characters that were deleted."""
+    group: str
+    names: tuple[str, ...]
+    """The first few of those who were deleted or replaced."""
     whole: bool
 
 
@@ -106,20 +114,29 @@ class Library:
     def __init__(self, database: Database) -> None:
         self._run, self._put, self.writing = database.run, database.put, database.writing
         self._warn = database.warn
+        self._parsed: dict[str, tuple[Sequence[Any], Group]] = {}
+        # A deletion never changes, and its id is never used again.
+        self._deletions: dict[int, Deletion] = {}
+
+    def _read(self, row: Sequence[Any]) -> Group:
+        """A bestiary takes far longer to parse than to fetch, so a row is parsed only when it has changed."""
+        if row[0] not in self._parsed or self._parsed[row[0]][0] != row:
+            self._parsed[row[0]] = row, _group(row)
+        return self._parsed[row[0]][1]
 
     def all(self) -> list[Group]:
-        return list(map(_group, self._run("SELECT * FROM library ORDER BY key")))
+        return list(map(self._read, self._run("SELECT * FROM library ORDER BY key")))
 
     def find(self, id_or_name: str) -> Group | None:
         rows = self._run("SELECT * FROM library WHERE ? IN (id, key)", name_key(id_or_name))
-        return next(map(_group, rows), None)
+        return next(map(self._read, rows), None)
 
     def linked(self, id: str) -> Group | None:
         """The party that a link points to. If it is damaged this refuses, so that no wound goes astray."""
         for row in self._run("SELECT * FROM library WHERE id = ?", id):
             if not intact(row):
                 raise StoreFailed(f"the party {quoted(str(row[1]))} is damaged; delete it from the library")
-            return _group(row)
+            return self._read(row)
         return None
 
     def require(self, id_or_name: str) -> Group:
@@ -130,7 +147,8 @@ class Library:
     def save(self, group: Group) -> None:
         if self._run("SELECT 1 FROM library WHERE key = ? AND id != ?", name_key(group.name), group.id):
             raise Refused(f"there is already a party or group called {quoted(group.name)}")
-        self._put("library", group.id, name_key(group.name), record_json(group))
+        self._put("library", *(values := (group.id, name_key(group.name), record_json(group))))
+        self._parsed[group.id] = sealed(*values), group
 
     def discard(self, group: Group, whole: bool) -> None:
         """Keep a copy of what is being deleted or replaced, so that it can be restored."""
@@ -138,22 +156,33 @@ class Library:
         self._run("DELETE FROM deletions WHERE id <= last_insert_rowid() - ?", _DELETIONS_KEPT)
         if whole:
             self._run("DELETE FROM library WHERE id = ?", group.id)
+            self._parsed.pop(group.id, None)
 
     def deletions(self) -> list[Deletion]:
         """The latest first."""
         found = []
-        for id, whole, body in self._run("SELECT id, whole, body FROM deletions ORDER BY id DESC"):
-            try:
-                found.append(Deletion(id, read_record(Group, body), bool(whole)))
-            except StoreFailed:
-                self._warn("a deleted party, group or character")
+        for id, whole in self._run("SELECT id, whole FROM deletions ORDER BY id DESC"):
+            if id not in self._deletions and (group := self._deleted(id)):
+                names = tuple(kept.name for kept in group.characters[:_NAMES_OF_A_DELETION])
+                self._deletions[id] = Deletion(id, group.name, names, bool(whole))
+            if id in self._deletions:
+                found.append(self._deletions[id])
         return found
 
-    def take_deletion(self, id: int) -> Deletion:
-        if (found := next((deletion for deletion in self.deletions() if deletion.id == id), None)) is None:
+    def _deleted(self, id: int) -> Group | None:
+        for (body,) in self._run("SELECT body FROM deletions WHERE id = ?", id):
+            try:
+                return read_record(Group, body)
+            except StoreFailed:
+                self._warn("a deleted party, group or character")
+        return None
+
+    def take_deletion(self, id: int) -> Group:
+        """The group with only the characters that were deleted."""
+        if id not in (deletion.id for deletion in self.deletions()) or (group := self._deleted(id)) is None:
             raise Refused("that has already been restored")
         self._run("DELETE FROM deletions WHERE id = ?", id)
-        return found
+        return group
 
     def links(self, fight: str) -> list[Link]:
         """The oldest first."""

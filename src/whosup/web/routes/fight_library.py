@@ -1,13 +1,16 @@
 """From a fight's page: bringing in a kept group, and keeping one."""
 
-from fastapi import APIRouter, Depends, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
 
 from whosup.campaign import bringing
 from whosup.campaign.keeping import Keeping
+from whosup.campaign.search import search_with_number
 from whosup.campaign.wounds import Linked, uncarried
 from whosup.errors import Refused
-from whosup.text import free_name
+from whosup.text import NAME_LIMIT, free_name
 from whosup.web.access.roles import Here, gm
 from whosup.web.bodies import told_of
 from whosup.web.room import Room
@@ -15,11 +18,15 @@ from whosup.web.templating import page
 
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
+MATCHES_SHOWN = 20
+
 
 class FromGroup(BaseModel):
     group: str
     name: str = ""
     """One character, or else all of them."""
+    stats: dict[str, str] = {}
+    """What differs from that character's sheet in this fight, such as `copies` or `hidden`."""
 
 
 class ToGroup(BaseModel):
@@ -28,20 +35,38 @@ class ToGroup(BaseModel):
     confirmed: bool = False
 
 
+@router.get("/search")
+async def search_library(
+    uid: str, site: Here, typed: Annotated[str, Query(max_length=NAME_LIMIT)], copies: str = ""
+) -> Response:
+    def read(room: Room) -> Response:
+        board = room.fight(uid).history.board
+        # Of two namesakes, the one that was made for this rule comes first.
+        groups = sorted(room.library.all(), key=lambda group: group.rule != board.rule.name)
+        there = {character.id for _, _, character in Linked(room.library, uid).on(board)}
+        found = [match for match in search_with_number(groups, typed) if match.character.id not in there]
+        return page(
+            "dialogs/matches.html", matches=found[:MATCHES_SHOWN], total=len(found), copies=copies.strip()
+        )
+
+    return await site.live.read(read)
+
+
 @router.post("/bring")
 async def bring(uid: str, body: FromGroup, site: Here) -> dict[str, str]:
-    def run(room: Room) -> bringing.Brought:
+    def run(room: Room) -> dict[str, str]:
         with room.changing(table := room.fight(uid)):
-            group = room.library.require(body.group)
-            brought = bringing.bring(
-                table, room.library, group, [group.require(body.name)] if body.name else group.characters
-            )
+            group, rule = room.library.require(body.group), table.history.rule
+            characters = group.characters
+            if body.name:
+                characters = (bringing.for_this_fight(group.require(body.name), body.stats, group, rule),)
+            brought = bringing.bring(table, room.library, group, characters)
             if not brought.joined:
                 raise Refused(f"nobody was added. {told_of(brought)}".strip())
-        return brought
+        several = f" ×{characters[0].copies}" if body.name and characters[0].copies else ""
+        return {"say": f"Added {', '.join(brought.joined)}{several}. {told_of(brought)}".strip()}
 
-    brought = await site.live.change(run)
-    return {"say": f"Added {', '.join(brought.joined)}. {told_of(brought)}".strip()}
+    return await site.live.change(run)
 
 
 @router.get("/keep")

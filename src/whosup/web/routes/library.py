@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
 
 from whosup.campaign import groups
 from whosup.campaign.characters import on_sheet
+from whosup.campaign.search import search
 from whosup.store.library import Character, Group, new_id
-from whosup.text import checked_name
+from whosup.text import NAME_LIMIT, checked_name
 from whosup.web.access.roles import Here, Site, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
 
 router = APIRouter(prefix="/library", dependencies=[Depends(gm)])
+
+SHEETS_SHOWN = 24
 
 
 class InGroup(BaseModel):
@@ -68,7 +72,25 @@ async def library_page(site: Here) -> Response:
             deletions=room.library.deletions(),
             rules=[room.rules.find(name) for name in room.rules.names()],
             latest=next((fight.rule_name for fight in room.fights.listed()), ""),
+            shown=SHEETS_SHOWN,
         )
+
+    return await site.live.read(read)
+
+
+@router.get("/search")
+async def search_library(site: Here, typed: Annotated[str, Query(max_length=NAME_LIMIT)]) -> Response:
+    def read(room: Room) -> Response:
+        found = search(room.library.all(), typed)
+        return page("library_matches.html", matches=found[:SHEETS_SHOWN], total=len(found))
+
+    return await site.live.read(read)
+
+
+@router.get("/more")
+async def more_sheets(site: Here, group: str, skip: Annotated[int, Query(ge=0)]) -> Response:
+    def read(room: Room) -> Response:
+        return page("library_more.html", group=room.library.require(group), skip=skip, shown=4 * SHEETS_SHOWN)
 
     return await site.live.read(read)
 
@@ -114,9 +136,11 @@ async def sheet_form(group: str, site: Here, name: str = "") -> Response:
 
 @router.post("/sheet")
 async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
-    def run(room: Room) -> None:
+    def run(room: Room) -> str:
         group = room.library.require(body.group)
         groups.save_sheet(room.library, group, room.rule_of(group), body.was, body.name, body.stats)
+        # The page lists only the start of a large group, so nothing else may show that it worked.
+        return f"Saved in {group.name}." if len(group.characters) >= SHEETS_SHOWN else ""
 
     return await _change(site, run)
 

@@ -1,0 +1,54 @@
+"""Finding one foe among thousands, on a quick network and on a slow one."""
+
+from bestiary import keep_bestiary
+from browser.driving import button, click, dialog, lane, settled
+from playwright.sync_api import expect
+
+
+def add(gm, *keys):
+    settled(gm)
+    gm.keyboard.press("a")
+    expect(dialog(gm).get_by_label("Name", exact=True)).to_be_focused()
+    for typed in keys:
+        gm.keyboard.type(typed)
+
+
+def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens, look):
+    keep_bestiary("Hobgoblin", "Goblin Boss", "Goblin", "Gorm", others=3000)
+    server.play("rules dnd5e")
+    gm = screens.gm()
+    add(gm, "gob", "4", "\n")
+    expect(lane(gm, "Goblin 4")).to_be_visible()
+    expect(gm.locator("dialog")).to_be_hidden()
+
+    # Enter is pressed while Gorm is still on top, and the answers then come in the wrong order.
+    add(gm, "go")
+    expect(dialog(gm).get_by_role("option", selected=True).first).to_contain_text("Gorm")
+    look(gm, "add-search")
+    held = []
+    gm.route("**/search?*", lambda route: held.append(route))
+    gm.keyboard.type("b b 2\n")
+    while not (held and "b+2" in held[-1].request.url):
+        gm.wait_for_timeout(20)
+    for route in reversed(held):
+        route.continue_()
+    gm.unroute("**/search?*")
+    expect(lane(gm, "Goblin Boss 2")).to_be_visible()
+
+    # Stats that are typed in make it someone new, even with a kept foe's name.
+    add(gm, "Gorm")
+    gm.keyboard.press("Tab")
+    expect(dialog(gm).locator("[name=side]")).to_be_focused()
+    dialog(gm).locator("[name=hp]").fill("99")
+    gm.keyboard.press("Enter")
+    expect(gm.locator(".lane", has_text="Gorm")).to_contain_text("99")
+    expect(gm.locator(".lane")).to_have_count(7)
+
+    gm.goto(f"{server.url}/library")
+    gm.get_by_label("Find someone").fill("GÖB")
+    expect(gm.locator("#matches b")).to_have_text(["Goblin", "Goblin Boss", "Hobgoblin"])
+    gm.keyboard.press("ArrowDown")
+    gm.keyboard.press("Enter")
+    expect(dialog(gm)).to_contain_text("Hurled rock")
+    click(button(dialog(gm), "Delete"))
+    expect(gm.locator("#matches b")).to_have_text(["Goblin", "Hobgoblin"])
