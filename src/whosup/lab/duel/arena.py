@@ -1,17 +1,23 @@
 """Two duellists' bids and blows, tabled by HP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import accumulate
 
 import numpy as np
 
-from whosup.formula.chances import Budget, summed
+from whosup.formula.chances import Budget, Weights, summed
 from whosup.lab.duel.duellists import Build, unsolvable
 from whosup.lab.duel.game_kernel import Ints
 from whosup.lab.duel.stage_kernel import StageTables
 from whosup.lab.scene.attacks import surprise_damage
 
 _SPREAD_STEPS = 600
+
+
+def _added(before: Weights[int], blow: Collection[tuple[int, int]], top: int) -> Weights[int]:
+    """The harm of a turn after one more blow. Anything above `top` is as deadly as `top`."""
+    sums = ((min(top, done + more), ways * others) for done, ways in before.items() for more, others in blow)
+    return dict(sorted(summed(sums).items()))
 
 
 class Arena:
@@ -22,7 +28,7 @@ class Arena:
         self._blows: dict[tuple[int, int, bool], int] = {}
         strikers, spreads = list[int](), list[Ints]()
         for side, build in enumerate(builds):
-            for step in range(len(build.fighter.attacks)):
+            for step in range(len(build.fighter.pattern)):
                 plain, sudden = self._by_hp(side, step)
                 for unaware, table in ((False, plain), (True, sudden)):
                     if not unaware or not np.array_equal(plain, sudden):
@@ -39,25 +45,30 @@ class Arena:
 
     def blow(self, side: int, taken: int, unaware: bool) -> int:
         """That of a turn, after so many in its round."""
-        return self._blows[side, taken % len(self.builds[side].fighter.attacks), unaware]
+        return self._blows[side, taken % len(self.builds[side].fighter.pattern), unaware]
 
     def _by_hp(self, side: int, step: int) -> Ints:
         """The spreads against the aware and the unaware, by own and target's HP, of those that are read."""
         own, target, sudden = self.builds[side], self.builds[1 - side], self.rule.surprise_attack
-        attack, top = own.fighter.attacks[step], self.shape[1 - side]
-        reads = attack.reads | (sudden.reads if sudden else frozenset())
+        strikes, top = own.fighter.strikes[step], self.shape[1 - side]
+        if any("target.hp" in attack.reads for _, attack in strikes[1:]):
+            raise unsolvable(f"{own.fighter.name}'s later attacks in a turn depend on the target's HP")
+        reads = set(sudden.reads if sudden else ()).union(*(attack.reads for _, attack in strikes))
         sizes = self.shape[side] - 1 if "hp" in reads else 1, top - 1 if "target.hp" in reads else 1
         table = np.zeros((2, *sizes), np.int64)
         for a, b in np.ndindex(sizes):
             env = own.env | {"hp": a + 1}
-            acting = own.fighter.falls.with_choice(env, own.fighter.pattern[step])
-            dealt = attack.damage(acting, target.env | {"hp": b + 1}).items()
-            if a == b == 0:
-                self._budget.spend(table[0].size * (_SPREAD_STEPS + 40 * len(dealt)), "tabling the attacks")
-            harms = dealt, [(surprise_damage(self.rule, env, amount), ways) for amount, ways in dealt]
-            for unaware, harm in enumerate(harms):
-                spread = tuple(summed((min(top, amount), ways) for amount, ways in harm).items())
-                table[unaware, a, b] = self._spreads.setdefault(spread, len(self._spreads))
+            totals: list[Weights[int]] = [{0: 1}, {0: 1}]
+            for choice, attack in strikes:
+                acting = own.fighter.falls.with_choice(env, choice)
+                dealt = attack.damage(acting, target.env | {"hp": b + 1}).items()
+                if a == b == 0:
+                    steps = _SPREAD_STEPS + (39 + len(totals[0])) * len(dealt)
+                    self._budget.spend(table[0].size * steps, "tabling the attacks")
+                harms = dealt, [(surprise_damage(self.rule, env, amount), ways) for amount, ways in dealt]
+                totals = [_added(total, harm, top) for total, harm in zip(totals, harms, strict=True)]
+            for unaware, total in enumerate(totals):
+                table[unaware, a, b] = self._spreads.setdefault(tuple(total.items()), len(self._spreads))
         # Nobody strikes or is struck at 0 HP, where a formula may well fail.
         return np.pad(table, [(0, 0), *((int(size > 1), 0) for size in sizes)])
 

@@ -10,6 +10,7 @@ from whosup.lab.duel.solve import Duel, Fall, solve
 from whosup.lab.reports import charts
 from whosup.lab.reports.odds_report import ignored_notes, title
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, percent
+from whosup.lab.scene.attacks import missing_defences
 from whosup.lab.scene.lineup import Lineup
 from whosup.text import printable
 
@@ -33,7 +34,7 @@ def duel_report(
     report = Report(
         f"Duel: {own} against {foe}. {title(lineup)}",
         {"names": list(names), "foe": "best" if foe_bids else "never"} | found,
-        warnings=lineup.warnings,
+        warnings=[*lineup.warnings, *missing_defences(lineup, by_side=False)],
         notes=[*lineup.notes, *ignored_notes(lineup)],
     )
     report.json |= {"exploitable": max(result.gap for result in results), "ignored": list(lineup.ignored)}

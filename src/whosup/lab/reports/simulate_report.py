@@ -10,6 +10,7 @@ from whosup.engine.board import clock_of
 from whosup.lab.reports import charts
 from whosup.lab.reports.odds_report import WHO, ignored_notes, title
 from whosup.lab.reports.report import Column, Report, ReportTable, Spec, percent
+from whosup.lab.scene.attacks import missing_defences
 from whosup.lab.scene.axes import Axis, plotted
 from whosup.lab.scene.lineup import Lineup, place_among
 from whosup.lab.simulate.run import Outcome
@@ -108,7 +109,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
     report = Report(
         f"Simulated fights: {title(lineup)}", found, notes=[_size([outcome], seed), *_notes(outcome)]
     )
-    report.warnings += lineup.warnings
+    report.warnings += [*lineup.warnings, *missing_defences(lineup)]
     results = {**{f"won by {side}": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
     rows = [(name, wins, wins / fights, *interval(wins, fights)) for name, wins in results.items()]
     chance, measures = Column("Chance", "chance"), _measures(outcome)
@@ -201,7 +202,7 @@ def sweep_report(
     }
     notes = [_size([outcome for _, outcome in cells], seed), *_notes(example)]
     report = Report(f"Sweeping {' and '.join(labels)}: {title(lineup)}", found, notes=notes)
-    report.warnings += lineup.warnings
+    report.warnings += [*lineup.warnings, *missing_defences(example.cast.lineup)]
     report.notes += [
         f"Some cells ran on the fight engine, because {why}."
         for why in {o.untabled for _, o in cells} - {"", example.untabled}

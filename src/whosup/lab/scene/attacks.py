@@ -1,4 +1,4 @@
-"""What an action does when nobody plays it: one attack, by the stats hit, deals and target."""
+"""What an action does when nobody plays it: attacks, by the stats hit, deals and target."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,12 @@ from math import inf
 from whosup.engine.board import Env
 from whosup.engine.state import Choice
 from whosup.errors import Refused
+from whosup.files.layout import listed
 from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, mixture, summed
 from whosup.formula.link import Formula
 from whosup.formula.ranges import range_within
 from whosup.formula.tree import Number
-from whosup.lab.scene.lineup import Entrant
+from whosup.lab.scene.lineup import Entrant, Lineup
 from whosup.rules.rule import Rule
 
 
@@ -66,6 +67,32 @@ def attack_of(rule: Rule, entrant: Entrant, choice: Choice) -> Attack:
     if deals and (found := range_within(deals.tree)):
         raise Refused(f"{entrant.name} has deals={stats['deals']}, but {found}; {found.advice}")
     return Attack(hit, deals, str(stats.get("target") or "random"))
+
+
+def missing_defences(lineup: Lineup, by_side: bool = True) -> list[str]:
+    """Warn of targets who lack a stat that attacks on them read, such as an AC. It counts as 0.
+
+    Without `by_side`, everyone is everyone else's foe, as in a duel.
+    """
+    rule, attackers = lineup.rule, dict[str, set[str]]()
+    teams = [(entrant.side if by_side else entrant.name, entrant) for entrant in lineup.entrants]
+    for team, entrant in teams:
+        for choice in entrant.choices:
+            for name in attack_of(rule, entrant, choice).reads:
+                if name.startswith("target."):
+                    attackers.setdefault(name.removeprefix("target."), set()).add(team)
+    warnings = []
+    for name, hostile in sorted(attackers.items()):
+        stat = rule.stats[name]
+        if stat.kind != "number" or stat.default is not None or stat.otherwise:
+            continue
+        targets = (who for team, entrant in teams if hostile - {team} for who in entrant.members)
+        if lacking := [who.name for who in targets if who.given.get(name) is None]:
+            warnings.append(
+                f"No {name} is given for {listed(lacking)}, so attacks on them count it as 0 and may "
+                f"hit every time. Set their {name} to get true figures."
+            )
+    return warnings
 
 
 def surprise_damage(rule: Rule, own: Env, dealt: int) -> int:

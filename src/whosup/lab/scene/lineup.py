@@ -1,5 +1,6 @@
 """A scene's combatants under one rule, with one choice of settings and actions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,6 +26,8 @@ from whosup.rules.rule import Rule, find
 from whosup.text import name_key, word_key
 
 PATTERN_LIMIT = 20
+# The plus in "Sword +1" belongs to the title.
+_AND_THEN = re.compile(r"\+(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,17 @@ class Entrant:
     opportunist: bool
     actions: tuple[Choice, ...]
     """Taken in turn, over and over."""
+    follow_ups: tuple[tuple[Choice, ...], ...] = ()
+    """For each action, the further attacks that land with it, as the claws in "Bite + Claw + Claw" do."""
+
+    def strikes(self, step: int) -> tuple[Choice, ...]:
+        """Every attack that one of the actions makes, in order."""
+        return self.actions[step], *(self.follow_ups[step] if self.follow_ups else ())
+
+    @property
+    def choices(self) -> list[Choice]:
+        """The actions and all their further attacks."""
+        return [choice for step in range(len(self.actions)) for choice in self.strikes(step)]
 
     @property
     def stats(self) -> Stats:
@@ -70,7 +84,7 @@ class Lineup:
     def warnings(self) -> list[str]:
         """The slips in their formulas, such as a comparison that cannot vary."""
         sheets = [who.given for who in self.combatants]
-        sheets += [choice.stats for entrant in self.entrants for choice in entrant.actions]
+        sheets += [choice.stats for entrant in self.entrants for choice in entrant.choices]
         formulas = [name for name, stat in self.rule.stats.items() if stat.kind == "formula"]
         typed = [(name, str(sheet[name])) for sheet in sheets for name in formulas if sheet.get(name)]
         typed += [pair for who in self.combatants for pair in who.rolled_from.items()]
@@ -275,12 +289,13 @@ class _Replay:
             if len(words) > PATTERN_LIMIT:
                 raise Refused(f"a pattern is at most {PATTERN_LIMIT} actions")
             lenient = self.foreign if own else self.lenient
-            actions = tuple(self._choice(lead, word.strip(), lenient) for word in words)
+            turns = [self._turn(lead, word.strip(), lenient) for word in words]
         except Refused as error:
             if not own:
                 raise
             said = (line for line, c in self.scene.commands if c.options.get("does", "").strip() == own)
             raise self.scene.refusal(error.cause, next(said, None)) from None
+        actions = tuple(turn[0] for turn in turns)
         return Entrant(
             board.name(slot.id),
             board.side(slot),
@@ -291,7 +306,22 @@ class _Replay:
             surprised,
             opportunist,
             actions or board.clock.declared(board, slot) or (Choice(board.rule.default_action.name),),
+            tuple(turn[1:] for turn in turns),
         )
+
+    def _turn(self, who: Combatant, text: str, lenient: bool) -> tuple[Choice, ...]:
+        """Read one action, or several attacks with + between them."""
+        words = [text] if "+" not in text or self._is_learned(text) else _AND_THEN.split(text)
+        if len(words) > PATTERN_LIMIT:
+            raise Refused(f"a turn has at most {PATTERN_LIMIT} attacks")
+        if words[1:] and not all(map(str.strip, words)):
+            raise Refused('a + needs an attack on each side, as in does="Bite + Claw"')
+        return tuple(self._choice(who, word.strip(), lenient) for word in words)
+
+    def _is_learned(self, word: str) -> bool:
+        """Whether anyone in the fight has a named action with this title."""
+        everyone = self.history.board.combatants.values()
+        return word_key(word) in (word_key(own.name) for who in everyone for own in who.learned)
 
     def _choice(self, who: Combatant, word: str, lenient: bool) -> Choice:
         history = self.history
@@ -299,10 +329,7 @@ class _Replay:
             return read_choice(Draft(history.rule, history.state, 0), who, word, {})
         except Refused:
             # One character's spell leaves the others their usual action.
-            known = (
-                word_key(own.name) for other in history.board.combatants.values() for own in other.learned
-            )
-            if word_key(word) not in known:
+            if not self._is_learned(word):
                 if not lenient:
                     raise
                 self.ignored[word] = None

@@ -64,7 +64,7 @@ def _value(part: Node, env: Env) -> int | None:
 def conditions(fighter: Fighter, seen_by_foes: frozenset[str]) -> Conditions:
     rule = fighter.falls.rule
     base = rule.env(fighter.entrant.stats)
-    envs = [base, *(fighter.falls.with_choice(base, c) for c in fighter.entrant.actions if c.stats)]
+    envs = [base, *(fighter.falls.with_choice(base, c) for c in fighter.entrant.choices if c.stats)]
     settled = [roll.dice for roll in rule.rolls.values()]
     settled += [
         formula for action in rule.actions.values() for formula in (action.dice, action.cost) if formula

@@ -74,8 +74,20 @@ def _step(tables: Tables, field: Lanes, lane: int) -> Any:
             field.due[own] = following - sooner + fighter.key
             return False
         field.due[own] = following + fighter.key
-    struck, harm = melee.strike(tables, field, lane, fighter, in_turn)
+    over = _attack(tables, field, lane, fighter, in_turn)
+    if fighter.follow_up:
+        while fighter.follow_up and not over:
+            melee.follow_up(tables, field, lane, fighter)
+            over = _attack(tables, field, lane, fighter, in_turn)
+        melee.take_move(tables, fighter)
     move_on(tables, fighter)
+    return over
+
+
+@compiled
+def _attack(tables: Tables, field: Lanes, lane: int, fighter: Any, in_turn: int) -> Any:
+    """Whether it ends the fight."""
+    struck, harm = melee.strike(tables, field, lane, fighter, in_turn)
     target = field.fighters[slot(struck, lane)]
     if target.spoilable * harm:
         target.pending = target.spoilable = 0

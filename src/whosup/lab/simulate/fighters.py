@@ -40,7 +40,12 @@ class Fighter:
     def __init__(self, falls: Outcomes) -> None:
         self.falls, self.entrant, self.name = falls, falls.entrant, falls.entrant.name
         self.pattern: tuple[Choice, ...] = falls.declared[:1] or self.entrant.actions
-        self.attacks: list[Attack] = [attack_of(falls.rule, self.entrant, choice) for choice in self.pattern]
+        self.strikes: list[list[tuple[Choice, Attack]]] = [
+            [(choice, attack_of(falls.rule, self.entrant, choice)) for choice in self.entrant.strikes(step)]
+            for step in range(len(self.pattern))
+        ]
+        """For each step of the pattern, the attacks that it makes."""
+        self.attacks = [attack for strikes in self.strikes for _, attack in strikes]
         stats = self.entrant.stats
         aim, _, careful = str(stats.get("tactic") or "never").partition("-")
         reserve = stats.get("reserve")
@@ -65,7 +70,8 @@ class Fighter:
         """Equal for fighters who can share their tables."""
         entrant = self.entrant
         stats = {name: value for name, value in entrant.stats.items() if name not in ("hp", "max_hp")}
-        return repr((stats, entrant.actions)), tuple(self.healths()), entrant.surprised, entrant.opportunist
+        sheet = repr((stats, entrant.actions, entrant.follow_ups))
+        return sheet, tuple(self.healths()), entrant.surprised, entrant.opportunist
 
     def rolls(
         self, env: Env, each: str, by_side: bool = False, reads: Collection[str] | None = None

@@ -36,7 +36,7 @@ BUILD = _record(
 FIGHTER = _record(
     lines=3,
     i8="key hp holds",
-    u4="timing_at timing_size attack defence foes turns",
+    u4="timing_at timing_size attack follow_up defence foes turns",
     u1="target spoils aware pending spoilable step steps",
     i8_="dice next start_hp condition base",
     u4_="stance fall health taken extra_turns lot bid offer",
@@ -53,7 +53,9 @@ CONDITION = _record(i8="stance holds")
 STANCE = _record(u4="first_at first_size moves defence", i8="tie score keys price keep most bonus")
 """A fighter in one condition with one fall of their lasting dice. `bonus` is the bid for a second turn."""
 
-MOVE = _record(u4="timing_at timing_size attack target spoils")
+MOVE = _record(u4="timing_at timing_size attack target spoils follow_up")
+"""`follow_up` is the move that has the next attack of the same action, or 0 if there is none."""
+
 BLOW = _record(u4="at size")
 
 _BY_LANE = (

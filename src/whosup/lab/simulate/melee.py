@@ -63,7 +63,7 @@ def take_move(tables: Tables, fighter: Any) -> None:
     move = tables.moves[np.uint64(stance.moves + fighter.step)]
     fighter.timing_at, fighter.timing_size = move.timing_at, move.timing_size
     fighter.attack, fighter.defence = move.attack, stance.defence
-    fighter.target, fighter.spoils = move.target, move.spoils
+    fighter.target, fighter.spoils, fighter.follow_up = move.target, move.spoils, move.follow_up
 
 
 @compiled
@@ -72,6 +72,15 @@ def move_on(tables: Tables, fighter: Any) -> None:
     if fighter.steps > 1:
         fighter.step = (fighter.step + 1) * (fighter.step + 1 < fighter.steps)
         take_move(tables, fighter)
+
+
+@compiled
+def follow_up(tables: Tables, field: Lanes, lane: int, fighter: Any) -> None:
+    """Ready the next attack of the same action, with fresh dice. Call `take_move` after the last."""
+    fights, move = field.fights[0], tables.moves[fighter.follow_up]
+    fighter.attack, fighter.target, fighter.follow_up = move.attack, move.target, move.follow_up
+    fights.aim_bits[lane] = draw(fights.key[lane], dice.TARGET, fights.blows[lane])
+    fights.blow_bits[lane] = draw(fights.key[lane], dice.BLOW, fights.blows[lane])
 
 
 @compiled

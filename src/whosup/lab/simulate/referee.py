@@ -15,6 +15,7 @@ from whosup.engine.history import History
 from whosup.engine.state import Choice, Slot, Stats, Turn
 from whosup.engine.tokenize import Command
 from whosup.formula.tree import mentions
+from whosup.lab.scene.attacks import Attack
 from whosup.lab.simulate import dice
 from whosup.lab.simulate.fighters import Cast, Fighter
 
@@ -200,13 +201,19 @@ class Referee(ABC):
         return None
 
     def _land(self, who: int) -> None:
-        fighter, step, foes = self.cast.fighters[who], self._pending.pop(who), self._foes(who)
-        if not (foes and self._allowed(who, fighter.pattern[step])):
-            return
-        attack = fighter.attacks[step]
+        for number, (choice, attack) in enumerate(self.cast.fighters[who].strikes[self._pending.pop(who)]):
+            # A trigger can fell them between two attacks.
+            if number and not (who in self._standing() or self._slot(who).lingers):
+                return
+            if not (self._foes(who) and self._allowed(who, choice)):
+                return
+            self._strike(who, choice, attack)
+
+    def _strike(self, who: int, choice: Choice, attack: Attack) -> None:
+        fighter, foes = self.cast.fighters[who], self._foes(who)
         picked = foes[dice.below(self._bits(dice.TARGET, self._blows), len(foes))]
         target = {"random": picked, "first": foes[0], "weakest": min(foes, key=self.hp)}[attack.target]
-        own, theirs = fighter.falls.with_choice(self._env(who), fighter.pattern[step]), self._env(target)
+        own, theirs = fighter.falls.with_choice(self._env(who), choice), self._env(target)
         key = (
             attack,
             *(

@@ -145,8 +145,21 @@ def _turn(tables: Tables, field: Lanes, lane: int) -> Any:
         attacks = attacks * (field.foes[fighter.foes] > 0)
     if not attacks:
         return False
-    struck, harm = melee.strike(tables, field, lane, fighter, 1)
+    over = _attack(tables, field, lane, fighter, instant)
+    if fighter.follow_up:
+        while fighter.follow_up and field.foes[fighter.foes]:
+            melee.follow_up(tables, field, lane, fighter)
+            over |= _attack(tables, field, lane, fighter, instant)
+        take_move(tables, fighter)
     melee.move_on(tables, fighter)
+    return over
+
+
+@compiled
+def _attack(tables: Tables, field: Lanes, lane: int, fighter: Any, instant: int) -> Any:
+    """Whether it ends the fight."""
+    fights, shift = field.fights[0], tables.instant_shift
+    struck, harm = melee.strike(tables, field, lane, fighter, 1)
     target = field.fighters[slot(struck, lane)]
     target.pending &= target.spoilable * harm == 0
     target.hp -= harm

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from math import prod
 from operator import itemgetter
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from whosup.engine.board import Env
+from whosup.engine.state import Choice
 from whosup.lab.scene.attacks import Attack, surprise_damage
 from whosup.lab.simulate import layout
 from whosup.lab.simulate.conditions import Untabled, conditions
@@ -121,22 +122,25 @@ class Tabling:
                 self.stances.append(Stance(fighter, env | rolled, {"defence": defence}))
 
     def add_moves(self, stance: Stance, timings: Iterable[Mapping[str, int]]) -> None:
-        """One for each step of the pattern, with what the clock adds to it."""
-        fighter, boost = stance.fighter, self.rule.surprise_attack
+        """One for each step of the pattern, with what the clock adds to it, then one for each follow-up."""
+        fighter, follow_ups = stance.fighter, list[Record]()
         stance.record["moves"] = len(self.moves)
-        for choice, attack, timing in zip(fighter.pattern, fighter.attacks, timings, strict=True):
-            env = fighter.falls.with_choice(stance.env, choice)
-            kind = attack, seen(env, attack.reads), boost and seen(stance.env, boost.reads)
-            number = self._attacks.setdefault(kind, (len(self._attacks), attack, env, stance.env))[0]
-            spoils = self.rule.actions[choice.action].spoils
-            self.moves.append(
-                {
-                    "attack": number * len(self._defences),
-                    "target": _TARGETS[attack.target],
-                    "spoils": spoils,
-                    **timing,
-                }
-            )
+        follow_ups_at = len(self.moves) + len(fighter.pattern)
+        for choice, strikes, timing in zip(fighter.pattern, fighter.strikes, timings, strict=True):
+            move, *others = (self._move(stance, *strike) for strike in strikes)
+            move.update(timing, spoils=self.rule.actions[choice.action].spoils)
+            self.moves.append(move)
+            for before, after in pairwise([move, *others]):
+                before["follow_up"] = follow_ups_at + len(follow_ups)
+                follow_ups.append(after)
+        self.spend(len(follow_ups))
+        self.moves += follow_ups
+
+    def _move(self, stance: Stance, choice: Choice, attack: Attack) -> Record:
+        env, boost = stance.fighter.falls.with_choice(stance.env, choice), self.rule.surprise_attack
+        kind = attack, seen(env, attack.reads), boost and seen(stance.env, boost.reads)
+        number = self._attacks.setdefault(kind, (len(self._attacks), attack, env, stance.env))[0]
+        return {"attack": number * len(self._defences), "target": _TARGETS[attack.target]}
 
     def _blows(self) -> list[Record]:
         self.spend(20 * len(self._attacks) * len(self._defences))
