@@ -9,11 +9,14 @@ from tempfile import TemporaryDirectory
 
 from measure import Figure, cpu_seconds, ratio, report
 
+from whosup.campaign.groups import take_roster
 from whosup.campaign.table import Table
 from whosup.engine.loading import load
 from whosup.files import roster
+from whosup.formula.grammar import parse
 from whosup.rules.reading import builtin_text
 from whosup.store.database import Database
+from whosup.store.library import Group, Library, new_id
 
 SAMPLES = 15
 
@@ -28,8 +31,44 @@ def as_json(rows: int) -> str:
     return json.dumps([{"Name": f"Orc {n}"} | block for n in range(rows)])
 
 
-def read(file: Path, rule: str) -> None:
-    roster.load(roster.read_grids(file), file.name, load(builtin_text(rule), rule), roster.Choices())
+def as_bestiary(monsters: int) -> str:
+    """A page of Open5e's API, with as much text for each monster as a real one has."""
+
+    def attack(name: str, n: int) -> dict[str, str]:
+        # No two monsters' damage is the same, so that a cache of formulas cannot flatter the larger file.
+        return {
+            "name": name,
+            "desc": f"Attack: +{n % 12} to hit. Hit: 9 ({n // 100 + 1}d6 + {n % 100}) damage.",
+        }
+
+    def monster(n: int) -> dict[str, object]:
+        multiattack = {
+            "name": "Multiattack",
+            "desc": "It attacks once with its bite and twice with its claws.",
+        }
+        actions = [multiattack, attack("Bite", n), attack("Claw", n + 5000)]
+        numbers = {"hit_points": n % 200 + 1, "armor_class": n % 10 + 10, "dexterity": n % 20 + 1}
+        return {"name": f"Beast {n}", "desc": "It lurks. " * 400, "actions": actions, **numbers}
+
+    return json.dumps({"count": monsters, "next": None, "results": [*map(monster, range(monsters))]})
+
+
+def read(file: Path, rule: str) -> roster.Roster:
+    found, loaded = roster.read_grids(file), load(builtin_text(rule), rule)
+    return roster.load(found, file.name, loaded, roster.Choices(), fight=False)
+
+
+def keep(file: Path, rule: str) -> None:
+    with TemporaryDirectory() as home, Database(Path(home)) as database:
+        bestiary, library = read(file, rule), Library(database)
+        with library.writing():
+            take_roster(library, Group(new_id(), "Bestiary", False, rule), bestiary.rule, bestiary.sheets)
+
+
+def uncached(work: Callable[[Path, str], object], file: Path, rule: str) -> float:
+    """The small file's formulas would stay parsed from one run to the next, and the large file's would not."""
+    parse.cache_clear()
+    return cpu_seconds(partial(work, file, rule))
 
 
 def add(file: Path, rule: str) -> None:
@@ -47,6 +86,11 @@ def figures(folder: Path) -> Iterator[Figure]:
                 partial(cpu_seconds, partial(work, folder / name, rule)) for name in ("100", "1000")
             )
             yield ratio(f"{what} 1,000 rows / 100, {kind}", small, large, SAMPLES, 12)
+    for monsters in (300, 3000):
+        (folder / str(monsters)).write_text(as_bestiary(monsters), encoding="utf-8")
+    for what, step in (("Reading", read), ("Importing into the library", keep)):
+        small, large = (partial(uncached, step, folder / name, "dnd5e") for name in ("300", "3000"))
+        yield ratio(f"{what}, 3,000 monsters / 300", small, large, SAMPLES, 12)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,10 @@ def plural(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def listed(words: list[str], most: int = 8) -> str:
+    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if words[most:] else "")
+
+
 def seconds(units: int, each: Fraction | None) -> str:
     return "" if each is None else f"{float(round(units * each, 1)):.10g} s"
 

@@ -34,4 +34,4 @@ TABLES = st.lists(st.lists(CELLS, max_size=4).map(",".join), max_size=6).map("\n
 @given(TABLES | st.lists(JSON, max_size=2), st.sampled_from(["dnd5e", "sr5"]))
 def test_any_table_gives_combatants_or_a_refusal(data, rule):
     with suppress(Refused):
-        assert read(data, rule).board.combatants
+        assert read(data, rule).size

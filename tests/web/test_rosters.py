@@ -1,6 +1,8 @@
+import json
 import re
 
 import pytest
+from files.bestiary import srd
 from files.hostile import HOSTILE
 from files.reading import xlsx
 
@@ -118,3 +120,25 @@ def test_a_column_gets_its_stat_back_when_another_moves_on(evening, alley):
     assert "Columns not used: Quick." in evening.gm.page(preview)
     evening.gm.ok(f"{preview}/import", stats={"column 3": "dice"})
     assert evening.fight()["combatants"]["Ann"].items() >= {"reaction": 7, "dice": 2}.items()
+
+
+def test_attacks_come_into_a_fight(evening):
+    evening.play("rules dnd5e")
+    preview = upload(evening, f"fight={evening.path().removeprefix('/fight/')}", json.dumps(srd())).json()[
+        "open"
+    ]
+    assert "Attacks: Bite (2d8 + 4 + 1d6), Claw (1d6 + 4)" in evening.gm.page(preview)
+    evening.gm.ok(f"{preview}/import")
+    assert evening.fight()["combatants"]["Bog Wyrm"]["does"] == "Bite + Claw + Claw"
+    evening.play("start; act Claw")
+
+
+def test_a_bestiary_too_large_for_a_fight_goes_into_the_library_with_its_attacks(evening):
+    evening.play("rules dnd5e")
+    evening.gm.ok("/library/group", group="Swamp", party=False, rule="dnd5e")
+    plain = [{"name": f"Eft {n}"} for n in range(1000)]
+    preview = upload(evening, "group=Swamp", json.dumps([srd(), *plain])).json()["open"]
+    assert evening.gm.ok(f"{preview}/import")["say"] == "Imported 1001 combatants."
+    evening.gm.ok(f"{evening.path()}/bring", group="Swamp", name="Bog Wyrm")
+    assert evening.fight()["combatants"]["Bog Wyrm"]["does"] == "Bite + Claw + Claw"
+    evening.play("start; act Claw")

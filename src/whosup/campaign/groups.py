@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from whosup.campaign.characters import edited, rested
 from whosup.errors import Refused, quoted
+from whosup.files.roster import Sheet
 from whosup.rules.rule import Rule
 from whosup.store.library import Character, Group, Library, new_id
-from whosup.text import checked_name, free_name, name_key
+from whosup.text import checked_name, free_name, name_key, word_key
 
 
 def save_sheet(
@@ -21,16 +22,16 @@ def save_sheet(
     library.save(group.with_characters([_edit(library, replace(old, name=name), typed, group, rule)]))
 
 
-def take_roster(
-    library: Library, group: Group, rule: Rule, rows: Iterable[tuple[str, Mapping[str, str]]]
-) -> None:
-    """Add a character for each name and its stats. One of that name is updated, and can be restored."""
+def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[Sheet]) -> None:
+    """Add a character for each sheet. One of that name is updated, and can be restored."""
     kept = {name_key(character.name): character for character in group.characters}
     changed: dict[str, Character] = {}
-    for name, typed in rows:
-        if (key := name_key(name)) in changed:
+    for sheet in sheets:
+        if (key := name_key(sheet.name)) in changed:
             raise Refused("two rows have the same name, and a group keeps one of each; rename one")
-        changed[key] = _edit(library, kept.get(key) or Character(new_id(), name), typed, group, rule)
+        new = _edit(library, kept.get(key) or Character(new_id(), sheet.name), sheet.stats, group, rule)
+        learned = {word_key(own.name): own for own in (*new.learned, *sheet.learned)}
+        changed[key] = replace(new, learned=tuple(learned.values()))
     if replaced := [replace(old, id=new_id()) for key, old in kept.items() if changed.get(key, old) != old]:
         library.discard(replace(group, characters=tuple(replaced)), whole=False)
     library.save(group.with_characters(changed.values()))

@@ -148,7 +148,7 @@ class Table:
     def add_all(self, line: str, read: roster.Roster) -> None:
         """A whole roster as one command, inside `changing`."""
         with self.as_one(line):
-            self.history.add(decide.decide_all(self.history, line, read.commands, read.remarks))
+            read.join(self.history, line)
 
     def play(self, text: str, source: str | None = None, folder: Path | None = None) -> list[Event]:
         """Every line, or none. A refusal names its line if `source` is given or there are several."""

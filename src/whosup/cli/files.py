@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,9 +32,23 @@ def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in (words.partition("=") for words in given or ())}
 
 
+def _combatants(read: rosters.Roster) -> dict[str, dict[str, Any]]:
+    combatants = {}
+    for board in read.boards:
+        for who in board.combatants.values():
+            stats = known_stats(board, GM, who)
+            # Dice are for each fight to roll.
+            if "hp" in who.rolled_from and stats["max_hp"] == stats["hp"]:
+                del stats["max_hp"]
+            if who.name in combatants:
+                raise Refused(f"two rows both give a combatant the name {quoted(who.name)}; rename one")
+            combatants[who.name] = stats | who.rolled_from
+    return combatants
+
+
 def roster(
     file: Annotated[
-        str, typer.Argument(help="CSV, TSV, xlsx, xls, ods or another tool's JSON; or - for standard input.")
+        str, typer.Argument(help="CSV, TSV, xlsx, xls, ods or another tool's file; or - for standard input.")
     ],
     rules: Annotated[str, typer.Option(metavar="RULE", help="The rule whose stats to look for.")],
     column: Annotated[
@@ -44,30 +58,34 @@ def roster(
         list[str] | None, typer.Option(metavar="STAT=VALUE", help="For rows that have none.")
     ] = None,
     sheet: Annotated[
-        str, typer.Option(metavar="NAME", help="Which sheet of a workbook, or which encounter.")
+        str, typer.Option(metavar="NAME", help="Which sheet of a workbook, or which encounter or party.")
     ] = "",
     as_json: Json = False,
 ) -> None:
-    """Print the combatants in a spreadsheet or another tool's file as add lines."""
+    """Print the combatants in a spreadsheet or another tool's file as add and learn lines."""
     rule = find_rule(rules)
     found = (
         grids(sys.stdin.buffer.read(FILE_LIMIT + 1), file) if file == "-" else rosters.read_grids(Path(file))
     )
     choices = rosters.Choices(_pairs(column, "--column"), _pairs(fill, "--fill"), sheet=sheet)
-    read = rosters.load(found, file, rule, choices)
+    read = rosters.load(found, file, rule, choices, fight=False)
     for remark in read.remarks:
         print(printable(remark), file=sys.stderr)
     if not as_json:
-        print("\n".join(printable(command.line) for command in read.commands))
+        commands = (
+            each for sheet, joined in read.members for each in (sheet.command, *sheet.lessons(joined))
+        )
+        print("\n".join(printable(command.line) for command in commands))
         return
-    board, combatants = read.board, {}
-    for who in board.combatants.values():
-        stats = known_stats(board, GM, who)
-        # Dice are for each fight to roll.
-        if "hp" in who.rolled_from and stats["max_hp"] == stats["hp"]:
-            del stats["max_hp"]
-        combatants[who.name] = stats | who.rolled_from
-    output.print_json({"combatants": combatants, "unused": read.unused, "notes": read.notes})
+    attacks = {
+        who.name: [{"title": own.name, **own.stats} for own in sheet.learned]
+        for sheet, joined in read.members
+        for who in joined
+        if sheet.learned
+    }
+    output.print_json(
+        {"combatants": _combatants(read), "attacks": attacks, "unused": read.unused, "notes": read.notes}
+    )
 
 
 def log(

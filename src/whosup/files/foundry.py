@@ -10,6 +10,8 @@ from typing import Any
 
 from whosup.errors import Refused, quoted
 from whosup.files import columns, other_tools
+from whosup.files.creatures import Creature
+from whosup.files.foundry_attacks import Wielder
 from whosup.files.json_values import Record, as_text, as_whole, at, each
 from whosup.files.other_tools import DEXTERITY, FOUNDRY_SYSTEM
 from whosup.rules.fields import PARTY
@@ -42,7 +44,16 @@ def is_actor(item: dict[str, Any]) -> bool:
     return isinstance(_system(item), dict)
 
 
-def record(actor: dict[str, Any], place: int, notes: list[str]) -> Record:
+def is_bookkeeping(item: dict[str, Any]) -> bool:
+    """Whether a line of a pack marks a deletion or an index, or is a folder that poses as an actor."""
+    return any(key.startswith("$$") for key in item) or item.get("name") == "#[CF_tempEntity]"
+
+
+def is_container(actor: dict[str, Any]) -> bool:
+    return actor.get("type") in ("group", "encounter")
+
+
+def creature(actor: dict[str, Any], place: int, notes: list[str]) -> Creature:
     _require_dnd5e(actor, place)
     read = _Actor(actor, notes)
     hp, max_hp = read.hit_points()
@@ -56,8 +67,8 @@ def record(actor: dict[str, Any], place: int, notes: list[str]) -> Record:
         "Initiative bonus": read.initiative_bonus(),
         "Initiative advantage": "yes" if read.has_advantage() else None,
     }
-    notes.append("Of a Foundry actor only HP, AC and initiative are read, and no attacks or spells.")
-    return row
+    notes.append("Of a Foundry actor only HP, AC, initiative and attack rolls are read, and no spells.")
+    return read.wielder().armed(row, each(actor, "items"))
 
 
 def _system(document: Any) -> Any:
@@ -158,6 +169,9 @@ class _Actor:
         for name in _ABILITIES:
             self._references[f"abilities.{name}.value"] = as_whole(self.score(name))
             self._references[f"abilities.{name}.mod"] = other_tools.modifier(self.score(name))
+
+    def wielder(self) -> Wielder:
+        return Wielder(self._system, self._references, self._arithmetic)
 
     def _items(self, kind: str) -> list[Any]:
         return [item for item in each(self._actor, "items") if at(item, "type") == kind]

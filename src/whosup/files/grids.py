@@ -5,13 +5,14 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from io import BytesIO, TextIOWrapper
 from zipfile import BadZipFile, ZipFile
 
 from whosup.errors import Refused
-from whosup.files import json_sheets, kinds
+from whosup.files import chummer, json_sheets, kinds
+from whosup.files.creatures import Creature
 from whosup.text import FILE_LIMIT, decode_with_notes, plain, size
 
 ROW_LIMIT = 5000
@@ -37,10 +38,12 @@ class Grid:
     sheet: str = ""
     hidden: bool = False
     records: bool = False
-    """Made from JSON, so the first row is the headings and every other is a creature."""
+    """Made from another tool's file, so the first row is the headings and every other is a creature."""
     notes: tuple[str, ...] = ()
     fault: str = ""
     """Why this way of reading the file fails, should it be the right way."""
+    armed: Mapping[int, Creature] = field(default_factory=dict)
+    """The creatures that have attacks, by their rows."""
 
 
 def _tidy(cell: str) -> str:
@@ -86,12 +89,18 @@ def grids(data: bytes, source: str) -> list[Grid]:
         raise Refused(error.cause, source, error.line) from None
 
 
+def _of_creatures(sheet: json_sheets.CreatureSheet) -> Grid:
+    armed = {row: creature for row, creature in enumerate(sheet.creatures, 1) if creature.attacks}
+    grid = _grid(sheet.rows(), 0)
+    return replace(grid, sheet=sheet.name, records=True, notes=tuple(sheet.notes), armed=armed)
+
+
 def _text_grids(text: str) -> list[Grid]:
     if json_sheets.is_json(text):
-        return [
-            replace(_grid(sheet.rows, 0), sheet=sheet.name, records=True, notes=tuple(sheet.notes))
-            for sheet in json_sheets.sheets(text)
-        ]
+        return [*map(_of_creatures, json_sheets.sheets(text))]
+    if chummer.is_character(text):
+        notes: list[str] = []
+        return [_of_creatures(json_sheets.CreatureSheet("", [chummer.creature(text, notes)], notes))]
     kinds.refuse_other_text(text)
     if max(text.count("\n"), text.count("\r")) > _LINE_LIMIT:
         raise Refused(_TOO_BIG)

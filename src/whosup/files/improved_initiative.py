@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from whosup.errors import Refused
-from whosup.files import columns, other_tools
+from whosup.files import columns, monsters, other_tools
+from whosup.files.creatures import Creature, distinct
 from whosup.files.json_values import Record, as_text, at, each, parsed
 from whosup.rules.fields import PARTY
 from whosup.text import name_key
@@ -19,7 +20,7 @@ _ENCOUNTER_KEY = re.compile(r"(?P<old>ImprovedInitiative\.)?SavedEncounters(\.(?
 # With the bookkeeping, which nobody would miss.
 _FIELDS_READ = re.compile(
     r"Name|Alias|IndexLabel|Player|(Current|Max)?HP|AC|Hidden|Initiative(Modifier|Advantage|SpecialRoll)"
-    r"|StatBlock|\w*(Id|Version)|Path|LastUpdateMs"
+    r"|StatBlock|Actions|\w*(Id|Version)|Path|LastUpdateMs"
 )
 
 
@@ -55,11 +56,9 @@ def _name(item: dict[str, Any]) -> str:
 
 def _distinct(name: str, seen: Counter[str], notes: list[str]) -> str:
     """Count a name among those seen, and number it if it is there already."""
-    seen[name_key(name)] += 1
-    if not name or (count := seen[name_key(name)]) == 1:
-        return name
-    notes.append(f"Another {name[:80]} is named {name[:80]} ({count}).")
-    return f"{name} ({count})"
+    if (free := distinct(name, seen)) != name:
+        notes.append(f"Another {name[:80]} is named {free[-90:]}.")
+    return free
 
 
 def encounters(data: dict[str, Any]) -> Iterator[tuple[str, list[Any], list[str]]]:
@@ -105,8 +104,8 @@ def library(data: dict[str, Any], notes: list[str]) -> Iterator[Any]:
         notes.append(f"Not read from the backup: {as_text(', '.join(sorted(others)))[:300]}.")
 
 
-def record(item: dict[str, Any], notes: list[str], unread: dict[str, None]) -> Record:
-    """Return one creature's row. `unread` gains the fields that the row leaves out."""
+def creature(item: dict[str, Any], notes: list[str], unread: dict[str, None]) -> Creature:
+    """`unread` gains the fields that are left out."""
     block = item["StatBlock"] if isinstance(item.get("StatBlock"), dict) else item
     hp, armour = (
         at(block, key, "Value") if isinstance(block.get(key), dict) else block.get(key)
@@ -145,4 +144,8 @@ def record(item: dict[str, Any], notes: list[str], unread: dict[str, None]) -> R
     )
     # These are not made columns: Speed here is how far they walk, and no rule's stat.
     unread.update(dict.fromkeys(rest))
-    return read
+    actions = [
+        {"name": at(action, "Name"), "desc": at(action, "Content"), "usage": at(action, "Usage")}
+        for action in each(block, "Actions")
+    ]
+    return monsters.with_actions(read, actions)

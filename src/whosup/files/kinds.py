@@ -7,10 +7,12 @@ from whosup.errors import Refused
 
 _WANTED = "save the roster as CSV, xlsx or ods"
 _PASTE = "copy its table into a spreadsheet, and save that as CSV"
+OTHER_XML = f"this is XML, but no Chummer 5 character; {_WANTED}"
 _BY_FIRST_BYTES = {
     rb"%PDF-": f"this is a PDF; {_PASTE}",
     rb"\{\\rtf": f"this is a word processor's document; {_PASTE}",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": f"this is a picture; {_WANTED}",
+    rb"\]\0\0": "this is compressed, as Chummer's .chum5lz files are; save the character as .chum5",
     rb"SQLite format 3\0": f"this is a database; {_WANTED}",
 }
 _BY_PART = {
@@ -23,8 +25,7 @@ _BY_TEXT = {
     f"open it, and {_WANTED}",
     r"\A\s*<.*<(html|table)\b|\A\s*<(!doctype html|html|table)\b": "this is a web page (HTML), whatever "
     f"its name ends in; open it in a spreadsheet, and {_WANTED}",
-    r"\A\s*(<\?xml|<!--|<!doctype|<([\w:.-]+)[\s>].*?(</\2>|<[\w:.-]+[\s>/]))": "this is XML, "
-    f"which whosup cannot read; {_WANTED}",
+    r"\A\s*(<\?xml|<!--|<!doctype|<([\w:.-]+)[\s>].*?(</\2>|<[\w:.-]+[\s>/]))": OTHER_XML,
     r"^format *= *\d+\s.*^\[[a-z.]+\]": "this is a rule file, not a roster",
     r"^rules +[^\s,;]+( [^\n\t]*)?\r?$.*^(add|roster) |^add [^\n\t]* \w+=": "this is a fight file, "
     "not a roster; play it with whosup play",

@@ -9,7 +9,7 @@ from whosup.files import cells, columns
 from whosup.files.columns import NAME
 from whosup.files.grids import COLUMN_LIMIT, Grid
 from whosup.rules.rule import Rule
-from whosup.text import name_key
+from whosup.text import listed, name_key
 
 _TITLE_ROWS = 50
 _FIGURE = re.compile(r"[-+−]?\d[\d\s/+.,dD-]*")
@@ -328,7 +328,3 @@ def _is_aside(text: str, in_footer: bool) -> bool:
     return bool(key in _SECTIONS or _TOTAL.fullmatch(key) or _REMARK.search(text)) or (
         in_footer and (text.count(" ") > 1 or key in ("note", "notes"))
     )
-
-
-def listed(words: list[str], most: int = 8) -> str:
-    return ", ".join(words[:most]) + (f" and {len(words) - most} more" if words[most:] else "")

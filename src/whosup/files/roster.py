@@ -1,22 +1,26 @@
 """A roster's rows as combatants under one rule. Nothing in the file is passed over in silence."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
-from whosup.engine.commands.combatants import add
+from whosup.engine import decide
+from whosup.engine.commands.combatants import COMBATANT_LIMIT, add
 from whosup.engine.draft import Draft
-from whosup.engine.state import State
+from whosup.engine.history import History
+from whosup.engine.state import Choice, Combatant, State
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
 from whosup.files import cells, columns, initiative
+from whosup.files.arming import Armoury
 from whosup.files.columns import INITIATIVE, NAME
 from whosup.files.disk import read_bytes
-from whosup.files.grids import Grid, grids
-from whosup.files.layout import lay_out, listed
+from whosup.files.grids import ROW_LIMIT, Grid, grids
+from whosup.files.layout import lay_out
 from whosup.rules.fields import COMMON_STATS, Field, written
 from whosup.rules.rule import Rule, require
-from whosup.text import checked_name, name_key
+from whosup.text import checked_name, listed, name_key
 
 _FAULTS_WANTED = 50
 _OPTIONS = {"copies": Field("copies", "number"), "lot": Field("lot", "number"), "mob": Field("mob", "flag")}
@@ -28,10 +32,22 @@ class Sheet:
 
     name: str
     stats: dict[str, str]
+    learned: tuple[Choice, ...] = ()
+    """Their named attacks."""
 
     @property
     def command(self) -> Command:
         return Command.of("add", [self.name], self.stats)
+
+    @property
+    def copies(self) -> int:
+        return int(self.stats.get("copies", 1))
+
+    def lessons(self, joined: Iterable[Combatant]) -> list[Command]:
+        """Return the commands that give the named attacks to those who joined from this row."""
+        return [
+            Command.of("learn", [who.name, own.name], own.stats) for who in joined for own in self.learned
+        ]
 
 
 @dataclass(frozen=True)
@@ -69,8 +85,14 @@ def read_grids(path: Path) -> list[Grid]:
 
 
 class Roster:
-    def __init__(self, found: list[Grid], rule: Rule, choices: Choices, taken: Collection[str] = ()) -> None:
-        """`taken` has the keys of the names that are in the fight already."""
+    def __init__(
+        self, found: list[Grid], rule: Rule, choices: Choices, taken: Collection[str] = (), fight: bool = True
+    ) -> None:
+        """`taken` has the keys of the names that are in the fight already.
+
+        A roster that is not for a `fight` may be a whole bestiary, with more than a fight can hold.
+        """
+        self._for_fight = fight
         self.rule, self._choices, self._taken = rule, choices, taken
         self._fill = {self._field(key).name: text for key, text in choices.fill.items()}
         self.filled: set[str] = set()
@@ -84,8 +106,11 @@ class Roster:
         }
         """The headings of the columns that have anything in them, by place."""
         self.unused = [heading for place, heading in self.shown.items() if not self.roles[place]]
-        self.board = Draft(rule, State(), seed=0)
-        """A fight with everyone in it so far, since the fight is the judge of what a stat may be."""
+        self.boards = [Draft(rule, State(), seed=0)]
+        """Fights that hold everyone so far, since a fight is the judge of what a stat may be."""
+        self.size = 0
+        """How many combatants there are, with copies."""
+        self._armoury = Armoury(rule)
         self._rows: dict[str, int] = {}
         self.entries: list[RosterRow] = []
         self.faults: list[RosterRow] = []
@@ -94,6 +119,7 @@ class Roster:
             self.faults += [entry] if entry.fault else []
             if len(self.faults) == _FAULTS_WANTED:
                 break
+        self.notes += self._armoury.notes
         self._note_totals()
         self._note_blanks()
 
@@ -138,9 +164,28 @@ class Roster:
         for stat in self.rule.stats.values():
             if stat.required and stat.name not in stats:
                 raise _Lacking(name, stat.name)
-        # One draft takes every row, since a command each would copy the whole fight for each.
-        add(self.board, (sheet := Sheet(name, stats)).command)
+        sheet = Sheet(name, stats)
+        if creature := self.layout.grid.armed.get(number):
+            learned, does = self._armoury.arm(name, creature)
+            # An attack that the GM gave is the one that they want simulated.
+            is_given = not does or {"does", "hit", "deals"} & stats.keys()
+            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned)
+        self._add(sheet)
         return sheet
+
+    def _add(self, sheet: Sheet) -> None:
+        if self._for_fight and self.size + sheet.copies > COMBATANT_LIMIT:
+            raise Refused(
+                f"that is over the limit of {COMBATANT_LIMIT:,} combatants in a fight; "
+                "import a bestiary into a group in the library, and bring foes in from there"
+            )
+        if self.size + sheet.copies > ROW_LIMIT:
+            raise Refused(f"that is over the limit of {ROW_LIMIT:,} combatants in a roster")
+        if len(self.boards[-1].combatants) + sheet.copies > COMBATANT_LIMIT:
+            self.boards.append(Draft(self.rule, State(), seed=0))
+        # One draft takes many rows, since a command each would copy the whole fight for each.
+        add(self.boards[-1], sheet.command)
+        self.size += sheet.copies
 
     def _stats(self, name: str, given: Mapping[str, str]) -> dict[str, str]:
         rule, stats = self.rule, dict[str, str]()
@@ -240,9 +285,22 @@ class Roster:
             raise Refused(self.fault)
         return [entry.sheet for entry in self.entries if entry.sheet]
 
+    def _members(self, joined: Iterable[Combatant]) -> Iterator[tuple[Sheet, list[Combatant]]]:
+        in_order = iter(joined)
+        return ((sheet, list(islice(in_order, sheet.copies))) for sheet in self.sheets)
+
     @property
-    def commands(self) -> list[Command]:
-        return [sheet.command for sheet in self.sheets]
+    def members(self) -> Iterator[tuple[Sheet, list[Combatant]]]:
+        """Each row's combatants, with copies numbered as they would be in an empty fight."""
+        return self._members(who for board in self.boards for who in board.combatants.values())
+
+    def join(self, history: History, title: str) -> None:
+        """Add everyone to a fight, and then teach them their attacks, by the names that they got there."""
+        before = history.board.combatants
+        history.add(decide.decide_all(history, title, [sheet.command for sheet in self.sheets], self.remarks))
+        joined = (who for who in history.board.combatants.values() if who.id not in before)
+        if lessons := [each for sheet, members in self._members(joined) for each in sheet.lessons(members)]:
+            history.add(decide.decide_all(history, title, lessons))
 
     @property
     def remarks(self) -> list[str]:
@@ -267,10 +325,10 @@ def _flags_that_help(roster: Roster) -> str:
     return ""
 
 
-def load(found: list[Grid], source: str, rule: Rule, choices: Choices) -> Roster:
+def load(found: list[Grid], source: str, rule: Rule, choices: Choices, fight: bool = True) -> Roster:
     """A roster that can be used, or else a refusal that names the file."""
     try:
-        if (roster := Roster(found, rule, choices)).fault:
+        if (roster := Roster(found, rule, choices, fight=fight)).fault:
             raise Refused(roster.fault + _flags_that_help(roster))
     except Refused as error:
         raise Refused(error.cause, source) from None

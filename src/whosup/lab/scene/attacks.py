@@ -7,13 +7,13 @@ from math import inf
 from whosup.engine.board import Env
 from whosup.engine.state import Choice
 from whosup.errors import Refused
-from whosup.files.layout import listed
 from whosup.formula.chances import Budget, TooMuchWork, Weights, distribution, mixture, summed
 from whosup.formula.link import Formula
 from whosup.formula.ranges import range_within
 from whosup.formula.tree import Number
 from whosup.lab.scene.lineup import Entrant, Lineup
 from whosup.rules.rule import Rule
+from whosup.text import listed
 
 
 class DiceBudget(Budget):

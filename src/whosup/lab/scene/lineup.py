@@ -202,7 +202,7 @@ class _Replay:
             read = roster.load(self.scene.rosters[line], command.words[0], self.history.rule, choices)
         except Refused as error:
             raise Refused(str(error)) from None
-        self.history.add(decide.decide_all(self.history, "", read.commands))
+        read.join(self.history, "")
         self.ignored |= dict.fromkeys(read.unused)
         self._note_given({name: text for name, text in missing.items() if name in read.filled})
 

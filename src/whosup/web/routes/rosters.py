@@ -49,7 +49,7 @@ class Preview:
         # Not on the store's thread, where a long roster would hold up a live fight.
         taken = self.names if self.goal.fight else ()
         choices = replace(self.choices, columns=_one_column_each(self.choices.columns))
-        return await asyncio.to_thread(Roster, self.grids, self.rule, choices, taken)
+        return await asyncio.to_thread(Roster, self.grids, self.rule, choices, taken, bool(self.goal.fight))
 
 
 def _one_column_each(chosen: Mapping[str, str]) -> dict[str, str]:
@@ -187,8 +187,8 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
     def run(room: Room) -> None:
         if not goal.fight:
             with room.library.writing():
-                group, rows = room.library.require(goal.group), ((s.name, s.stats) for s in sheets)
-                return take_roster(room.library, group, room.rule_of(group), rows)
+                group = room.library.require(goal.group)
+                return take_roster(room.library, group, room.rule_of(group), sheets)
         with room.changing(table := room.fight(goal.fight)):
             table.add_all("roster", roster)
         return None
@@ -201,5 +201,5 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
     except Refused:
         previews[id] = preview
         raise
-    said = f"Imported {plural(len(roster.board.combatants), 'combatant')}."
+    said = f"Imported {plural(roster.size, 'combatant')}."
     return {"say": said} | ({} if goal.fight else {"go": ""})

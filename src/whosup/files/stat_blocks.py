@@ -1,0 +1,166 @@
+"""The numbers in the sentences of a fifth edition stat block. None of its words are kept."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from whosup.files.creatures import (
+    ATTACK_LIMIT,
+    Routine,
+    StatedAttack,
+    against_ac,
+    plain_dice,
+    strongest,
+    title_of,
+    usual,
+)
+from whosup.files.json_values import as_text
+
+_READ = 600
+"""Characters of a description. The numbers come first, and the rest is the attack's other effects."""
+_BONUS = re.compile(r"([-+]) ?(\d{1,2}),? ?to hit|attack(?: roll)? ?: ?([-+]) ?(\d{1,2})\b")
+_DICE = r"\d{1,3} ?d ?\d{1,3}(?: ?[-+] ?\d{1,3}(?:d\d{1,3})?){0,3}"
+# "7 (2d6)", plain dice, or a fixed amount such as "1 piercing damage".
+_AMOUNT = rf"(?:\d+ ?\( ?)?({_DICE})|\b(\d{{1,3}})(?: \(\d+\))?(?= (?:(?!ft|feet)[a-z]+ )?damage)"
+_DAMAGE = re.compile(_AMOUNT)
+_MORE_DAMAGE = re.compile(
+    rf"(?:plus|damage,? and|[a-z] \+) (?:{_AMOUNT})(?![^,+]{{0,40}}?damage (?:if|when) )"
+)
+_OTHER_GRIP = re.compile(r",? or \d.*?(?=, plus|$)")
+_SAVE = re.compile(r"\bdc ?\d|saving throw")
+_LIMITED = re.compile(r"recharge|/ ?day", re.I)
+
+_NUMBERS = "one two three four five six seven eight nine ten"
+_COUNTS = {word: count for count, word in enumerate(_NUMBERS.split(), 1)}
+_COUNTS |= {str(count): count for count in _COUNTS.values()} | {"once": 1, "twice": 2, "thrice": 3}
+_ASIDE = re.compile(
+    r"\b(if|when|while|only|no more than|replac\w+|in place|instead|substitut\w+|forgo\w*|but)\b.*|\(.*?\)"
+)
+_VARYING = re.compile(r"as many|number of|\dd\d")
+_OR_ELSE = re.compile(
+    rf"\bor,? (?=(?:it |he |she |they |the \w+ )?(?:can )?(?:makes?|{'|'.join(_COUNTS)})\b)"
+)
+
+
+def _plain(text: object) -> str:
+    """Return a description in lower case, without HTML or Markdown."""
+    bare = re.sub(r"<[^<>]*>|[*_]", " ", html.unescape(as_text(text)[: 5 * _READ]))
+    return re.sub("[−–]", "-", " ".join(bare.casefold().split()))[:_READ].replace(" :", ":")
+
+
+def is_multiattack(name: object) -> bool:
+    return re.match(r"\W*multi-? ?attack", as_text(name)[:40], re.I) is not None
+
+
+def attack_in(name: object, description: object, limited: bool = False) -> StatedAttack | None:
+    """Read an action that has an attack roll. Damage that hangs on a saving throw is left out."""
+    text = _plain(description)
+    if not (roll := _BONUS.search(text)):
+        return None
+    bonus = int((roll[1] or roll[3]) + (roll[2] or roll[4]))
+    effect = text[roll.end() :]
+    if "hit:" in effect:
+        effect = effect.partition("hit:")[2].partition(". ")[0]
+    effect, parts = _SAVE.split(effect)[0], []
+    if first := _DAMAGE.search(effect):
+        rest = _OTHER_GRIP.sub("", effect[first.end() :].partition(". ")[0])
+        parts = [found[1] or found[2] for found in (first, *_MORE_DAMAGE.finditer(rest))]
+    kind = text[: roll.end()]
+    return StatedAttack(
+        title_of(name),
+        against_ac(bonus),
+        plain_dice(parts),
+        ranged="ranged" in kind and "melee" not in kind,
+        limited=limited or _LIMITED.search(as_text(name)) is not None,
+    )
+
+
+def multiattack_in(description: object, attacks: Sequence[StatedAttack]) -> Routine:
+    """Read a sentence such as "It attacks once with its horns and twice with its hooves".
+
+    Of several choices the strongest is taken. A number that varies gives nothing.
+    """
+    routines = []
+    for sentence in islice(re.split(r"[.;] ", _plain(description)), 4):
+        if _VARYING.search(main := _ASIDE.sub("", sentence)):
+            return ()
+        once = [
+            each for group in _groups(sentence.partition("only one")[2], attacks) for each in group.choices
+        ]
+        routines += [_sparing(_routine(choice, attacks), once, attacks) for choice in _OR_ELSE.split(main)]
+    return strongest(routine for routine in routines if routine[1:]) or strongest(routines)
+
+
+def _sparing(routine: Iterator[StatedAttack], once: Routine, attacks: Sequence[StatedAttack]) -> Routine:
+    """Put another attack in place of each repeat of one that may be made only `once`."""
+    other, spared = usual([attack for attack in attacks if attack not in once]), list[StatedAttack]()
+    for attack in islice(routine, ATTACK_LIMIT):
+        spared += other if attack in once and attack in spared else [attack]
+    return spared
+
+
+def _stems(text: str) -> list[str]:
+    """Return words with their plurals undone, well enough for "hooves" to find Hoof."""
+    return [
+        word if word in _COUNTS else re.sub("v$", "f", word.rstrip("es")) or word
+        for word in re.findall(r"\w+|,", text.casefold())
+    ]
+
+
+def named_by(text: str, attacks: Sequence[StatedAttack]) -> Routine:
+    """Return the attack that a name such as "Claws" means, if there is one."""
+    found = _mention(_stems(title_of(text)), [(_stems(attack.title), attack) for attack in attacks])
+    return found[1][:1]
+
+
+def _mention(words: list[str], titles: list[tuple[list[str], StatedAttack]]) -> tuple[int, Routine]:
+    """Return how many of the first words name an attack, and that attack."""
+    whole = [(len(title), [attack]) for title, attack in titles if title and words[: len(title)] == title]
+    # A stat block may say "claws" for its Rending Claw.
+    partly = [(1, [attack]) for title, attack in titles if words[:1] == title[-1:] != ["attack"]]
+    return max(whole or partly, key=lambda found: found[0], default=(0, []))
+
+
+@dataclass
+class _Group:
+    """So many attacks, of whichever is the strongest among some choices."""
+
+    count: int
+    choices: list[StatedAttack]
+    any_attack: bool = False
+
+
+def _routine(text: str, attacks: Sequence[StatedAttack]) -> Iterator[StatedAttack]:
+    # In "three attacks: one bite and two claws", the first number is only the total.
+    total, *details = re.split(r":|—| - ", text, maxsplit=1)
+    groups = _groups("".join(details), attacks) or _groups(total, attacks)
+    pool = [attack for attack in attacks if attack.ranged == ("ranged" in text and "melee" not in text)]
+    for group in groups:
+        yield from list(usual(group.choices or pool or attacks)) * min(group.count, ATTACK_LIMIT)
+
+
+def _groups(text: str, attacks: Sequence[StatedAttack]) -> list[_Group]:
+    words, titles = _stems(text), [(_stems(attack.title), attack) for attack in attacks]
+    # `joins` says that an attack named now belongs to the latest group.
+    groups, place, joins = list[_Group](), 0, False
+    while place < len(words):
+        word, (length, named) = words[place], _mention(words[place : place + 8], titles)
+        if named and joins:
+            groups[-1].choices += named
+        elif named:
+            # Named again with no number, it is only being talked about.
+            groups.append(_Group(int(not any(named[0] in group.choices for group in groups)), [*named]))
+        elif word in ("twice", "thrice") and joins and groups[-1].choices:
+            groups[-1].count = _COUNTS[word]
+        elif word in _COUNTS:
+            groups.append(_Group(_COUNTS[word], [], any_attack=word in ("twice", "thrice")))
+        elif word == "attack" and joins and words[place - 1] in (*_COUNTS, *_stems("melee ranged weapon")):
+            groups[-1].any_attack = True
+        joins = bool(named) or word in _COUNTS or (joins and word not in ("and", "then"))
+        place += length or 1
+    # In "two attacks, one with its bite and one with its claws", the first number is the total too.
+    if groups[1:] and not groups[0].choices and groups[0].count == sum(group.count for group in groups[1:]):
+        del groups[0]
+    return [group for group in groups if group.choices or group.any_attack]
