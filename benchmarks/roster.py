@@ -66,7 +66,7 @@ def keep(file: Path, rule: str) -> None:
 
 
 def uncached(work: Callable[[Path, str], object], file: Path, rule: str) -> float:
-    """The small file's formulas would stay parsed from one run to the next, and the large file's would not."""
+    """Otherwise the small file's formulas would stay parsed between runs, and the large file's would not."""
     parse.cache_clear()
     return cpu_seconds(partial(work, file, rule))
 
