@@ -10,7 +10,8 @@ WEIGHTS = {
     **dict.fromkeys(["go", "roll", "bid", "declare"], 0.5),
     **dict.fromkeys(["remove", "pass", "land", "free", "move", "split", "rejoin", "redo", "reroll"], 1),
     **dict.fromkeys(["rename", "learn", "clear", "setting", "end", "seen"], 0.4),
-    **dict.fromkeys(["pick", "swap", "deal", "draw"], 1),
+    **dict.fromkeys(["pick", "swap", "deal", "draw", "event"], 1),
+    **dict.fromkeys(["temp", "counter", "spend", "drop", "cancel", "dice"], 0.4),
 }
 
 
@@ -75,6 +76,9 @@ def command(rng, board):
     track = rng.choice(["hp", *(name for name, stat in rule.stats.items() if stat.track)])
     common = ["", "", "", "hp=9", "hidden=yes", "hidden=no", "real=no", "real=yes", "side=party", "lot=1"]
     lasting = [f"for {small} counts", "for 1 round", f"until start of {other}", f"until end of {other}"]
+    lasting += [f"for {small} turns", "until end of round"]
+    numbers = [n for n, stat in rule.sheet.items() if stat.kind == "number" and not stat.track and n != "hp"]
+    powers = ["", f"hurts={small}", f"by={other}", f"{rng.choice(numbers)}{rng.choice('+-')}={small}"]
     endings = {
         "act": ["", "", action, f"{action} {own_stats(rng, rule, 0.2)}"] * 3 + ["Trick"],
         "add": [add(rng, rule).removeprefix("add ")],
@@ -83,10 +87,16 @@ def command(rng, board):
         "roll": ["", "", who, f"{who} {small}", f"{who} {small} {small + 1}"],
         "reroll": [who, f"{who} {small}"],
         "resume": holders,
-        "rejoin": strays,
+        "rejoin": [*strays, f"{who} {other}"],
         "declare": [f"{who} {action} {own_stats(rng, rule, 0.2)}"],
         "react": [f"{who} {name}" for name in rule.reactions] or [f"{who} dodge"],
-        "effect": [f"{who} Dazed {rng.choice(lasting)}"],
+        "effect": [f"{who} Dazed {rng.choice(lasting)} {power}" for power in powers],
+        "event": [f"Lair at {board.now.time + 3 * small} repeat=yes", "Lair in 1 round", f"Lair at {small}"],
+        "cancel": ["Lair"],
+        "counter": [f"{who} Ki {small} refill={when}" for when in ("turn", "round")],
+        "spend": [f"{who} Ki"],
+        "temp": [f"{who} {small}"],
+        "dice": [f"d20 by={who} show=yes"],
         "move": [f"{who} to {board.now.time + 3 * small}", f"{who} before {other}", f"{who} after {other}"],
         "swap": [f"{who} {other}"],
         "deal": [who, f"{who} {small}", f"{who} {small}H AS", f"{who} red-joker"],
@@ -95,6 +105,6 @@ def command(rng, board):
         "learn": [f"{who} Trick {action}"],
         **{name: [f"{who} {small}", f"{who} {small} track={track}"] for name in ("damage", "heal")},
         "bid": [f"{who} {small}", f"{who} {small}", "party 1"],
-        **{name: [who] for name in ("remove", "free", "split", "clear", "pick")},
+        **{name: [who] for name in ("remove", "free", "split", "clear", "pick", "drop")},
     }
     return f"{verb} {rng.choice(endings.get(verb, ['']))}"

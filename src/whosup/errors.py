@@ -36,7 +36,9 @@ def unknown(what: str, word: str, known: Iterable[str]) -> Refused:
     """Refuse a word, with the nearest known one or else a short list of them."""
     spellings = {name.casefold(): name for name in known}
     cause = f"there is no {what} {quoted(word)}"
-    if near := get_close_matches(word[:200].casefold(), spellings, n=1):
+    if near := get_close_matches(typed := word[:200].casefold(), spellings):
+        # Two letters that are swapped are the likeliest slip, and difflib rates that low in a short word.
+        near.sort(key=lambda known: sorted(known) != sorted(typed))
         return Refused(f'{cause}; did you mean "{spellings[near[0]]}"?')
     if 0 < len(spellings) <= 32:
         return Refused(f"{cause}; choose from {', '.join(spellings.values())}")

@@ -103,7 +103,9 @@ def check_rounds_end_only_when_spent(before, after, event):
         and before.now.phase == "turns"
         and event.taken
     ):
-        assert [slot.id for slot in before.slots.values() if slot.due] in ([], [before.now.up.slot])
+        # Someone who is put down by an effect as their turn starts has had that turn.
+        due = [slot.id for slot in before.slots.values() if slot.due and after.stands(after.slots[slot.id])]
+        assert due in ([], [event.taken[0].who])
 
 
 def check_no_turn_is_doubled(history):

@@ -68,8 +68,8 @@ def test_a_slip_in_a_name_is_refused(command, cause):
 @pytest.mark.parametrize(
     ("title", "notice"),
     [
-        ("Stun 2 turns", "lasts until you clear it"),
-        ("Stun 1d4 rounds", "lasts until you clear it"),
+        ("Stun two turns", "lasts until you clear it"),
+        ("Stun 3 days", "lasts until you clear it"),
         ('"Stun 2 rounds"', "lasts until you clear it"),
         ("Bor Bless", "put commas between their names"),
     ],

@@ -8,8 +8,10 @@ from prompt_toolkit.document import Document
 
 from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
+from whosup.engine import counters, schedule
 from whosup.engine.board import Board
 from whosup.engine.commands import VERBS
+from whosup.engine.commands.counters import REFILLS
 from whosup.engine.tokenize import quote
 from whosup.engine.viewer import GM
 from whosup.rules.fields import Field
@@ -17,10 +19,11 @@ from whosup.text import name_key, printable
 from whosup.views.offers import command_of
 
 _WORD = re.compile(r'(?:[^\s"]+|"[^"]*"?)++')
-_WHO_OPTIONS = ("surprised", "opportunists")
+_WHO_OPTIONS = ("surprised", "opportunists", "half", "by")
 _LINKS = {
     "move": ("to", "before", "after"),
-    "effect": ("for", "until", "start", "end", "of", "counts", "seconds", "rounds"),
+    "effect": ("for", "until", "start", "end", "of", "counts", "seconds", "rounds", "turns"),
+    "event": ("at", "in", "rounds"),
 }
 
 
@@ -66,7 +69,9 @@ class CommandCompleter(Completer):
         )
 
     def _values(self, before: list[str], key: str) -> Iterable[tuple[str, str]]:
-        board, words = self._board, ["yes", "no"] * (key in ("mob", "secret"))
+        board, words = self._board, ["yes", "no"] * (key in ("mob", "secret", "repeat", "show", "health"))
+        if key == "refill":
+            words = list(REFILLS)
         if field := self._fields(before).get(key):
             words = ["yes", "no"] if field.kind == "flag" else list(field.options)
         if board and key in ("side", *_WHO_OPTIONS):
@@ -103,7 +108,11 @@ class CommandCompleter(Completer):
             yield from _actions(board, verb, len(before))
             yield from ((word, "") for word in _LINKS.get(verb, ()))
         if verb in VERBS and not (verb in ("add", "act") and first):
-            yield from ((f"{name}=", field.about) for name, field in self._fields(before).items())
+            sign = "+=" if verb == "effect" else "="
+            fields = (
+                (name, f) for name, f in self._fields(before).items() if sign == "=" or f.kind == "number"
+            )
+            yield from ((name + sign, field.about) for name, field in fields)
             yield from ((f"{option}=", "") for option in VERBS[verb].options)
 
 
@@ -122,6 +131,15 @@ def _offered(board: Board, verb: str, first: bool) -> list[str]:
 
 
 def _actions(board: Board, verb: str, place: int) -> Iterator[tuple[str, str]]:
+    if verb in ("spend", "refill"):
+        owned = (each for who in board.combatants.values() for each in counters.of(board, who).values())
+        yield from ((each.title, "") for each in owned)
+    if verb == "cancel":
+        yield from ((event.title, "") for event in schedule.upcoming(board))
+    if (verb, place) == ("effect", 2):
+        yield from ((title, "") for title in board.rule.file.conditions)
+    if verb == "attack":
+        yield from ((own.name, "") for who in board.combatants.values() for own in who.learned)
     if verb == "react":
         yield from ((name, reaction.about) for name, reaction in board.rule.reactions.items())
     if (verb, place) in (("act", 1), ("declare", 2), ("learn", 3)):

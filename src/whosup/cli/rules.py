@@ -92,6 +92,7 @@ def describe(rule: Rule) -> Table:
         "Variables": [(name, variable.about) for name, variable in rule.file.variables.items()],
         "Settings": [field(setting, rule.chosen[name]) for name, setting in rule.settings.items()],
         "Actions": [(name, action.about) for name, action in rule.actions.items()],
+        "Counters": [(title, counter.about) for title, counter in rule.file.counters.items()],
         "Out of turn": [(name, reaction.about) for name, reaction in rule.reactions.items()],
     }
     grid = output.table("", "", "")

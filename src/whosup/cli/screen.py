@@ -8,7 +8,7 @@ from rich.text import Text
 from whosup.cli.output import table, text
 from whosup.views import wording
 from whosup.views.log import LogEntry
-from whosup.views.view import Member, Next, Row, View
+from whosup.views.records import Member, Next, Row, View
 
 _FOLLOWING = 12
 _ROWS = 40
@@ -33,7 +33,7 @@ def print_view(console: Console, view: View) -> None:
     for step in filter(None, (view.up, *steps)):
         if step.step != heading:
             grid.add_row("", "", text((heading := step.step).capitalize(), "cyan"))
-        row = None if step.name in seen else rows.get(step.name)
+        row = None if step.name in seen or step.kind == "event" else rows.get(step.name)
         grid.add_row(*_step(step, row, up=step is view.up))
         seen.add(step.name)
     others = [row for row in view.rows if row.name not in seen]
@@ -57,6 +57,8 @@ def print_view(console: Console, view: View) -> None:
         console.print(text(": ".join(filter(None, (pile.title, ", ".join(chips)))), "magenta"))
     for name, value in view.variables.items():
         console.print(text(f"{name.replace('_', ' ').capitalize()}: {value}", "magenta"))
+    for event in view.events:
+        console.print(text(f"{event.title} comes {event.when}", "magenta"))
     for id, reminder in view.reminders.items():
         console.print(text(f"Reminder: {reminder}", "bold yellow") + text(f"  seen {id}", "dim"))
     if hint := _hint(view):
@@ -91,6 +93,7 @@ def _state(row: Row | None, tags: list[str]) -> Text:
     notes = [
         *tags,
         *wording.life(row),
+        "" if lead.stats.get("ac") is None else f"AC {lead.stats['ac']}",
         "holding" * (row.doing == "holding"),
         "hidden" * row.hidden,
         f"seen as {lead.stats['alias']}" if lead.stats.get("alias") else "",
@@ -100,7 +103,13 @@ def _state(row: Row | None, tags: list[str]) -> Text:
         "spoiled" * row.spoiled,
         f"owes {row.owed.dice}" if row.owed else "",
         "" if row.question.offer is None else f"bids {row.question.offer}",
-        *(f"{effect.name} {effect.until}".strip() for effect in row.effects),
+        *(f"{effect.name} {wording.effect_details(effect)}".strip() for effect in row.effects),
+        # A counter of one that is unspent, as everyone's reaction mostly is, would only be clutter.
+        *(
+            f"{each.title} {each.left}/{each.most}"
+            for each in lead.counters
+            if (each.left, each.most) != (1, 1)
+        ),
     ]
     return text(" ", "").join(
         part for part in (text(_health(row)), text(", ".join(filter(None, notes)), "yellow")) if part
@@ -109,7 +118,8 @@ def _state(row: Row | None, tags: list[str]) -> Text:
 
 def _health(row: Row) -> str:
     def tracks(member: Member) -> str:
-        return "".join(f" {name} {filled}" for name, filled in member.tracks)
+        temporary = f"+{member.temp_hp}" if member.temp_hp else ""
+        return temporary + "".join(f" {name} {filled}" for name, filled in member.tracks)
 
     kept = [member for member in row.members if member.stats["hp"] is not None]
     if len(kept) == 1:
@@ -126,4 +136,4 @@ def _hint(view: View) -> str:
     if view.wait:
         awaited = view.awaited and view.wait.headline
         return f"Waiting for {wording.names(view.awaited)}. {view.wait.hint}" if awaited else view.wait.hint
-    return "Enter the result, then land" if view.up and view.up.kind == "landing" else ""
+    return "Enter the result, then land" if view.up and view.up.is_stop else ""

@@ -14,6 +14,7 @@ from whosup.engine.state import (
     SLOTS,
     Choice,
     Combatant,
+    Effect,
     Known,
     Rank,
     Slot,
@@ -45,6 +46,7 @@ class Board:
         self.effects, self.gone = self.table(EFFECTS), self.table(GONE)
         self.over_sides: dict[tuple[str, str], int] = {}
         """Totals over a side, kept so that a crowd does not work each out once for every member."""
+        self._effects_on: dict[int, list[Effect]] | None = None
 
     @property
     def clock(self) -> "Clock":
@@ -65,10 +67,41 @@ class Board:
 
     def stats(self, combatant: Combatant) -> Stats:
         """The stats that a combatant plays by, without the rule's defaults. Every other read comes here."""
-        return combatant.given
+        if not (self.effects and (changes := self.changes(combatant))):
+            return combatant.given
+        return combatant.given | {name: self._changed(combatant, name, by) for name, by in changes.items()}
+
+    def effects_on(self, id: int) -> list[Effect]:
+        """The effects that were put on this very combatant or mob."""
+        if self._effects_on is None:
+            self._effects_on = {}
+            for effect in self.effects.values():
+                for bearer in effect.on:
+                    self._effects_on.setdefault(bearer, []).append(effect)
+        return self._effects_on.get(id, [])
+
+    def changes(self, combatant: Combatant) -> dict[str, int]:
+        """What effects add to each of a combatant's stats."""
+        total: dict[str, int] = {}
+        for bearer in {combatant.id, combatant.slot}:
+            for effect in self.effects_on(bearer):
+                for name, by in effect.changes.items():
+                    total[name] = total.get(name, 0) + by
+        return total
+
+    def _changed(self, combatant: Combatant, name: str, by: int) -> Value:
+        """A stat that has no value, such as an AC that was never entered, still has none."""
+        stat, value = self.rule.stats[name], self.unchanged(combatant, name)
+        return None if value is None else stat.from_formula(stat.nearest(int(stat.in_formula(value)) + by))
+
+    def unchanged(self, combatant: Combatant, name: str) -> Value:
+        """A stat as it would be without any effect."""
+        return self._or_by_formula(combatant, combatant.given, name)
 
     def stat(self, combatant: Combatant, name: str) -> Value:
-        return self.stats(combatant).get(name, self.rule.stats[name].default)
+        stat = self.rule.stats[name]
+        # Effects change only numbers, and such things as a side are read far more often.
+        return (self.stats(combatant) if stat.kind == "number" else combatant.given).get(name, stat.default)
 
     def env_of(self, combatant: Combatant, extra: Mapping[str, Value] | None = None) -> Env:
         """What formulas see of a combatant. `extra` has the stats that hold for one action."""
@@ -95,15 +128,22 @@ class Board:
 
     def worked_out(self, combatant: Combatant, name: str) -> Value:
         """A stat or variable, by the rule's formula if it has no value. None while that hangs on a roll."""
-        formula, value = self.rule.worked_out.get(name), self.stat(combatant, name)
+        return self._or_by_formula(combatant, self.stats(combatant), name)
+
+    def _or_by_formula(self, combatant: Combatant, stats: Stats, name: str) -> Value:
+        formula, value = self.rule.worked_out.get(name), stats.get(name, self.rule.stats[name].default)
         if value is not None or formula is None:
             return value
-        env = self.env(self.slots[combatant.slot], self.stats(combatant))
+        # A total over a side reads everyone's stats, so a stat that is being changed cannot wait for one.
+        slot = self.slots[combatant.slot]
+        rolled = {roll: made.total for roll, made in slot.rolls.items()}
+        env = self.env(slot, stats) if self.rule.stats[name].variable else self.rule.env(stats) | rolled
         return self.rule.stats[name].from_formula(formula(env)) if formula.reads <= env.keys() else None
 
     def fights(self, combatant: Combatant) -> bool:
         """Whether they are neither down nor in a helpless state, such as dying."""
-        return not (combatant.down or (combatant.state and self.rule.states[combatant.state].helpless))
+        state = self.rule.states.get(combatant.state)
+        return not (combatant.down or (state and state.helpless))
 
     def in_party(self, combatant: Combatant) -> bool:
         return self.stat(combatant, "side") == PARTY

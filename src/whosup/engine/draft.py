@@ -9,7 +9,7 @@ from typing import TypeVar
 from whosup.engine.board import Board
 from whosup.engine.events import Audience, Event, Line, Taken
 from whosup.engine.records import NO_RECORDS, TABLES, Records, changes_between
-from whosup.engine.state import COMBATANTS, NOW, SLOTS, Choice, Combatant, Slot, State
+from whosup.engine.state import COMBATANTS, EFFECTS, NOW, SLOTS, Choice, Combatant, Slot, State
 from whosup.formula.die import Die
 from whosup.rules.model import When
 from whosup.rules.rule import Rule
@@ -29,6 +29,9 @@ class Happening:
     """The other party to a blow."""
     amount: int = 0
     track: str = "hp"
+    before: int = 0
+    excess: int = 0
+    """What the track held before the blow or the healing, and how much of the amount it had no room for."""
     action: Choice | None = None
     card: int = 0
     causes: tuple[str, ...] = ()
@@ -42,6 +45,8 @@ class Draft(Board):
         self.before, self.settings, self._seed = state, state.settings, seed
         self.stale: set[int] = set()
         """The slots whose place in the order must be worked out again."""
+        self.affected: set[int] = set()
+        """The combatants whose stats an effect has just begun or ceased to change."""
         self.lines: list[Line] = []
         self.taken: list[Taken] = []
         self.amended: dict[int, dict[str, int]] = {}
@@ -64,11 +69,19 @@ class Draft(Board):
             self.stale.add(id)
         if records in (COMBATANTS, SLOTS):
             self.over_sides.clear()
+        elif records is EFFECTS:
+            self._effects_changed()
         return record
 
     def drop(self, records: Records[_T], id: int) -> None:
         self._tables[records.name].pop(id, None)
         self._touched[records.name, id] = None
+        self.over_sides.clear()
+        if records is EFFECTS:
+            self._effects_changed()
+
+    def _effects_changed(self) -> None:
+        self._effects_on = None
         self.over_sides.clear()
 
     def edit(self, records: Records[_T], id: int = 0) -> _T:
@@ -84,6 +97,10 @@ class Draft(Board):
     def put_combatant(self, combatant: Combatant) -> Combatant:
         self.stale.add(combatant.slot)
         return self.put(COMBATANTS, combatant.id, combatant)
+
+    def put_aside(self, combatant: Combatant) -> None:
+        """Keep a change that cannot move a combatant in the order, such as to their notes."""
+        self.put(COMBATANTS, combatant.id, combatant)
 
     def copy_slot(self, slot: Slot, id: int) -> Slot:
         """Make a slot with this id that starts out with the same records, in every table."""
@@ -102,12 +119,16 @@ class Draft(Board):
         self.now.serial += 1
         return self.now.serial
 
+    def _is_heard(self, when: When) -> bool:
+        """Effects and counters act as a turn starts, whatever the rule."""
+        return when in self.rule.triggers or when == "turn starts"
+
     def happen(self, happening: Happening) -> None:
-        if self.now.running and happening.when in self.rule.triggers:
+        if self.now.running and self._is_heard(happening.when):
             self.happenings.append(replace(happening, causes=self.causes))
 
     def happen_to(self, slot: Slot, when: When, action: Choice | None = None, card: int = 0) -> None:
-        if when in self.rule.triggers:
+        if self._is_heard(when):
             members = self.standing(slot) or [self.lead(slot)]
             self.happen(Happening(when, tuple(member.id for member in members), action=action, card=card))
 

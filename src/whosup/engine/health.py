@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whosup.engine import mobs, turns
+from whosup.engine import effects, mobs, turns
 from whosup.engine.draft import Draft, Happening
 from whosup.engine.state import Combatant, Stats
 from whosup.errors import Refused
@@ -18,8 +18,12 @@ def set_stats(draft: Draft, combatant: Combatant, changes: Stats, by: Combatant 
     given: Stats = {name: value for name, value in (before.given | changes).items() if value is not None}
     if given.get("hp") is not None:
         hp, most = int(given["hp"] or 0), int(given.get("max_hp") or 0)
-        lowered = "max_hp" in changes and "hp" not in changes and "max_hp" in given
-        given |= {"hp": min(hp, most)} if lowered else {"max_hp": max(hp, most)}
+        # An effect can raise or lower the maximum for a while.
+        lent = draft.changes(before).get("max_hp", 0)
+        if "hp" in changes or "max_hp" not in given:
+            given["max_hp"] = most if "max_hp" in given and hp <= most + lent else max(most, hp - lent, 0)
+        else:
+            given["hp"] = min(hp, max(0, most + lent))
     slot = draft.slots[before.slot]
     stood = draft.stands(slot)
     after = draft.put_combatant(with_life(draft, replace(before, given=given)))
@@ -28,6 +32,13 @@ def set_stats(draft: Draft, combatant: Combatant, changes: Stats, by: Combatant 
         draft.slot(slot).lingers = None
     elif draft.now.running and stood != draft.stands(slot):
         (turns.fall if stood else draft.clock.revive)(draft, slot)
+
+
+def set_as_played(draft: Draft, combatant: Combatant, name: str, number: int) -> None:
+    """Make a stat read as this number. Only the part of it that is not an effect's is kept."""
+    stat = draft.rule.stats[name]
+    own = stat.nearest(number - draft.changes(combatant).get(name, 0))
+    set_stats(draft, combatant, {name: stat.from_formula(own)})
 
 
 def with_life(draft: Draft, combatant: Combatant) -> Combatant:
@@ -49,6 +60,7 @@ def _announce_life(draft: Draft, before: Combatant, after: Combatant, by: Combat
     if changed:
         draft.happen(Happening("changes state", (after.id,), by.id if by else None))
     if fell:
+        effects.stop_sustaining(draft)
         _tell_both(draft, ("goes down", "drops someone"), Happening("goes down", (after.id,)), by)
 
 
@@ -88,7 +100,14 @@ def _change(draft: Draft, happening: Happening, by: Combatant | None, working: s
         draft.now.up = replace(up, under_way=True)
     member, track = draft.combatants[happening.to[0]], draft.rule.stats[happening.track]
     hurt, amount = happening.when == "takes damage", happening.amount
-    changes, left = _after_harm(draft, member, track, amount if hurt else -amount)
+    absorbed = min(amount, member.temp_hp) if hurt and track.name == "hp" else 0
+    if absorbed:
+        draft.put_aside(member := replace(member, temp_hp=member.temp_hp - absorbed))
+        working = "; ".join(filter(None, (working, f"temporary HP take {absorbed}")))
+    changes, left = _after_harm(draft, member, track, amount - absorbed if hurt else -amount)
+    before = int(track.in_formula(draft.worked_out(member, track.name)))
+    moved = abs(int(track.in_formula(changes[track.name])) - before) if changes else amount - absorbed
+    happening = replace(happening, before=before, excess=max(0, amount - absorbed - moved))
     words = f" {'takes' if hurt else 'heals'} {amount}" + ("" if track.name == "hp" else f" {track.name}")
     draft.say(member.id, words, detail="; ".join(filter(None, (working, left))), to="party")
     if amount:
@@ -138,4 +157,4 @@ def heal(
 
 def pay(draft: Draft, member: Combatant, purse: str, cost: int) -> None:
     """Spend HP or another number, as on a bid. That is no blow, so it spoils no spell."""
-    set_stats(draft, member, {purse: int(draft.worked_out(member, purse) or 0) - cost})
+    set_as_played(draft, member, purse, int(draft.worked_out(member, purse) or 0) - cost)

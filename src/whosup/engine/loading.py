@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from whosup.engine.clocks import CLOCKS, SECTIONS
 from whosup.errors import Refused
-from whosup.rules import toml
+from whosup.rules import optional, toml
 from whosup.rules.build import Linker
 from whosup.rules.declared import Mistake
 from whosup.rules.fields import Value, written
@@ -17,7 +17,10 @@ from whosup.rules.rule import Rule
 def load(text: str, name: str, source: str | None = None) -> Rule:
     """The rule with its default settings. `source` is what errors call the file."""
     try:
-        return _build(text, name, ())
+        rule = _build(text, name, ())
+        # A mistake in an optional part is found now, and not on the evening when it is turned on.
+        _build(text, name, tuple(sorted(_switches_on(text).items())))
+        return rule
     except Mistake as mistake:
         cause = f"{'.'.join(mistake.key)}: {mistake.cause}" if mistake.key else mistake.cause
         raise Refused(cause, source or name, mistake.line or toml.line_of(text, mistake.key)) from None
@@ -33,6 +36,15 @@ def with_settings(rule: Rule, settings: Mapping[str, Value]) -> Rule:
         raise Refused(f"with these settings, {'.'.join(mistake.key)}: {mistake.cause}") from None
 
 
+def with_every_part(rule: Rule) -> Rule:
+    """The rule with each setting turned on that one of its parts is `only_with`."""
+    return with_settings(rule, {**rule.changed, **_switches_on(rule.text)})
+
+
+def _switches_on(text: str) -> dict[str, Value]:
+    return {setting: True for _, setting in optional.switches(_read(text))}
+
+
 @cache
 def file_model() -> type[RuleFile]:
     return with_sections(SECTIONS)
@@ -45,7 +57,7 @@ def _read(text: str) -> RuleFile:
 
 @lru_cache(maxsize=128)
 def _build(text: str, name: str, settings: tuple[tuple[str, Value], ...]) -> Rule:
-    file = _read(text)
+    file = optional.in_play(_read(text), dict(settings))
     asked_for = [clock for clock in CLOCKS if getattr(file, clock.key)]
     owners = {key: clock for clock in CLOCKS for key in clock.more_sections if getattr(file, key)}
     for key, owner in owners.items():

@@ -1,7 +1,7 @@
 """Reading the stats and actions that a command gives."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -19,6 +19,7 @@ from whosup.rules.fields import (
     COMMON_STATS,
     PARTY,
     Field,
+    Value,
     advising_dice,
     all_written,
     is_whole,
@@ -26,6 +27,7 @@ from whosup.rules.fields import (
     written,
 )
 from whosup.rules.limits import limits_of
+from whosup.rules.notation import Notation
 from whosup.rules.rule import Rule, find, require
 from whosup.text import name_key, word_key
 
@@ -40,6 +42,51 @@ def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
             raise Refused(f"{what} cannot be a range, since {found}")
     _warn(draft, what, text)
     return value, working
+
+
+def health_amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
+    """An `amount` that is not below 0, or one of the rule's named amounts, such as a serious wound."""
+    named = {name.casefold(): value for name, value in draft.rule.file.amounts.items()}
+    if text.casefold() in named:
+        return named[text.casefold()], ""
+    value, working = amount(draft, text, what, owner)
+    if value < 0 and not working:
+        raise Refused(f"{what} is at least 0, not {value}")
+    return max(0, value), working
+
+
+def is_change(key: str) -> bool:
+    """Whether an option is written STAT+=N or STAT-=N. The = is not part of its key."""
+    return key.endswith(("+", "-", "−"))
+
+
+def read_change(draft: Draft, key: str, text: str, owner: str) -> tuple[Field, int]:
+    """The stat of a change, and what is added to it as formulas see it."""
+    if not key[:-1]:
+        raise Refused("write a change without spaces, such as ac+=2")
+    stat = require("stat", draft.rule.stats, key[:-1])
+    if stat.kind != "number":
+        raise Refused(f"{stat.name} is not a number, so nothing can be added to it")
+    by = (
+        Notation(stat.decimals).read(text, stat.name)
+        if stat.decimals
+        else _rolled(draft, text, key, owner)[0]
+    )
+    return stat, by if key.endswith("+") else -by
+
+
+def with_changes_made(
+    draft: Draft, typed: Mapping[str, str], who: Combatant, present: Callable[[Combatant, str], Value]
+) -> dict[str, str]:
+    """Typed stats, with the result in place of each change: hp=7 for hp-=3, if `present` gives 10."""
+    made = {key: text for key, text in typed.items() if not is_change(key)}
+    for stat, by in (read_change(draft, key, typed[key], who.name) for key in typed if is_change(key)):
+        if (value := present(who, stat.name)) is None:
+            raise Refused(f"{who.name} has no {stat.name} to change; give them one with {stat.name}=")
+        if any(find([stat], key) for key in made):
+            raise Refused(f"{stat.name} is given twice")
+        made[stat.name] = written(stat.from_formula(stat.nearest(int(stat.in_formula(value)) + by)))
+    return made
 
 
 def _rolled(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
@@ -138,7 +185,10 @@ def read_choice(draft: Draft, who: Combatant, word: str, typed: Mapping[str, str
 
 
 def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str, str]) -> Choice:
-    stats, _ = read_stats(draft, typed, who.name)
+    def present(who: Combatant, name: str) -> Value:
+        return choice.stats[name] if name in choice.stats else draft.worked_out(who, name)
+
+    stats, _ = read_stats(draft, with_changes_made(draft, typed, who, present), who.name)
     for name in stats:
         if (
             (name in COMMON_STATS and name not in _FOR_ONE_ACTION)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from whosup.engine.records import NO_RECORDS, Records, Tables
 from whosup.rules.fields import Value
+from whosup.rules.model import Refill
 
 Stats = dict[str, Value]
 Tie = tuple[int, ...]
@@ -17,6 +18,10 @@ TurnKind = Literal["turn", "bonus", "surprise"]
 
 STOP, TURN = 0, 1
 """On one number, a stop such as a landing comes before the turns."""
+AFTER_TIES = 10**6
+"""In place of those, for an event, which comes after every turn on its number."""
+NOBODY = 0
+"""No combatant or slot has this id."""
 
 
 class Rank(NamedTuple):
@@ -64,6 +69,14 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Counter:
+    title: str
+    most: int
+    refill: Refill = ""
+    secret: bool = False
+
+
+@dataclass(frozen=True)
 class Combatant:
     id: int
     name: str
@@ -78,6 +91,13 @@ class Combatant:
     """The name of the life state that they are in, such as dying."""
     aware: bool = False
     split_from: int | None = None
+    temp_hp: int = 0
+    counters: dict[str, Counter] = field(default_factory=dict)
+    """Their own, by the keys of the titles. `counters.of` adds those that the rule gives."""
+    used: dict[str, int] = field(default_factory=dict)
+    """How many of each counter are spent, by the same keys."""
+    notes: str = ""
+    """For the GM's eyes only."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +133,12 @@ class Stop:
     """An action that takes effect apart from any turn. The fight pauses for the GM to enter the result."""
 
     slot: int
+    """`NOBODY` for an event."""
     time: int
     action: str
     label: str
     spoiled: bool = False
+    secret: bool = False
 
 
 @dataclass
@@ -179,6 +201,24 @@ class Effect:
     begun: bool = False
     """The turn that the effect ends with has begun."""
     secret: bool = False
+    changes: dict[str, int] = field(default_factory=dict)
+    """What it adds to its bearers' stats, as formulas see them."""
+    hurts: str = ""
+    remind: str = ""
+    """The damage that it deals, and what it tells the GM, as each of a bearer's turns starts."""
+    by: int | None = None
+    """The combatant or mob that sustains it."""
+    turns: int = 0
+    had: dict[str, int] = field(default_factory=dict)
+    """For how many of a bearer's turns it lasts, and how many each bearer has begun, by their id."""
+
+
+@dataclass
+class Screens:
+    health: bool = False
+    """Players are told in a word how hurt each foe is."""
+    timer: int = 0
+    """The seconds that a turn should take, or 0 for no timer."""
 
 
 @dataclass
@@ -223,6 +263,7 @@ EFFECTS = Records("effects", Effect)
 GONE = Records("gone", Known)
 REMINDERS = Records("reminders", Reminder)
 MEMORY = Records("memory", Memory)
+SCREENS = Records("screens", Screens)
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ def supplied(board: "Board", combatant: Combatant | None) -> "Env":
 
 
 def fight_variables(board: "Board") -> dict[str, int]:
-    starts = {name: int(variable.default or 0) for name, variable in board.rule.fight_variables.items()}
-    return starts | board.read(MEMORY).variables
+    kept = board.read(MEMORY).variables
+    return {name: kept.get(name, int(each.default or 0)) for name, each in board.rule.fight_variables.items()}
 
 
 def _over_a_side(board: "Board", side: str, name: str, node: Node) -> int:

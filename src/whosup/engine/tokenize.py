@@ -13,7 +13,7 @@ COMMAND_LIMIT = 64 * 1024
 _WORD = re.compile(r'(?:[^\s"]+|"(?:[^"]|"")*+")++')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _KEY = re.compile(r'([^\s"=]+)=')
-_TAKES_PROSE = ("note",)
+_TAKES_PROSE = ("note", "notes")
 """After these, "#2" and "hp=3" are plain words, and only a # that stands alone begins a comment."""
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from whosup.engine import health, mobs, turns
+from whosup.engine import health, mobs, turns, upkeep
 from whosup.engine.board import Env
 from whosup.engine.draft import Draft, Happening
-from whosup.engine.state import MEMORY, REMINDERS, Combatant, Reminder, Slot
+from whosup.engine.state import MEMORY, Combatant, Slot
 from whosup.engine.supplied import fight_variables, supplied
 from whosup.errors import Refused
 from whosup.formula import dice
@@ -24,11 +24,15 @@ RUN_LIMIT = 20_000
 
 def run(draft: Draft) -> None:
     """Run every trigger that is due, and bring the order up to date."""
+    upkeep.catch_up(draft)
     turns.refresh(draft)
     while draft.happenings:
         happening = draft.happenings.popleft()
-        for trigger in draft.rule.triggers[happening.when]:
+        if happening.when == "turn starts":
+            upkeep.turn_starts(draft, happening.to)
+        for trigger in draft.rule.triggers.get(happening.when, ()):
             _hear(draft, trigger, happening)
+        upkeep.catch_up(draft)
         if not draft.happenings:
             turns.refresh(draft)
     draft.causes = ()
@@ -135,9 +139,13 @@ class _Firing:
         env = draft.full_env(who, action.stats if action else None) if who else supplied(draft, None)
         moment: Env = {
             "amount": happening.amount,
+            "before": happening.before,
+            "excess": happening.excess,
             "card": happening.card,
             "action": action.action if action else "",
         }
+        if who and "sustaining" in formula.supplied:
+            moment["sustaining"] = sum(effect.by in (who.id, who.slot) for effect in draft.effects.values())
         if other := draft.combatants.get(self.other or 0):
             theirs = draft.full_env(other) | {"state": other.state or "none"}
             for name in (word.removeprefix(OTHER) for word in formula.supplied if word.startswith(OTHER)):
@@ -175,7 +183,7 @@ class _Firing:
                 detail=self.trigger.name,
                 to="party",
             )
-        health.set_stats(draft, who, {name: value})
+        health.set_as_played(draft, who, name, stat.nearest(number))
 
     def tell(self) -> None:
         draft, trigger, about = self.draft, self.trigger, self.whole_slot or self.who
@@ -183,13 +191,7 @@ class _Firing:
         if trigger.say:
             draft.say(*lead, self._worded(trigger.say), notice=True)
         if trigger.remind:
-            # A reminder that has not been seen yet gives way to the new one, so that they do not pile up.
-            same = (
-                r.id for r in draft.table(REMINDERS).values() if (r.trigger, r.about) == (trigger.name, about)
-            )
-            id, text = next(same, None) or draft.new_id(), self._worded(trigger.remind)
-            draft.put(REMINDERS, id, Reminder(id, trigger.name, text, about))
-            draft.say(*lead, text, to="gm", notice=True)
+            upkeep.remind(draft, trigger.name, about, self._worded(trigger.remind))
 
     def _worded(self, pieces: tuple[str | Formula, ...]) -> str:
         return "".join(piece if isinstance(piece, str) else str(self.number(piece)) for piece in pieces)

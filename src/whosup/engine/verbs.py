@@ -1,7 +1,7 @@
 """The table of commands. Help, completion, the players' permissions and the docs' test all read it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from whosup.engine import mobs
 from whosup.engine.board import Board
@@ -25,6 +25,10 @@ class ForPlayers:
     options: tuple[str, ...] = ()
     on_their_turn: bool = False
     """The command is for whoever is up, and takes no name."""
+    name_as: str = ""
+    """The option that takes the character's name, if the command does not begin with it."""
+    adds: Mapping[str, str] = field(default_factory=dict)
+    """Options that a player's command always has."""
     offered: bool = False
     """A player may send the command only as it stands on a button that the clock `offers` them."""
     check: Callable[[Board, Slot, Command], None] | None = None

@@ -24,7 +24,7 @@ from whosup.rules.model import ActionSection, RollSection, RuleFile, Section
 from whosup.rules.rule import Action, Bids, ClockRules, LifeState, Reaction, Roll, Rule, Trigger, require
 from whosup.rules.supplied import is_of_a_moment, supplied_words
 from whosup.rules.triggers import link_trigger
-from whosup.text import checked_name, word_key
+from whosup.text import checked_name, name_key, word_key
 
 _PART_LIMIT = 20_000
 _S = TypeVar("_S", bound=Section)
@@ -165,6 +165,7 @@ class Linker:
         file = self.file
         sections = file.actions or {"attack": ActionSection()}
         self._check_spellings(sections)
+        self._check_titles()
         actions = {name: self.action(name, section, clock) for name, section in sections.items()}
         with at("default_action"):
             default = require("action", actions, file.default_action or next(iter(actions)))
@@ -226,6 +227,10 @@ class Linker:
                 for name, s in file.states.items()
             },
             triggers=self._triggers(clock),
+            counters={
+                title: (section, self.formula(section.most, "counters", title, "most", stats_only=True))
+                for title, section in file.counters.items()
+            },
             fight_variables=self.fight_variables,
             worked_out=self.worked_out,
             supplied=self.supplied,
@@ -254,6 +259,17 @@ class Linker:
                     if shared := sorted(spellings.keys() & seen):
                         raise Refused(f"another one is called {quoted(spellings[shared[0]])} too")
                     seen.update(spellings)
+
+    def _check_titles(self) -> None:
+        file = self.file
+        for key, titles in (("conditions", file.conditions), ("counters", file.counters)):
+            with at(key):
+                if len({name_key(checked_name(title, "title")) for title in titles}) < len(titles):
+                    raise Refused("two of these have the same title")
+        own = [name for name in file.variables if name in self.stats]
+        for name, state in file.states.items():
+            for shown in (shown for shown in state.shows if shown not in own):
+                raise Mistake(("states", name, "shows"), unknown("combatant's variable", shown, own).cause)
 
     def action(self, name: str, section: ActionSection, clock: ClockRules) -> Action:
         def part(key: str, sees: Collection[str] = ()) -> Formula:

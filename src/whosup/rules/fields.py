@@ -144,6 +144,11 @@ def all_written(values: Mapping[str, Value]) -> dict[str, str]:
     return {name: written(value) for name, value in values.items() if value is not None}
 
 
+def stat_label(name: str) -> str:
+    """A stat's name as a character sheet would print it."""
+    return {"hp": "HP", "max_hp": "Max HP", "ac": "AC"}.get(name) or name.replace("_", " ").capitalize()
+
+
 def _words(*options: str) -> dict[str, int]:
     return {option: place for place, option in enumerate(options)}
 
@@ -158,7 +163,7 @@ COMMON_STATS = {
         Field("alias", "text", "The name that the players see"),
         Field("real", "flag", "They roll real dice, and the fight waits for them", False),
         Field("autopass", "flag", "Bids do not wait for them", False),
-        Field("ac", "number", "Armour class, for a hit formula to read"),
+        Field("ac", "number", "Armour class"),
         Field("hit", "formula", "The chance or the test to hit"),
         Field("deals", "formula", "The damage of a hit"),
         Field("does", "text", "Their action, or several in turn with commas between"),

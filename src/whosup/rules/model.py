@@ -60,7 +60,21 @@ class StatSection(FieldSection):
     otherwise: Text | None = None
 
 
-class VariableSection(Section):
+class OptionalSection(Section):
+    only_with: str | None = None
+    """The yes-or-no setting without which this is no part of the rule."""
+
+
+Refill = Literal["turn", "round", "rest", ""]
+
+
+class CounterSection(OptionalSection):
+    about: str = ""
+    most: Text = "1"
+    refill: Refill = ""
+
+
+class VariableSection(OptionalSection):
     about: str = ""
     of: Literal["combatant", "fight"] = "combatant"
     start: Text = "0"
@@ -70,11 +84,12 @@ class VariableSection(Section):
     show: Flag = True
 
 
-class StateSection(Section):
+class StateSection(OptionalSection):
     about: str = ""
     when: Text
     turns: Flag = False
     helpless: Flag = False
+    shows: list[str] = []
 
 
 When = Literal[
@@ -83,7 +98,7 @@ When = Literal[
 ]  # fmt: skip
 
 
-class TriggerSection(Section):
+class TriggerSection(OptionalSection):
     about: str = ""
     when: When
     actions: list[str] = []
@@ -132,7 +147,7 @@ class ActionSection(Section):
     only_if: Text | None = None
 
 
-class ReactionSection(Section):
+class ReactionSection(OptionalSection):
     about: str = ""
     also: list[str] = []
     cost: Text = "0"
@@ -178,11 +193,13 @@ class RuleFile(Section):
     simultaneous: Text = "no"
     free_actions: Text = "0"
     default_action: str | None = None
+    conditions: list[str] = []
     settings: dict[str, SettingSection] = {}
     stats: dict[str, StatSection] = {}
     variables: dict[str, VariableSection] = {}
     states: dict[str, StateSection] = {}
     triggers: dict[str, TriggerSection] = {}
+    counters: dict[str, CounterSection] = {}
     steps: dict[str, StepSection] = {}
     symbols: dict[str, Annotated[int, Field(ge=1, le=BIGGEST)]] = {}
     dice: dict[str, DieSection] = {}

@@ -10,7 +10,7 @@ from whosup.errors import unknown
 from whosup.formula.link import Formula, Vocabulary
 from whosup.formula.tree import BIGGEST, Env, Node
 from whosup.rules.fields import Field, Value, written
-from whosup.rules.model import RuleFile, TriggerSection
+from whosup.rules.model import CounterSection, RuleFile, TriggerSection
 from whosup.rules.notation import Notation
 from whosup.text import word_key
 
@@ -93,6 +93,11 @@ class Trigger:
     personal: bool
     """False for a round's trigger that is about nobody, and so runs once and not for each combatant."""
     formulas: tuple[Formula, ...]
+
+    @property
+    def only_tells(self) -> bool:
+        """Whether it changes nothing in the fight, and just reminds the GM or writes in the log."""
+        return not (self.sets or self.damage or self.heal or self.later or self.section.move)
 
 
 class ClockRules:
@@ -195,6 +200,8 @@ class Rule:
     states: Mapping[str, LifeState]
     triggers: Mapping[str, Sequence[Trigger]]
     """By the event that they wait for."""
+    counters: Mapping[str, tuple[CounterSection, Formula]]
+    """What the rule gives everyone, by title, with the formula for how many."""
     fight_variables: Mapping[str, Field]
     worked_out: Mapping[str, Formula]
     """How to read each variable, and each stat that a formula stands in for."""
@@ -208,6 +215,10 @@ class Rule:
             formula.supplied - {"round", "state", "action", "card"}
             for formula in (*self.clock.formulas, *self.ties)
         )
+
+    @cached_property
+    def has_triggers_that_act(self) -> bool:
+        return not all(trigger.only_tells for triggers in self.triggers.values() for trigger in triggers)
 
     @cached_property
     def sheet(self) -> dict[str, Field]:

@@ -9,7 +9,7 @@ from whosup.rules.model import RuleFile
 OF_THE_FIGHT = {"round": 1, "now": 0}
 OF_A_SIDE = {"standing": 1, "fallen": 0, f"{ENEMY}standing": 1, f"{ENEMY}fallen": 0}
 """Each has the value that it takes outside a fight, as in the lab's exact odds."""
-OF_A_MOMENT = frozenset({"action", "amount", "card"})
+OF_A_MOMENT = frozenset({"action", "amount", "card", "excess", "before", "sustaining"})
 """Only certain formulas can read these, or anything about the other party."""
 
 
@@ -17,8 +17,7 @@ def supplied_words(file: RuleFile, stats: Mapping[str, Field]) -> dict[str, int 
     words: dict[str, int | Sequence[str]] = {
         **OF_THE_FIGHT,
         **OF_A_SIDE,
-        "amount": 0,
-        "card": 0,
+        **dict.fromkeys(OF_A_MOMENT, 0),
         "state": [*file.states, "none"],
         "action": [*(file.actions or ["attack"]), *file.reactions],
     }

@@ -30,8 +30,9 @@ def link_trigger(linker: "Linker", name: str, section: TriggerSection, inputs: C
         *inputs,
         *["action"] * (when in _WITH_AN_ACTION),
         *["card"] * (when == "draws"),
+        "sustaining",
     ]
-    known += ["amount"] * (when in _WITH_AN_AMOUNT) + [OTHER] * (when in _WITH_ANOTHER)
+    known += ["amount", "before", "excess"] * (when in _WITH_AN_AMOUNT) + [OTHER] * (when in _WITH_ANOTHER)
     formulas = []
 
     def link(text: str, key: str) -> Formula:

@@ -1,19 +1,20 @@
 """The turns and stops to come, as far as they are known."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import merge
 from itertools import islice, takewhile, tee
 
 from whosup.engine.board import Board
 from whosup.engine.clocks.base import Step
+from whosup.engine.schedule import Scheduled
 from whosup.engine.state import Slot
 
 _MOST = 120
 
 
-def forecast(board: Board, slots: list[Slot]) -> list[Step]:
-    """What these slots have to come, in order."""
+def forecast(board: Board, slots: list[Slot], events: Sequence[Scheduled] = ()) -> list[Step]:
+    """What these slots have to come, in order, with these events among it."""
     slots = list(filter(board.stands, slots))
     # Only the soonest can be among the first steps, so a crowd costs little more than a sort.
     due = sorted((slot for slot in slots if slot.due), key=lambda slot: slot.due or ())[:_MOST]
@@ -25,6 +26,12 @@ def forecast(board: Board, slots: list[Slot]) -> list[Step]:
         steps += [step._replace(next_round=True) for step in board.clock.next_round(board, slots)][
             : _MOST - len(steps)
         ]
+    for stop in filter(None, (board.clock.foresee(board, event) for event in events)):
+        if not stop.next_round or any(step.next_round for step in steps):
+            later = (
+                at for at, s in enumerate(steps) if (s.next_round, s.rank) > (stop.next_round, stop.rank)
+            )
+            steps.insert(next(later, len(steps)), stop)
     sharing = Counter((step.next_round, step.rank.untied) for step in steps if step.number is not None)
     known = len([*takewhile(lambda step: step.kind != "roll", steps)]) if board.now.phase == "turns" else 0
     return [

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from whosup.engine import counters, schedule
 from whosup.engine.board import Board
 from whosup.engine.events import Event, Line
 from whosup.engine.history import History
-from whosup.engine.state import REMINDERS, Combatant
+from whosup.engine.state import REMINDERS, Combatant, Counter, Effect
 from whosup.engine.supplied import fight_variables
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
@@ -88,17 +89,49 @@ def shown_variables(board: Board, viewer: Viewer) -> dict[str, int]:
 def summary(history: History, viewer: Viewer) -> dict[str, Any]:
     """The object of `--json`. Its keys are promised to other programs."""
     board = history.board
-    named = ((viewer.name(board, combatant.id), combatant) for combatant in board.combatants.values())
+    named = {name: who for who in board.combatants.values() if (name := viewer.name(board, who.id))}
+    counted = {name: known_counters(board, viewer, who) for name, who in named.items()}
     only_if_any = {
         "reminders": [{"number": id, "text": text} for id, text in reminders(board, viewer).items()],
         "variables": shown_variables(board, viewer),
+        "events": [
+            {"title": event.title, "when": board.clock.describe(board, event.at)}
+            for event in (schedule.upcoming(board) if viewer.gm else ())
+        ],
     }
     return {key: value for key, value in only_if_any.items() if value} | {
         "rules": board.rule.name,
         "turns": list(_turns(history, viewer)),
         **moment(history, viewer),
-        "combatants": {name: known_stats(board, viewer, who) for name, who in named if name is not None},
+        "combatants": {
+            name: _with_temp_hp(known_stats(board, viewer, who), who) for name, who in named.items()
+        },
+        "counters": {
+            name: {counter.title: left for counter, left in own} for name, own in counted.items() if own
+        },
+        "effects": [
+            {"name": effect.name, "on": on}
+            for effect in known_effects(board, viewer)
+            if (on := [name for id in board.individuals(effect.on) if (name := viewer.name(board, id))])
+        ],
     }
+
+
+def _with_temp_hp(stats: dict[str, Any], combatant: Combatant) -> dict[str, Any]:
+    """A rule's own stat of that name keeps its meaning."""
+    return stats | {"temp_hp": stats.get("temp_hp", combatant.temp_hp)} if stats else stats
+
+
+def known_counters(board: Board, viewer: Viewer, combatant: Combatant) -> list[tuple[Counter, int]]:
+    """Each counter that the viewer may know of, with how many are left."""
+    theirs = counters.of(board, combatant).values() if viewer.knows_numbers(board, combatant.id) else ()
+    return [(each, counters.left(combatant, each)) for each in theirs if viewer.gm or not each.secret]
+
+
+def known_effects(board: Board, viewer: Viewer) -> list[Effect]:
+    """The oldest first. Players are told of none until the fight starts."""
+    told = (e for e in board.effects.values() if viewer.gm or not (e.secret or board.now.preparing))
+    return sorted(told, key=lambda effect: effect.id)
 
 
 def known_stats(board: Board, viewer: Viewer, combatant: Combatant) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from whosup.engine.clocks.waits import Bidding
 from whosup.engine.state import Choice, Slot
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
-from whosup.views.view import Owed
+from whosup.views.records import Owed
 
 
 @dataclass(frozen=True)

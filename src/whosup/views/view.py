@@ -1,152 +1,30 @@
 """The fight as one viewer may see it now. Only what is copied in here can reach a screen."""
 
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Literal
+from collections.abc import Iterable
 
-from whosup.engine import rolls
+from whosup.engine import effects, rolls, schedule
 from whosup.engine.board import Board
 from whosup.engine.clocks.base import Position, Step
-from whosup.engine.clocks.waits import Pile, Question, Wait
-from whosup.engine.state import Combatant, Effect, Slot, Stats
+from whosup.engine.clocks.waits import Question
+from whosup.engine.state import NOBODY, SCREENS, Combatant, Effect, Slot
 from whosup.engine.viewer import DISPLAY, Viewer
-from whosup.formula.dice import totals
-from whosup.formula.explain import notation
-from whosup.formula.tree import Node
+from whosup.errors import Refused
+from whosup.rules.rule import Reaction
+from whosup.text import plural
 from whosup.views.forecast import forecast
-from whosup.views.log import known_stats, reminders, shown_variables
-
-Doing = Literal["ready", "up", "paused", "holding", "down", "rolling", "waiting", "done"]
-
-
-@dataclass(frozen=True)
-class Member:
-    name: str
-    down: bool
-    stats: Stats
-    """Empty for someone whose numbers the viewer may not know."""
-    unaware: bool
-    may_take_free: bool
-    tracks: tuple[tuple[str, int], ...]
-    """The tracks besides HP that have anything in them, and the rule's variables."""
-    state: str
-    """Their life state, such as dying."""
-
-
-@dataclass(frozen=True)
-class Owed:
-    dice: str
-    low: int
-    high: int
-    example: str
-    """How to write a total that is made of symbols, such as 2s1a. For a plain number it is empty."""
-
-    @staticmethod
-    def of(board: Board, pool: Node) -> "Owed":
-        shows = totals(pool)
-        ends = (shows[0], shows[-1]) if isinstance(shows, range) else shows
-        return Owed(notation(pool), min(ends), max(ends), board.rule.dice_notation.example)
-
-
-@dataclass(frozen=True)
-class SeenEffect:
-    name: str
-    on: tuple[str, ...]
-    until: str
-    count: int | None
-    """Where its end falls on a timeline."""
-    secret: bool
-
-
-@dataclass(frozen=True)
-class Row:
-    """A combatant or a mob."""
-
-    key: int
-    """Its place among the rows. Ids would give the hidden away, and aliases need not differ."""
-    name: str
-    party: bool
-    hidden: bool
-    mob: bool
-    may_rejoin: bool
-    missed: bool
-    """Healed after their place in this round had passed. Only the GM is offered the turn."""
-    members: tuple[Member, ...]
-    doing: Doing
-    number: int | None
-    """Their next count, or their score."""
-    label: str
-    """That number as the rule writes it."""
-    cards: tuple[str, ...]
-    lingers: bool
-    """They are down, but still have their simultaneous turn."""
-    why: str
-    since: int | None
-    busy_until: int | None
-    declared: tuple[str, ...]
-    lands: int | None
-    spoiled: bool
-    owed: Owed | None
-    question: Question
-    """What the fight's present wait asks of them."""
-    surprise: str
-    effects: tuple[SeenEffect, ...]
-
-
-@dataclass(frozen=True)
-class Next:
-    """A turn or landing that is up, or to come."""
-
-    key: int | None
-    name: str
-    party: bool
-    number: int | None
-    kind: str
-    why: str
-    when: str
-    """Such as "in 4 counts" or "on 12"."""
-    action: str = ""
-    nth: int = 1
-    next_round: bool = False
-    tied: bool = False
-    sure: bool = True
-    label: str = ""
-    """The number as the rule writes it, or nothing if its turns have none."""
-    card: str = ""
-    step: str = ""
-    may_wait: bool = False
-    """Passing puts this turn off until a later step."""
-
-
-@dataclass(frozen=True)
-class View:
-    title: str
-    phase: str
-    time: int
-    time_label: str
-    unit_seconds: Fraction | None
-    wait: Wait | None
-    up: Next | None
-    paused: tuple[str, ...]
-    order: tuple[Next, ...]
-    rows: tuple[Row, ...]
-    effects: tuple[SeenEffect, ...]
-    waiting_for: str
-    """The wait's headline, in the names that this viewer knows."""
-    unsure_label: str
-    """The heading for turns whose order could still change."""
-    by_rank: bool
-    """False where people or a bag decide who is next, so that nobody's own number says when they go."""
-    piles: tuple[Pile, ...]
-    reminders: dict[int, str]
-    variables: dict[str, int]
-    """Those of the whole fight that the rule shows."""
-    all_variables: dict[str, int]
-    """The GM's settings have the others too."""
-
-    @property
-    def awaited(self) -> list[Row]:
-        return [row for row in self.rows if row.question.awaited]
+from whosup.views.log import known_counters, known_effects, known_stats, reminders, shown_variables
+from whosup.views.records import (
+    Doing,
+    Health,
+    Member,
+    Next,
+    Owed,
+    Row,
+    SeenCounter,
+    SeenEffect,
+    SeenEvent,
+    View,
+)
 
 
 def view(board: Board, viewer: Viewer) -> View:
@@ -167,13 +45,24 @@ class _Looking:
         self.names = {id: name for id, name in named if name is not None}
         self.keys = {id: key for key, id in enumerate(self.names)}
         self.wait = board.clock.wait(board)
-        told = board.effects.values() if viewer.gm or not board.now.preparing else ()
-        self.effects = [(effect, seen) for effect in told if (seen := self._effect(effect))]
+        self._seen_effects: dict[int, SeenEffect | None] = {}
+        self._told = {effect.id: effect for effect in known_effects(board, viewer)}
+        self._sustained: dict[int, list[Effect]] = {}
+        for effect in (effect for effect in self._told.values() if effect.by):
+            self._sustained.setdefault(board.slot_of(effect.by or NOBODY), []).append(effect)
+
+    def _seen(self, effects: Iterable[Effect]) -> tuple[SeenEffect, ...]:
+        """Those that this viewer knows of, the oldest first."""
+        ids = sorted({effect.id for effect in effects} & self._told.keys())
+        for id in (id for id in ids if id not in self._seen_effects):
+            self._seen_effects[id] = self._effect(self._told[id])
+        return tuple(filter(None, map(self._seen_effects.get, ids)))
 
     def view(self) -> View:
         board, now = self.board, self.board.now
         slots = [board.slots[id] for id in self.names]
-        steps = forecast(board, slots)
+        events = schedule.upcoming(board) if self.viewer.gm else []
+        steps = forecast(board, slots, events if now.running else ())
         up = self._up(steps)
         time = " · ".join(filter(None, (board.clock.time_label(board), up.step.capitalize() if up else "")))
         return View(
@@ -187,7 +76,7 @@ class _Looking:
             tuple(self.names[turn.slot] for turn in reversed(now.paused) if turn.slot in self.names),
             tuple(map(self._next, steps)),
             tuple(map(self.row, slots)),
-            tuple(seen for _, seen in self.effects),
+            self._seen(self._told.values()),
             self.wait.headline_for(board, self.viewer) if self.wait else "",
             (self.wait and self.wait.order_label) or board.clock.unsure_label,
             board.clock.by_rank,
@@ -195,6 +84,8 @@ class _Looking:
             reminders(board, self.viewer),
             shown_variables(board, DISPLAY),
             shown_variables(board, self.viewer),
+            tuple(SeenEvent(e.title, board.clock.describe(board, e.at), e.repeat, e.secret) for e in events),
+            board.read(SCREENS).timer,
         )
 
     def _label(self, number: int | None) -> str:
@@ -230,6 +121,12 @@ class _Looking:
                 step=turn.step,
                 may_wait=self.board.clock.may_defer(turn),
             )
+        if stop and not turn and stop.slot == NOBODY:
+            return (
+                Next(None, stop.label, False, None, "event", "", "")
+                if self.viewer.gm or not stop.secret
+                else None
+            )
         if stop and not turn and self.viewer.name(self.board, stop.slot):
             action = self._private(stop.slot, stop.label) or stop.action
             return Next(
@@ -238,6 +135,27 @@ class _Looking:
         return None
 
     def _next(self, step: Step) -> Next:
+        if step.kind == "event":
+            title, when = (
+                self.board.read(schedule.SCHEDULE, step.slot).title,
+                self.board.clock.when(self.board, step),
+            )
+            label = self._label(step.number)
+            return Next(
+                None,
+                title,
+                False,
+                step.number,
+                "event",
+                "",
+                when,
+                "",
+                1,
+                step.next_round,
+                False,
+                step.sure,
+                label,
+            )
         landing = self._position(self.board.slots[step.slot]).landing
         lands = landing and not landing.spoiled and landing.time == step.number
         return Next(
@@ -258,7 +176,10 @@ class _Looking:
 
     def row(self, slot: Slot) -> Row:
         board, viewer = self.board, self.viewer
-        known, ids = board.known(slot.id), {slot.id, *slot.members}
+        known, borne = (
+            board.known(slot.id),
+            (e for id in {slot.id, *slot.members} for e in board.effects_on(id)),
+        )
         numbers, position = viewer.knows_numbers(board, slot.id), self._position(slot)
         asked = board.clock.ask(board, viewer, slot) if board.stands(slot) else Question()
         surprise, reason = position.surprise if board.now.running else ("", "")
@@ -288,8 +209,24 @@ class _Looking:
             # Whether a foe is awaited, and what they could bid, would tell their HP. An open bid is public.
             question=asked if numbers else Question(offer=asked.offer),
             surprise=f"{surprise}: {reason}" if numbers and reason else surprise,
-            effects=tuple(seen for effect, seen in self.effects if ids.intersection(effect.on)),
+            effects=self._seen(borne),
+            sustains=tuple(
+                dict.fromkeys(seen.name for seen in self._seen(self._sustained.get(slot.id, ())) if seen.by)
+            ),
+            reactions=self._reactions(slot) if numbers and board.now.running and board.stands(slot) else (),
         )
+
+    def _reactions(self, slot: Slot) -> tuple[str, ...]:
+        def is_allowed(reaction: Reaction) -> bool:
+            try:
+                return not reaction.only_if or bool(
+                    reaction.only_if(self.board.full_env(self.board.lead(slot)))
+                )
+            except Refused:
+                # Pressing the button will say what is wrong with the formula.
+                return True
+
+        return tuple(name for name, reaction in self.board.rule.reactions.items() if is_allowed(reaction))
 
     def _member(self, combatant: Combatant) -> Member | None:
         board, now = self.board, self.board.now
@@ -300,12 +237,28 @@ class _Looking:
         free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
         unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
         tracks = tuple((track, known[track]) for track in board.rule.tracks if known.get(track))
-        shown = (name for name, variable in board.rule.file.variables.items() if variable.show)
+        in_state = board.rule.file.states[combatant.state].shows if combatant.state else ()
+        shown = (name for name, each in board.rule.file.variables.items() if each.show or name in in_state)
         tracks += tuple(
             (variable.replace("_", " "), known[variable]) for variable in shown if variable in known
         )
         state = combatant.state if known or not board.fights(combatant) else ""
-        return Member(name, combatant.down, known, unaware, free, tracks, state)
+        counters = known_counters(board, self.viewer, combatant)
+        return Member(
+            name,
+            combatant.down,
+            known,
+            unaware,
+            free,
+            tracks,
+            state,
+            _health(board, combatant) if known or board.read(SCREENS).health else "",
+            combatant.temp_hp if known else 0,
+            tuple(
+                SeenCounter(each.title, left, each.most, each.refill, each.secret) for each, left in counters
+            ),
+            tuple(board.changes(combatant)) if self.viewer.gm else (),
+        )
 
     def _doing(self, slot: Slot) -> Doing:
         board = self.board
@@ -328,7 +281,7 @@ class _Looking:
     def _effect(self, effect: Effect) -> SeenEffect | None:
         board, viewer = self.board, self.viewer
         on = tuple(filter(None, (viewer.name(board, id) for id in board.gathered(effect.on))))
-        if not on or (effect.secret and not viewer.gm):
+        if not on:
             return None
         until, count = "", None
         if effect.turn_of is not None:
@@ -341,4 +294,24 @@ class _Looking:
                 count = self._position(slot).number if slot else None
         elif effect.ends:
             until, count = f"until {board.clock.unit} {effect.ends.time}", effect.ends.time
-        return SeenEffect(effect.name, on, until, count, effect.secret)
+        elif effect.turns:
+            begun = min(effect.had.get(str(id), 0) for id in board.individuals(effect.on))
+            left = effect.turns - begun
+            until = (
+                f"for {plural(left, 'more turn' if begun else 'turn')}"
+                if left > 0
+                else "until this turn ends"
+            )
+        knows = all(viewer.knows_numbers(board, id) for id in effect.on)
+        does = (*effects.powers(board.rule, effect), *[effect.remind] * viewer.gm) if knows else ()
+        by = (effect.by and viewer.name(board, effect.by)) or ""
+        return SeenEffect(effect.name, on, until, count, effect.secret, tuple(filter(None, does)), by)
+
+
+def _health(board: Board, combatant: Combatant) -> Health:
+    hp, most = board.stat(combatant, "hp"), int(board.stat(combatant, "max_hp") or 0)
+    if not board.fights(combatant):
+        return "down"
+    return (
+        "" if hp is None else "unhurt" if int(hp) >= most else "bloodied" if 2 * int(hp) <= most else "hurt"
+    )

@@ -1,6 +1,6 @@
 """A view's facts in words, the same on every screen."""
 
-from whosup.views.view import Next, Row, View
+from whosup.views.records import Next, Row, SeenEffect, View
 
 _PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
 _ORDINALS = {1: "st", 2: "nd", 3: "rd"}
@@ -12,7 +12,7 @@ def ordinal(number: int) -> str:
 
 def tags(step: Next) -> list[str]:
     """What is special about a turn or landing."""
-    kind = {"bonus": "bonus turn", "roll": "to roll"}.get(step.kind, "")
+    kind = {"bonus": "bonus turn", "roll": "to roll", "event": "event"}.get(step.kind, "")
     return [
         tag
         for tag in (
@@ -30,6 +30,11 @@ def life(row: Row) -> list[str]:
     if row.lingers:
         return ["down, but still acts"]
     return [*filter(None, states)] if len(states) == 1 else ["down"] * (row.doing == "down")
+
+
+def effect_details(effect: SeenEffect) -> str:
+    """What an effect does, who sustains it and when it ends."""
+    return ", ".join(filter(None, (*effect.does, effect.by and f"by {effect.by}", effect.until)))
 
 
 def names(rows: list[Row], most: int = 6) -> str:
@@ -56,6 +61,8 @@ def current(view: View) -> Row | None:
 
 def headline(view: View, gm: bool) -> str:
     """Who is up or, if nobody is, what the fight waits for."""
+    if view.up and view.up.kind == "event":
+        return view.up.name
     if view.up:
         return f"{view.up.name}'s {view.up.action} lands" if view.up.action else f"{view.up.name} is up"
     if view.phase in ("setup", "ended"):
@@ -70,7 +77,7 @@ def headline(view: View, gm: bool) -> str:
 def to_come(view: View) -> list[Next]:
     """This round's steps, then the next round's for whoever has none left."""
     steps = [step for step in view.order if not step.next_round]
-    listed = {step.key for step in (view.up, *steps) if step}
+    listed = {step.key for step in (view.up, *steps) if step and step.kind != "event"}
     return steps + [step for step in view.order if step.next_round and step.key not in listed]
 
 
@@ -98,7 +105,7 @@ def own_status(view: View, row: Row) -> tuple[str, str]:
 
 
 def _place(view: View, row: Row) -> str:
-    turns = [step for step in view.order if step.kind != "landing"]
+    turns = [step for step in view.order if not step.is_stop]
     place = next((place for place, step in enumerate(turns) if step.key == row.key), None)
     if place is None:
         return "Waiting" if row.doing == "waiting" else "Done this round"

@@ -10,11 +10,17 @@ DUO = "rules dnd5e; add Hua side=party hp=9 roll=20; add Bo side=party hp=9 roll
 def test_a_player_commands_only_their_own_character(evening):
     evening.play(f"{DUO}; start; damage Orc 1; undo")
     bo, nobody, before = evening.phone("Bo"), evening.phone(), evening.fight()
-    theirs = ("damage", "heal", "bid", "react", "declare", "roll", "resume", "free", "deal")
-    forbidden = [f"{verb}{rest}" for verb in VERBS if verb not in theirs for rest in ("", " Hua", " Hua 1")]
+    theirs = ("damage", "heal", "bid", "react", "declare", "roll", "resume", "free", "deal", "temp", "drop")
+    # Any words after these are a counter's title or dice, and never a name.
+    nameless = ("spend", "refill", "dice")
+    forbidden = [
+        f"{verb}{rest}" for verb in VERBS if verb not in theirs + nameless for rest in ("", " Hua", " Hua 1")
+    ]
     forbidden.remove("set")
     forbidden += [f"{verb} Hua 1" for verb in theirs]
     forbidden += ["set hp=99", "set Hua real=yes", "set hidden=no", "damage 1 x=1", "UNDO", '"undo"', ""]
+    forbidden += ["dice d6 by=Hua", "dice d6 show=no", "damage 1 half=Hua"]
+    assert {bo.send_command(f"{verb} Hua 1").status_code for verb in nameless} == {422}
     assert {bo.send_command(line).status_code for line in forbidden} == {403}
     for line in ('damage "Hua 1"', 'heal ",Hua 1"', 'damage "1\nundo"', 'set real="no hp=99"', "roll 20"):
         assert bo.send_command(line).status_code == 422

@@ -10,6 +10,7 @@ from whosup.engine.board import Board, Env
 from whosup.engine.clocks.waits import Bidding, Offer, PickWait, Pile, Question, Wait
 from whosup.engine.draft import Draft
 from whosup.engine.names import Who
+from whosup.engine.schedule import Scheduled
 from whosup.engine.state import Choice, Moment, Rank, Slot, Stats, Stop, Tie, Turn, TurnKind
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
@@ -23,10 +24,11 @@ class Step(NamedTuple):
     """A turn or a stop that is still to come."""
 
     slot: int
+    """For an event, this is the event's id."""
     rank: Rank
     number: int | None
     """The count, or the number that the turn is on. It is None while it hangs on a roll."""
-    kind: TurnKind | Literal["landing", "roll"]
+    kind: TurnKind | Literal["landing", "event", "roll"]
     why: str = ""
     nth: int = 1
     """Which of the slot's turns in the round it is."""
@@ -96,7 +98,8 @@ class ClockQueries(ClockRules, ABC):
         """How many counts, rounds, seconds or minutes make a round's worth of time."""
         known = {"round": Fraction(1), self.unit: Fraction(self.round_length)}
         if rule.seconds:
-            known |= {"second": Fraction(rule.seconds), "minute": Fraction(rule.seconds, 60)}
+            lengths = {"second": 1, "minute": 60, "hour": 3600}
+            known |= {name: Fraction(rule.seconds, length) for name, length in lengths.items()}
         if unit in known:
             return known[unit]
         lack = "has no counts" if unit == "count" else "does not say how long a second is"
@@ -211,6 +214,22 @@ class ClockQueries(ClockRules, ABC):
     @abstractmethod
     def after(self, board: Board, rounds: Fraction) -> Moment:
         """When an effect that begins now and lasts so many rounds' worth would end."""
+
+    @abstractmethod
+    def end_of_round(self, board: Board) -> Moment:
+        """When the present round, or round's worth of time, will be over."""
+
+    @abstractmethod
+    def moment_at(self, board: Board, number: int) -> Moment:
+        """When this count, or this number in a round, next comes."""
+
+    @abstractmethod
+    def describe(self, board: Board, at: Moment) -> str:
+        """When an event comes, such as "on count 40" or "on 20 in round 2"."""
+
+    @abstractmethod
+    def foresee(self, board: Board, event: Scheduled) -> Step | None:
+        """An event's place among the turns to come, if those are known so far ahead."""
 
     @abstractmethod
     def next_turn_moment(self, board: Board, slot: Slot) -> Moment: ...

@@ -10,7 +10,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.health import set_stats, with_life
 from whosup.engine.loading import with_settings
 from whosup.engine.names import Names, Who
-from whosup.engine.parse_stats import as_typed, read_choice, read_stats, with_stats
+from whosup.engine.parse_stats import as_typed, read_choice, read_stats, with_changes_made, with_stats
 from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot, Stats
 from whosup.engine.tokenize import Command
 from whosup.engine.triggers import set_fight_variable
@@ -22,6 +22,7 @@ from whosup.rules.rule import find
 from whosup.text import checked_name, name_key, word_key
 
 COMBATANT_LIMIT = 1000
+NOTES_LIMIT = 2000
 
 
 @verb(
@@ -118,7 +119,13 @@ def _watching_dice(draft: Draft, slots: list[Slot], change: Callable[[], None]) 
     draft.nudged = True
 
 
-@verb("set NAME stat=value... [lot=N]", (1, None), ("lot",), True, ForPlayers(options=("autopass", "real")))
+@verb(
+    "set NAME stat=value... [stat+=N] [lot=N]",
+    (1, None),
+    ("lot",),
+    True,
+    ForPlayers(options=("autopass", "real")),
+)
 def change_stats(draft: Draft, command: Command) -> None:
     """Change stats, of one combatant or several."""
     if not command.options:
@@ -131,7 +138,8 @@ def change_stats(draft: Draft, command: Command) -> None:
             if lot is not None:
                 draft.slot(who.slot).lot = whole(lot, "lot")
             for member in who.members:
-                stats, rolled_from = read_stats(draft, command.options, member.name)
+                typed = with_changes_made(draft, command.options, member, draft.unchanged)
+                stats, rolled_from = read_stats(draft, typed, member.name)
                 kept = {name: text for name, text in member.rolled_from.items() if name not in stats}
                 draft.put_combatant(replace(draft.combatants[member.id], rolled_from=kept | rolled_from))
                 detail = " ".join(f"{key}={text}" for key, text in command.options.items()) or f"lot={lot}"
@@ -167,6 +175,10 @@ def setting(draft: Draft, command: Command) -> None:
         draft.settings = draft.settings | changes
         draft.rule = with_settings(draft.rule, draft.settings)
         draft.stale.update(draft.slots)
+        # The variables of a part of the rule that has been turned off go with it.
+        for who in [who for who in draft.combatants.values() if who.given.keys() - draft.rule.stats.keys()]:
+            kept = {name: value for name, value in who.given.items() if name in draft.rule.stats}
+            draft.put_combatant(replace(who, given=kept))
         for combatant in list(draft.combatants.values()):
             set_stats(draft, combatant, {})
 
@@ -214,6 +226,17 @@ def rename(draft: Draft, command: Command) -> None:
     else:
         draft.slot(who.slot).mob = new
     draft.say(who.id, " is renamed", detail=f"was {old}", to="gm")
+
+
+@verb("notes NAME [TEXT]", (1, None))
+def notes(draft: Draft, command: Command) -> None:
+    """Keep private notes on someone's card, in place of those that were there."""
+    who, words = Names(draft).leading(command.words)
+    if len(text := " ".join(words)) > NOTES_LIMIT:
+        raise Refused(f"that is over the limit of {NOTES_LIMIT:,} characters for one combatant's notes")
+    for member in who.members:
+        draft.put_aside(replace(member, notes=text))
+    draft.say(who.id, "'s notes are " + ("changed" if text else "cleared"), to="gm")
 
 
 @verb("learn NAME TITLE [ACTION] [stat=value...]", (2, None), stats=True)

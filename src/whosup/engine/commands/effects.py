@@ -1,35 +1,43 @@
-"""Putting effects on combatants, and clearing them."""
+"""Putting effects on combatants, and ending them."""
 
 import re
 from dataclasses import replace
-from fractions import Fraction
 
 from whosup.engine import effects
 from whosup.engine.draft import Draft
+from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, how_many, moment_after
 from whosup.engine.names import Names, Who
-from whosup.engine.state import Effect, Moment
+from whosup.engine.parse_stats import health_amount, is_change, read_change
+from whosup.engine.state import Effect
 from whosup.engine.tokenize import Command
-from whosup.engine.verbs import misused, need_not_ended, verb
+from whosup.engine.verbs import ForPlayers, misused, need_not_ended, verb
 from whosup.errors import Refused, quoted, unknown
 from whosup.rules.fields import flag
-from whosup.text import checked_name
+from whosup.rules.rule import find
+from whosup.text import checked_name, name_key, plural
 
 EFFECT_LIMIT = 1000
 
-_FOR = re.compile(r"for (\d{1,9}(?:\.\d{1,3})?) ?(count|second|sec|s|round|minute|min)s?", re.IGNORECASE)
-_UNITS = {"s": "second", "sec": "second", "min": "minute"}
+_OPTIONS = ("hurts", "remind", "by", "secret")
+_FOR = re.compile(rf"for {AMOUNT_OF_TIME}", re.IGNORECASE)
+_FOR_TURNS = re.compile(rf"for {AMOUNT} ?turns?", re.IGNORECASE)
 _LIKE_A_LENGTH = re.compile(
     r"\b(\d*d?\d+ ?|(an?|one|two|three|ten|next) )"
     r"(count|sec|second|r|rd|rnd|round|turn|min|minute|h|hr|hour|day)s?\b|\b(until|till?)\b",
     re.IGNORECASE,
 )
+_UNTIL_END = re.compile(r"until (?:the )?end of (?:this |the )?(turn|round)", re.IGNORECASE)
 _UNTIL = re.compile(r"until (?:the )?(start|end) of (.+?)(?:'s (?:next )?turn)?", re.IGNORECASE)
+
+Words = tuple[str | int, ...]
 
 
 @verb(
-    "effect NAME[,NAME...] TITLE [for N counts|seconds|rounds | until start|end of NAME] [secret=yes]",
+    "effect NAME[,NAME...] TITLE [for N counts|seconds|rounds|turns | until start|end of NAME | "
+    "until end of round] [stat+=N] [hurts=N] [remind=TEXT] [by=NAME] [secret=yes]",
     (2, None),
-    ("secret",),
+    _OPTIONS,
+    stats=True,
 )
 def effect(draft: Draft, command: Command) -> None:
     """Put an effect on someone. Its end is announced."""
@@ -39,30 +47,79 @@ def effect(draft: Draft, command: Command) -> None:
     whom, rest = Names(draft).several_leading(command.words, leave=1)
     title, lasts = _title_and_length(rest)
     _check_title(draft, whom, title, lasts)
-    secret = flag(command.take("secret") or "no", "secret")
-    made = Effect(draft.new_id(), title, tuple(who.id for who in whom), secret=secret)
-    ending: tuple[str | int, ...] = ()
-    anchor = None
+    made = _with_powers(draft, command, Effect(draft.new_id(), title, tuple(who.id for who in whom)))
+    made, ending, working = _with_length(draft, command, made, lasts)
+    effects.begin(draft, made)
+    if made.turn_of and not draft.stands(anchor := draft.slots[draft.slot_of(made.turn_of)]):
+        effects.turn_will_not_come(draft, anchor)
+    detail = "; ".join(filter(None, (working, *effects.powers(draft.rule, made))))
+    draft.say(f"{title} is on ", *effects.listed(made.on), *ending, detail=detail, to=effects.audience(made))
+    if made.by:
+        draft.say(made.by, f" sustains {title}", to="gm")
+
+
+def _with_powers(draft: Draft, command: Command, made: Effect) -> Effect:
+    hurts, remind, by, secret = map(command.take, _OPTIONS)
+    if hurts is not None:
+        # Rolled once now, so that a slip is refused here and not when the bearer's turn comes.
+        health_amount(draft, hurts, "hurts", "")
+    sustainer = None if by is None else Names(draft).one(by)
+    if sustainer and not any(map(draft.fights, sustainer.members)):
+        raise Refused(f"{draft.name(sustainer.id)} is down, and cannot sustain anything")
+    return replace(
+        made,
+        changes=_changes(draft, command.options, made),
+        hurts=hurts or "",
+        remind="" if remind is None else checked_name(remind, "reminder"),
+        by=sustainer.id if sustainer else None,
+        secret=flag(secret or "no", "secret"),
+    )
+
+
+def _changes(draft: Draft, typed: dict[str, str], made: Effect) -> dict[str, int]:
+    changes: dict[str, int] = {}
+    for key, text in typed.items():
+        if not is_change(key):
+            if find(draft.rule.stats.values(), key):
+                raise Refused(f"an effect adds to a stat or takes from it; write {key}+=N or {key}-=N")
+            raise unknown("option", key, _OPTIONS)
+        stat, by = read_change(draft, key, text, "")
+        if stat.name == "hp":
+            raise Refused("an effect cannot change HP for a while; use temp, hurts=N or max_hp+=N")
+        if stat.track or stat.variable:
+            raise Refused(f"{stat.name} rises and falls in play, so no effect can change it; use set")
+        changes[stat.name] = changes.get(stat.name, 0) + by
+        bearers = (draft.combatants[id] for id in draft.individuals(made.on))
+        if lacking := next((who for who in bearers if draft.unchanged(who, stat.name) is None), None):
+            draft.say(lacking.id, f" has no {stat.name} yet for {made.name} to change", to="gm", notice=True)
+    return changes
+
+
+def _with_length(draft: Draft, command: Command, made: Effect, lasts: str) -> tuple[Effect, Words, str]:
+    """The effect with its end, the words for that end, and the sum behind a length that was rolled."""
     if timed := _FOR.fullmatch(lasts):
-        made = replace(made, ends=_after(draft, Fraction(timed[1]), timed[2].casefold()))
-        ending = (f" {lasts}",)
-    elif re.fullmatch(r"until (the )?end of (this |the )?turn", lasts, re.IGNORECASE):
+        ends, working = moment_after(draft, timed[1], timed[2], "an effect lasts for")
+        return replace(made, ends=ends), (f" {lasts}",), working
+    if counted := _FOR_TURNS.fullmatch(lasts):
+        turns, working = how_many(draft, counted[1], "an effect lasts for")
+        if turns.denominator != 1:
+            raise Refused("an effect lasts for a whole number of turns")
+        return replace(made, turns=int(turns)), (f" for {plural(int(turns), 'turn')}",), working
+    until, end_of = _UNTIL.fullmatch(lasts), _UNTIL_END.fullmatch(lasts)
+    if end_of and end_of[1].casefold() == "turn":
         if draft.now.up is None:
             raise Refused("nobody is up, so there is no turn for it to end with")
-        made = replace(made, turn_of=draft.now.up.slot, edge="end", begun=True)
-        ending = (" until the end of this turn",)
-    elif until := _UNTIL.fullmatch(lasts):
-        anchor = Names(draft).one(until[2])
-        made = replace(made, turn_of=anchor.id, edge="end" if until[1].casefold() == "end" else "start")
-        ending = (f" until the {made.edge} of ", anchor.id, "'s next turn")
-    elif lasts:
+        ending: Words = (" until the end of this turn",)
+        return replace(made, turn_of=draft.now.up.slot, edge="end", begun=True), ending, ""
+    if end_of and not (until and until[2] in Names(draft)):
+        return replace(made, ends=draft.clock.end_of_round(draft)), (" until the end of the round",), ""
+    if until:
+        anchor = Names(draft).one(until[2]).id
+        made = replace(made, turn_of=anchor, edge="end" if until[1].casefold() == "end" else "start")
+        return made, (f" until the {made.edge} of ", anchor, "'s next turn"), ""
+    if lasts:
         raise misused(command)
-    # An effect given again takes the place of the old one.
-    effects.lift(draft, set(draft.individuals(made.on)), title)
-    effects.put(draft, made)
-    if anchor and not draft.stands(anchor.slot):
-        effects.turn_will_not_come(draft, anchor.slot)
-    draft.say(f"{title} is on ", *effects.listed(made.on), *ending, to="gm" if secret else "all")
+    return made, (), ""
 
 
 def _title_and_length(words: list[str]) -> tuple[str, str]:
@@ -71,7 +128,8 @@ def _title_and_length(words: list[str]) -> tuple[str, str]:
     if cut is not None:
         return checked_name(" ".join(words[:cut]), "title"), " ".join(words[cut:])
     for cut in range(max(1, len(words) - 2), len(words)):
-        if _FOR.fullmatch(lasts := f"for {' '.join(words[cut:]).strip('()')}"):
+        lasts = f"for {' '.join(words[cut:]).strip('()')}"
+        if re.search(r"\d", lasts) and (_FOR.fullmatch(lasts) or _FOR_TURNS.fullmatch(lasts)):
             return checked_name(" ".join(words[:cut]).rstrip(",:"), "title"), lasts
     return checked_name(" ".join(words), "title"), ""
 
@@ -91,22 +149,34 @@ def _check_title(draft: Draft, whom: list[Who], title: str, lasts: str) -> None:
         draft.say(f"{quoted(title)} is the effect's name", detail=f"It lasts {lasts}", to="gm", notice=True)
 
 
-def _after(draft: Draft, length: Fraction, unit: str) -> Moment:
-    if not length:
-        raise Refused("an effect lasts for more than 0")
-    return draft.clock.after(draft, length / draft.clock.in_a_round(draft.rule, _UNITS.get(unit, unit)))
-
-
-@verb("clear NAME[,NAME...] [TITLE]", (1, None))
+@verb("clear NAME[,NAME...] [TITLE] [by=NAME]", (1, None), ("by",))
 def clear(draft: Draft, command: Command) -> None:
     """End an effect on someone now, or all of theirs."""
     whom, rest = Names(draft).several_leading(command.words)
     bearers, title = {member.id for who in whom for member in who.members}, " ".join(rest)
-    if not (lifted := effects.lift(draft, bearers, title or None)):
-        if theirs := [
-            e.name for e in draft.effects.values() if bearers.intersection(draft.individuals(e.on))
-        ]:
+    by = command.take("by")
+    sustainer = None if by is None else Names(draft).one(by).id
+    if not effects.end_on(
+        draft, bearers, lambda each: _is_called(each, title) and sustainer in (None, each.by)
+    ):
+        theirs = [e.name for e in draft.effects.values() if bearers.intersection(draft.individuals(e.on))]
+        if theirs and by is None:
             raise unknown("effect", title, theirs)
-        raise Refused(f"there is no effect on {', '.join(draft.name(who.id) for who in whom[:5])}")
-    for ended in lifted:
-        effects.announce_end(draft, ended)
+        names = ", ".join(draft.name(who.id) for who in whom[:5])
+        raise Refused(f"there is no {'such ' * bool(theirs)}effect on {names}")
+
+
+def _is_called(effect: Effect, title: str) -> bool:
+    """Every effect answers to an empty title."""
+    return not title or name_key(title) == name_key(effect.name)
+
+
+@verb("drop NAME [TITLE]", (1, None), players=ForPlayers())
+def drop(draft: Draft, command: Command) -> None:
+    """End all that someone sustains, or just the effect with this title."""
+    who, rest = Names(draft).leading(command.words)
+    ids, title = {who.id, *(member.id for member in who.members)}, " ".join(rest)
+    if not effects.end_on(
+        draft, set(draft.combatants), lambda each: each.by in ids and _is_called(each, title)
+    ):
+        raise Refused(f"{draft.name(who.id)} sustains nothing{' of that name' * bool(title)}")

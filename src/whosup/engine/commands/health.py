@@ -1,15 +1,16 @@
 """Damage and healing."""
 
 import re
+from dataclasses import replace
 
 from whosup.engine import health
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names
-from whosup.engine.parse_stats import amount
+from whosup.engine.parse_stats import health_amount
 from whosup.engine.state import Combatant
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, verb
-from whosup.errors import Refused, unknown
+from whosup.errors import unknown
 from whosup.rules.fields import Field
 from whosup.rules.rule import find
 
@@ -32,30 +33,46 @@ def _names_and_amount(words: list[str]) -> tuple[list[str], str]:
 def _read(draft: Draft, command: Command) -> tuple[list[Combatant], Field, int, str]:
     """The targets, the track, the amount, and the sum behind it if it was rolled."""
     names, text = _names_and_amount(command.words)
-    whom = [member for who in Names(draft).several(" ".join(names)) for member in who.members]
+    whom = _members(draft, " ".join(names))
     tracks = {name: stat for name, stat in draft.rule.stats.items() if stat.track or name == "hp"}
     track = command.take("track") or "hp"
     if (stat := find(tracks.values(), track)) is None:
         raise unknown("track", track, tracks)
-    named = {name.casefold(): value for name, value in draft.rule.file.amounts.items()}
-    if text.casefold() in named:
-        return whom, stat, named[text.casefold()], ""
-    value, working = amount(draft, text, command.verb, whom[0].name)
-    if value < 0 and not working:
-        raise Refused(f"{command.verb} is at least 0, not {value}")
-    return whom, stat, max(0, value), working
+    return whom, stat, *health_amount(draft, text, command.verb, whom[0].name)
+
+
+def _members(draft: Draft, names: str) -> list[Combatant]:
+    return [member for who in Names(draft).several(names) for member in who.members]
 
 
 _OWN_HEALTH = ForPlayers((1, 1), ("track",))
 
 
-@verb("damage NAME[,NAME...] N [track=TRACK]", (2, None), ("track",), players=_OWN_HEALTH)
+@verb(
+    "damage NAME[,NAME...] N [half=NAME,...] [track=TRACK]", (2, None), ("half", "track"), players=_OWN_HEALTH
+)
 def damage(draft: Draft, command: Command) -> None:
-    """Hurt one combatant or several, each by N."""
-    health.damage(draft, *_read(draft, command), by=health.acting(draft))
+    """Hurt one combatant or several, each by N. Those named in half take half of it."""
+    half, by = command.take("half"), health.acting(draft)
+    whom, track, dealt, working = _read(draft, command)
+    saved = {} if half is None else {member.id: member for member in _members(draft, half)}
+    health.damage(draft, [member for member in whom if member.id not in saved], track, dealt, working, by)
+    health.damage(draft, list(saved.values()), track, dealt // 2, f"half of {working or dealt}", by)
 
 
 @verb("heal NAME[,NAME...] N [track=TRACK]", (2, None), ("track",), players=_OWN_HEALTH)
 def heal(draft: Draft, command: Command) -> None:
     """Heal one combatant or several, each by N."""
     health.heal(draft, *_read(draft, command), by=health.acting(draft))
+
+
+@verb("temp NAME[,NAME...] N", (2, None), players=ForPlayers((1, 1)))
+def temp(draft: Draft, command: Command) -> None:
+    """Give temporary HP, which damage takes first. The larger amount stays, and 0 ends them."""
+    whom, _, given, working = _read(draft, command)
+    for member in whom:
+        # Dice that happen to show 0 are not an order to end them.
+        has = max(given, member.temp_hp) if given or working else 0
+        draft.put_aside(replace(member, temp_hp=has))
+        kept = f"{given} would be fewer" if has > given else working
+        draft.say(member.id, f" has {has or 'no'} temporary HP", detail=kept, to="party")

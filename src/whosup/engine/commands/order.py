@@ -113,13 +113,19 @@ def split(draft: Draft, command: Command) -> None:
             raise Refused(f"{draft.name(who.id)} is the last of their mob")
 
 
-@verb("rejoin NAME[,NAME...]", (1, None))
+@verb("rejoin NAME[,NAME...] [MOB]", (1, None))
 def rejoin(draft: Draft, command: Command) -> None:
-    """Put members back in the mob that they split from, at its place in the order."""
-    for who in Names(draft).several(" ".join(command.words)):
+    """Put members back in the mob that they split from, or newcomers in MOB, at its place in the order."""
+    names = Names(draft)
+    whom, rest = names.several_leading(command.words)
+    if (named := names.one(" ".join(rest)).slot if rest else None) and not named.mob:
+        raise Refused(f"{draft.name(named.id)} is not a mob")
+    for who in whom:
         member, own = who.members[0], draft.slots[who.slot.id]
-        if own.mob or (mob := draft.slots.get(member.split_from or 0)) is None:
-            raise Refused(f"{draft.name(who.id)} has no mob to rejoin")
+        if own.mob and named:
+            raise Refused(f"{draft.name(who.id)} is in a mob already; split takes a member out of one")
+        if own.mob or (mob := draft.slots.get(named.id if named else member.split_from or 0)) is None:
+            raise Refused(f"{draft.name(who.id)} has no mob to rejoin; name the mob after them")
         if not draft.stands(mob):
             raise Refused(f"the rest of {member.name}'s mob is down")
         if draft.begun(own):
@@ -135,4 +141,4 @@ def rejoin(draft: Draft, command: Command) -> None:
             raise Refused(
                 f"{member.name} cannot rejoin while their score, side or dice differ from the mob's"
             )
-        draft.say(member.id, " rejoins ", mob.id)
+        draft.say(member.id, " rejoins " if member.split_from == mob.id else " joins ", mob.id)

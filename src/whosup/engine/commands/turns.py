@@ -9,13 +9,15 @@ from whosup.engine.commands.dice import check_players_dice, read_totals
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names
 from whosup.engine.parse_stats import read_choice, with_stats
-from whosup.engine.state import REMINDERS, Choice, Slot, Turn
+from whosup.engine.state import NOBODY, REMINDERS, Choice, Slot, Turn
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, need_allowed, need_running, need_standing, own_slot, verb
 from whosup.errors import Refused, unknown
 from whosup.rules.fields import whole
 from whosup.rules.rule import require
 
+_STOP_LIMIT = 2000
+"""How many landings and events one `act` goes past. An event that repeats could go on for ever."""
 _WHOEVER_IS_UP = ForPlayers(options=("note",), on_their_turn=True)
 
 
@@ -58,7 +60,8 @@ def _up(draft: Draft) -> Turn:
     if draft.now.up:
         return draft.now.up
     if draft.now.stop:
-        raise Refused("nobody is up: an action is landing; use land to go on")
+        what = "an event has come" if draft.now.stop.slot == NOBODY else "an action is landing"
+        raise Refused(f"nobody is up: {what}; use land to go on")
     wait = draft.clock.wait(draft)
     raise Refused(f"nobody is up: {wait.why_nobody_is_up(draft) if wait else 'nobody can act'}")
 
@@ -79,7 +82,9 @@ def _leave_turn(draft: Draft, turn: Turn) -> frozenset[int]:
 def act(draft: Draft, command: Command) -> None:
     """End the turn of whoever is up."""
     need_running(draft)
-    while draft.now.stop and draft.now.up is None:
+    for _ in range(_STOP_LIMIT):
+        if draft.now.up or not draft.now.stop:
+            break
         draft.now.stop = None
         flow.settle(draft)
     turn = _up(draft)
@@ -107,11 +112,14 @@ def act(draft: Draft, command: Command) -> None:
 
 @verb("land")
 def land(draft: Draft, command: Command) -> None:
-    """Go on from a landing stop."""
+    """Go on from a landing or an event."""
     need_running(draft)
     if draft.now.stop is None or draft.now.up:
         raise Refused("nothing is landing now")
-    draft.say(draft.now.stop.slot, f"'s {draft.now.stop.action} is resolved")
+    if (stop := draft.now.stop).slot == NOBODY:
+        draft.say(f"{stop.label} is resolved", to="gm")
+    else:
+        draft.say(stop.slot, f"'s {stop.action} is resolved")
     draft.now.stop = None
 
 

@@ -88,7 +88,7 @@ def odds(lineup: Lineup, span: int | None = None, floats: bool = False) -> Odds:
         owns = _with_order(lineup, owns, worlds)
     else:
         notes.append(f"Places and pairs are left out past {PAIRS_LIMIT} combatants, or past the work budget.")
-    if lineup.rule.supplied or lineup.rule.triggers:
+    if lineup.rule.supplied or lineup.rule.has_triggers_that_act:
         notes.append(
             "These odds take each combatant alone, as they are in round 1. They leave out what the rule's "
             "triggers change, and what its formulas read of the fight; simulate includes both."

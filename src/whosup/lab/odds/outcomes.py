@@ -54,7 +54,7 @@ def unhurt(rule: Rule, stats: Stats) -> Stats:
 def beyond_hp_and_dice(rule: Rule) -> str:
     """Why HP and dice are not all that changes in a fight under this rule, or nothing if they are."""
     reasons = {
-        "it has triggers": rule.triggers,
+        "it has triggers": rule.has_triggers_that_act,
         "it has life states, or HP below 0": rule.states or rule.file.hp_below_zero,
         "its formulas read the fight as it goes": rule.supplied,
         "some of its actions are not always allowed": any(a.only_if for a in rule.actions.values()),

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 from math import prod
 
+from whosup.engine.loading import with_every_part
 from whosup.engine.parse_stats import as_typed, formula_warnings
 from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused
@@ -30,9 +31,10 @@ _SAMPLES = 200
 
 
 def warnings(rule: Rule) -> list[str]:
-    found = [*_slips(rule), *rule.clock.warnings(rule), *loops(rule)]
+    whole = with_every_part(rule)
+    found = [*_slips(whole), *rule.clock.warnings(rule), *loops(whole)]
     try:
-        found += _idle_stats(rule, Budget())
+        found += _idle_stats(whole, Budget())
     except TooMuchWork:
         found.append("Not every stat was checked: this rule is past the work budget.")
     try:
@@ -150,6 +152,7 @@ def _every_formula(rule: Rule) -> list[Formula]:
         *(r.only_if for r in rule.reactions.values()),
         *(action.only_if for action in rule.actions.values()),
         *(state.when for state in rule.states.values()),
+        *(most for _, most in rule.counters.values()),
         *(formula for triggers in rule.triggers.values() for t in triggers for formula in t.formulas),
     ]
     return [*order_formulas(rule), *filter(None, others)]

@@ -34,8 +34,10 @@ def players_command(board: Board, slot: Slot, line: str) -> Command:
         raise Forbidden("it is not your turn")
     if allowed.check:
         allowed.check(board, slot, command)
-    name = [] if allowed.on_their_turn else [board.name(slot.id)]
-    return Command.of(command.verb, [*name, *command.words], command.options)
+    name, options = board.name(slot.id), {**command.options, **allowed.adds}
+    if allowed.name_as:
+        return Command.of(command.verb, command.words, options | {allowed.name_as: name})
+    return Command.of(command.verb, [*[name] * (not allowed.on_their_turn), *command.words], options)
 
 
 def for_player(board: Board, slot: Slot, cause: str) -> str:

@@ -13,7 +13,8 @@ from whosup.engine.viewer import DISPLAY, GM, Viewer
 from whosup.text import name_key
 from whosup.views import log, previews
 from whosup.views.offers import offers
-from whosup.views.view import View, own_row, view
+from whosup.views.records import View
+from whosup.views.view import own_row, view
 from whosup.web.access import permissions
 from whosup.web.live import timeline
 from whosup.web.room import Missing, Room

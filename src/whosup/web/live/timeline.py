@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 from statistics import median_high
 
-from whosup.views.view import View
+from whosup.views.records import View
 
 NOW = 10.0
 """Percent from the left edge."""

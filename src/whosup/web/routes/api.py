@@ -35,10 +35,23 @@ class Reminder(BaseModel):
     text: str
 
 
+class Effect(BaseModel):
+    name: str
+    on: list[str] = Field(description="The combatants who bear it. For a mob, those are its members.")
+
+
+class Event(BaseModel):
+    title: str
+    when: str = Field(description="In words, such as `on 20 in round 2`.")
+
+
 class Fight(Moment):
     rules: str
     turns: list[dict[str, str | int | float | None]] = Field(description="The turns ended by act, in order.")
     combatants: dict[str, dict[str, bool | int | float | str | None]] = Field(description="Stats, by name.")
+    counters: dict[str, dict[str, int]] = Field(description="How many are left, by name and then by title.")
+    effects: list[Effect] = Field(description="The oldest first.")
+    events: list[Event] | None = Field(None, description="The GM's events that are to come, if any.")
     reminders: list[Reminder] | None = Field(
         None, description="What the GM has yet to see. Only if there is any."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from whosup.engine import effects, mobs, rolls, triggers, turns
+from whosup.engine import counters, effects, mobs, rolls, schedule, triggers, turns
 from whosup.engine.clocks.base import Clock
 from whosup.engine.clocks.bidding import charge
 from whosup.engine.clocks.count.timing import PLACES, PROGRESS, CountTiming, Plan
@@ -37,11 +37,26 @@ class CountClock(CountTiming, Clock):
         draft.backdate(0, draft.now.time)
 
     def advance(self, draft: Draft) -> Turn | Stop | Wait | None:
-        while (slot := draft.first_due()) and slot.due and not slot.owed:
-            if not self._end_round_before(draft, slot.due.number):
-                self._run_to(draft, max(draft.now.time, slot.due.number))
-                return self._land(draft, slot) if slot.due.step == STOP else self.give_turn(draft, slot)
-        return self.waiting(draft)
+        while True:
+            slot, event = draft.first_due(), next(iter(schedule.upcoming(draft)), None)
+            # With nobody to act, an event that repeats would only run the count on.
+            if event and (event.at.time < slot.due.number if slot and slot.due else not event.repeat):
+                if self._reach(draft, event.at.time):
+                    return schedule.happen(draft, event)
+            elif slot is None or slot.due is None or slot.owed:
+                return self.waiting(draft)
+            elif self._reach(draft, (due := slot.due).number):
+                return self._land(draft, slot) if due.step == STOP else self.give_turn(draft, slot)
+
+    def _reach(self, draft: Draft, count: int) -> bool:
+        """Run on to a count. Returns False if something on the way may have changed what is next."""
+        if self._end_round_before(draft, count):
+            return False
+        self._run_to(draft, max(draft.now.time, count))
+        if draft.affected:
+            triggers.run(draft)
+            return False
+        return True
 
     def _end_round_before(self, draft: Draft, count: int) -> bool:
         """For triggers, a round ends and the next starts after each round's worth of counts."""
@@ -72,7 +87,10 @@ class CountClock(CountTiming, Clock):
 
     def _run_to(self, draft: Draft, count: int) -> None:
         """The count jumps from turn to turn, but the end of each effect is logged on its own count."""
+        round_before = self.round(draft)
         draft.now.time, draft.edit(PROGRESS).moved = count, True
+        if self.round(draft) != round_before:
+            counters.refill(draft, draft.combatants.values(), "round")
         for moment in sorted({e.ends for e in draft.effects.values() if e.ends and e.ends.time <= count}):
             said = len(draft.lines)
             effects.time_reaches(draft, Moment(moment.time))
@@ -236,9 +254,7 @@ class CountClock(CountTiming, Clock):
         self.move(draft, other, counts[0])
 
     def move(self, draft: Draft, slot: Slot, number: int) -> None:
-        if number < draft.now.time:
-            raise Refused(f"the count is already {draft.now.time}, and never runs backwards")
-        place = draft.edit(PLACES, slot.id)
+        number, place = self.moment_at(draft, number).time, draft.edit(PLACES, slot.id)
         if place.landing and (place.landing.time == place.next or place.landing.time > number):
             place.landing = replace(place.landing, time=number)
         busy = place.busy_until

@@ -11,8 +11,10 @@ from whosup.engine.clocks.base import ClockQueries, Position, Step
 from whosup.engine.clocks.bidding import POINTS_TRIED, may_bid, priced
 from whosup.engine.clocks.waits import DICE, Bidding, Question, Wait
 from whosup.engine.records import Records
-from whosup.engine.state import STOP, TURN, Choice, Moment, Rank, Slot, Stats, Stop, Tie
+from whosup.engine.schedule import Scheduled
+from whosup.engine.state import AFTER_TIES, STOP, TURN, Choice, Moment, Rank, Slot, Stats, Stop, Tie
 from whosup.engine.viewer import Viewer
+from whosup.errors import Refused
 from whosup.formula.explain import explain
 from whosup.formula.link import Formula
 from whosup.formula.tree import Node, number
@@ -247,6 +249,20 @@ class CountTiming(ClockQueries):
 
     def after(self, board: Board, rounds: Fraction) -> Moment:
         return Moment(board.now.time + ceil(rounds * self.round_length))
+
+    def end_of_round(self, board: Board) -> Moment:
+        return Moment(self.round(board) * self.round_length)
+
+    def moment_at(self, board: Board, number: int) -> Moment:
+        if number < board.now.time:
+            raise Refused(f"the count is already {board.now.time}, and never runs backwards")
+        return Moment(number)
+
+    def describe(self, board: Board, at: Moment) -> str:
+        return f"on count {at.time}"
+
+    def foresee(self, board: Board, event: Scheduled) -> Step | None:
+        return Step(event.id, Rank(0, event.at.time, AFTER_TIES), event.at.time, "event")
 
     def next_turn_moment(self, board: Board, slot: Slot) -> Moment:
         if (following := self.number(board, slot)) is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from whosup.engine import effects, mobs, rolls, triggers, turns
+from whosup.engine import counters, effects, mobs, rolls, schedule, triggers, turns
 from whosup.engine.board import Board
 from whosup.engine.clocks.base import Clock
 from whosup.engine.clocks.rounds.bids import BidWait
@@ -16,7 +16,7 @@ from whosup.engine.clocks.waits import Answer, Wait
 from whosup.engine.draft import Draft, Happening
 from whosup.engine.events import Numbers
 from whosup.engine.names import Who
-from whosup.engine.state import BEFORE_ALL, Choice, Combatant, Moment, Rank, Slot, Turn
+from whosup.engine.state import BEFORE_ALL, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
 from whosup.engine.tokenize import quote
 from whosup.errors import Refused
 from whosup.rules.rule import Reaction
@@ -56,12 +56,17 @@ class RoundClock(RoundQueries, Clock):
         surprise = any(slot.surprised for slot in standing) and any(may_act(draft, slot) for slot in standing)
         self._open_round(draft, 0 if surprise else 1)
 
-    def advance(self, draft: Draft) -> Turn | Wait | None:
+    def advance(self, draft: Draft) -> Turn | Stop | Wait | None:
         while True:
             self.scoring.prepare(draft)
             if not self._opening(draft):
                 self.order.prepare(draft)
-            if (chosen := self._next(draft)) is not None:
+            chosen = self._next(draft)
+            if event := self._event_before(draft, chosen):
+                return schedule.happen(draft, event)
+            if isinstance(chosen, Slot) and self._effects_end_before(draft, chosen):
+                continue
+            if chosen is not None:
                 return self.give_turn(draft, chosen) if isinstance(chosen, Slot) else chosen
             no_turn_yet = draft.now.time > 0 and draft.read(PROGRESS).reached is None
             if not draft.standing_slots() or (no_turn_yet and not draft.nudged):
@@ -71,6 +76,20 @@ class RoundClock(RoundQueries, Clock):
             triggers.run(draft)
             self._open_round(draft, draft.now.time + 1)
             triggers.run(draft)
+
+    def _event_before(self, draft: Draft, chosen: Slot | Wait | None) -> schedule.Scheduled | None:
+        event, first = next(iter(schedule.upcoming(draft)), None), chosen and draft.first_due()
+        if not event or event.at.time > draft.now.time or self._opening(draft) or self.scoring.waiting(draft):
+            return None
+        return event if not (first and first.due) or self.comes_before(event.at, first.due) else None
+
+    def _effects_end_before(self, draft: Draft, slot: Slot) -> bool:
+        """End the effects that are over by this slot's turn. Returns True if that has changed any stats."""
+        if self.order.goes_by_rank and slot.due:
+            effects.time_reaches(draft, Moment(draft.now.time, slot.due))
+        if changed := bool(draft.affected):
+            triggers.run(draft)
+        return changed
 
     def _open_round(self, draft: Draft, number: int) -> None:
         for slot in map(draft.slot, list(draft.slots.values())):
@@ -83,6 +102,7 @@ class RoundClock(RoundQueries, Clock):
         draft.now.time, draft.now.phase, draft.edit(PROGRESS).reached = number, DeclarationWait.phase, None
         draft.say(self.time_label(draft))
         effects.time_reaches(draft, Moment(number))
+        counters.refill(draft, draft.combatants.values(), "round")
         self.scoring.open_round(draft)
         self.order.open_round(draft)
         draft.happen(Happening("round starts"))

@@ -20,6 +20,7 @@ from whosup.engine.clocks.rounds.scoring import FormulaScoring, Scoring
 from whosup.engine.clocks.rounds.state import PLACES, PROGRESS, RoundPlace, RoundsSection
 from whosup.engine.clocks.waits import Button, Offer, PickWait, Pile
 from whosup.engine.draft import Draft
+from whosup.engine.schedule import Scheduled
 from whosup.engine.state import BEFORE_ALL, NOW, Choice, Moment, Now, Rank, Slot, State, Tie, Turn
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
@@ -335,6 +336,35 @@ class RoundQueries(ClockQueries):
             board.read(PROGRESS).reached or BEFORE_ALL,
         )
 
+    def end_of_round(self, board: Board) -> Moment:
+        return Moment((1 if board.now.preparing else board.now.time) + 1)
+
+    def moment_at(self, board: Board, number: int) -> Moment:
+        """Where turns do not go by their numbers, an event on any number ends the round."""
+        rank, reached = self.earning.rank(number), board.read(PROGRESS).reached
+        passed = self._has_places and reached is not None and rank.instant < reached.instant
+        return Moment(1 if board.now.preparing else board.now.time + passed, rank)
+
+    @property
+    def _has_places(self) -> bool:
+        return self.by_rank and self.numbered
+
+    def comes_before(self, at: Moment, rank: Rank) -> bool:
+        """Whether an event of this round comes before a turn of that rank."""
+        return at.rank == BEFORE_ALL or (self._has_places and at.rank < rank)
+
+    def describe(self, board: Board, at: Moment) -> str:
+        name = f"round {at.time}" if at.time else "the surprise round"
+        if at.rank != BEFORE_ALL and self._has_places:
+            return f"on {self.notation.show(self.earning.sign * at.rank.number)} in {name}"
+        return f"at the {'start' if at.rank == BEFORE_ALL else 'end'} of {name}"
+
+    def foresee(self, board: Board, event: Scheduled) -> Step | None:
+        rounds_away, rank = event.at.time - board.now.time, event.at.rank
+        if rounds_away > 1 or rank == BEFORE_ALL or not self._has_places:
+            return None
+        return Step(event.id, rank, self.earning.sign * rank.number, "event", next_round=rounds_away > 0)
+
     def next_turn_moment(self, board: Board, slot: Slot) -> Moment:
         place, turn = board.read(PLACES, slot.id), next(self.earning.left(board, slot), None)
         if (
@@ -356,6 +386,9 @@ class RoundQueries(ClockQueries):
         return casting and not place.taken and not place.spoiled
 
     def why_not_rejoin(self, board: Board, own: Slot, mob: Slot) -> str | None:
+        if board.lead(own).split_from != mob.id:
+            # A newcomer falls in with the mob wherever it has got to.
+            return None
         name, taken = board.name(own.id), board.read(PLACES, own.id).taken
         finished = board.read(PLACES, mob.id).taken - bool(board.begun(mob))
         if taken == finished + 1 and board.begun(mob):
