@@ -124,10 +124,11 @@ def test_a_column_gets_its_stat_back_when_another_moves_on(evening, alley):
 
 def test_attacks_come_into_a_fight(evening):
     evening.play("rules dnd5e")
-    preview = upload(evening, f"fight={evening.path().removeprefix('/fight/')}", json.dumps(srd())).json()[
+    wyrm = srd(actions=[*srd()["actions"], {"name": "Net", "attack_bonus": 4}])
+    preview = upload(evening, f"fight={evening.path().removeprefix('/fight/')}", json.dumps(wyrm)).json()[
         "open"
     ]
-    assert "Attacks: Bite (2d8 + 4 + 1d6), Claw (1d6 + 4)" in evening.gm.page(preview)
+    assert "Attacks: Bite (2d8 + 4 + 1d6), Claw (1d6 + 4), Net" in evening.gm.page(preview)
     evening.gm.ok(f"{preview}/import")
     assert evening.fight()["combatants"]["Bog Wyrm"]["does"] == "Bite + Claw + Claw"
     evening.play("start; act Claw")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from whosup.files.json_values import Record, as_text
 from whosup.text import NAME_LIMIT, free_name, name_key, word_key
@@ -30,7 +31,7 @@ class StatedAttack:
 
     @property
     def mean(self) -> float:
-        return sum(count * (sides + 1) / 2 if sides else count for count, sides in _terms(self.deals))
+        return _mean(self.deals)
 
 
 Routine = Sequence[StatedAttack]
@@ -54,6 +55,11 @@ def _terms(text: str) -> list[tuple[int, int]]:
     tight = re.sub(r"\s", "", re.sub("[−–—]", "-", text[:200].casefold())).replace("+-", "-")
     found = re.findall(r"([-+]?)(?=[\dd])(\d*)(?:d(\d+))?", tight) if _SUM.fullmatch(tight) else []
     return [(int(sign + (count or "1")), int(sides or 0)) for sign, count, sides in found]
+
+
+@lru_cache(maxsize=256)
+def _mean(dice: str) -> float:
+    return sum(count * (sides + 1) / 2 if sides else count for count, sides in _terms(dice))
 
 
 def plain_dice(parts: Iterable[str]) -> str:

@@ -101,12 +101,14 @@ def _sparing(routine: Iterator[StatedAttack], once: Routine, attacks: Sequence[S
     return spared
 
 
+def _singular(word: str) -> str:
+    """Undo a plural, well enough for "hooves" to find Hoof."""
+    stem = word.rstrip("es") or word
+    return f"{stem[:-1]}f" if stem.endswith("v") else stem
+
+
 def _stems(text: str) -> list[str]:
-    """Return words with their plurals undone, well enough for "hooves" to find Hoof."""
-    return [
-        word if word in _COUNTS else re.sub("v$", "f", word.rstrip("es")) or word
-        for word in re.findall(r"\w+|,", text.casefold())
-    ]
+    return [word if word in _COUNTS else _singular(word) for word in re.findall(r"\w+|,", text.casefold())]
 
 
 def named_by(text: str, attacks: Sequence[StatedAttack]) -> Routine:

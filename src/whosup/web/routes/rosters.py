@@ -44,6 +44,8 @@ class Preview:
     choices: Choices
     names: Collection[str]
     """The keys of the names that the goal has already. A fight refuses them, and a group replaces them."""
+    unshown: Roster | None = None
+    """The latest reading, until the page that follows has shown it. A bestiary takes seconds to read."""
 
     async def read(self) -> Roster:
         # Not on the store's thread, where a long roster would hold up a live fight.
@@ -102,7 +104,7 @@ async def _begin(
 
     rule, choices, names = await site.live.read(about)
     preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)
-    await preview.read()
+    preview.unshown = await preview.read()
     previews[id := secrets.token_urlsafe(8)] = preview
     if len(previews) > _KEPT:
         del previews[next(iter(previews))]
@@ -129,7 +131,7 @@ def _preview(previews: dict[str, Preview], id: str) -> Preview:
 async def show(id: str, previews: Previews, focus: str = "") -> Response:
     preview = _preview(previews, id)
     roles = {role: columns.label(role) for role in columns.roles(preview.rule)}
-    roster = await preview.read()
+    roster, preview.unshown = preview.unshown or await preview.read(), None
     sheets = (entry.sheet for entry in roster.entries if entry.sheet and not preview.goal.fight)
     replaced = {sheet.name for sheet in sheets if name_key(sheet.name) in preview.names}
     return page(
@@ -167,6 +169,7 @@ def _changed(choices: Choices, changes: dict[str, str]) -> Choices:
 async def _with(preview: Preview, changes: Changes) -> Roster:
     tried = replace(preview, choices=_changed(preview.choices, changes.stats))
     roster, preview.choices = await tried.read(), tried.choices
+    preview.unshown = roster
     return roster
 
 
