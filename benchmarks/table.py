@@ -22,6 +22,8 @@ RULES = ("sr-roundless", "hp-bid")
 PLAYERS = ("Ada", "Bram", "Cleo", "Dagna", "Emil", "Fenn")
 COMBATANTS = 50
 TIMED, RUSHED = 600, 150
+LASTING = 1000
+"""Rounds, so that every effect outlasts the longest fight."""
 QUIET = 0.01
 TOKEN = "benchmark"
 
@@ -51,7 +53,10 @@ def opening(rule: str) -> list[str]:
     ]
     # With these, the players' view cannot be the GM's.
     secrets = ["set Raider0 hidden=yes", "set Raider1 alias=Stranger"]
-    return [f"rules {rule}", *adds, *secrets, "start"]
+    counters = [f"counter {name} Edge 3 refill=turn" for name in names]
+    stat = "acp" if rule == "hp-bid" else "reaction"
+    effects = [f"effect {name} Blessed for {LASTING} rounds {stat}+=1" for name in names]
+    return [f"rules {rule}", *adds, *secrets, *counters, "start", *effects]
 
 
 def moves(table: Table) -> Iterator[Move]:
@@ -86,7 +91,7 @@ def prepare(folder: Path, rule: str, commands: int) -> Evening:
         table.play("\n".join(opening(rule)))
         coming, script = moves(table), []
         with table.changing():
-            for move in islice(coming, commands - len(table.history.log)):
+            for move in islice(coming, commands):
                 table.apply(move.line)
         shutil.copy(database.path, home)
         with table.changing():
@@ -172,6 +177,10 @@ class Sample:
     bare_seconds: float
     heard: list[list[str]]
 
+    @property
+    def kilobytes(self) -> float:
+        return sum(len(text.encode()) for texts in self.heard for text in texts) / 1000
+
 
 def timed(folder: Path, evenings: Sequence[Evening]) -> list[list[Sample]]:
     """Command by command, the servers take turns, so that a slow spell falls on all of them."""
@@ -213,9 +222,19 @@ def p95(seconds: Sequence[float]) -> float:
     return quantiles(seconds, n=20)[-1]
 
 
-def compared(what: str, high: Sequence[float], low: Sequence[float], limit: float, more: str = "") -> Figure:
+def compared(what: str, high: Sequence[float], low: Sequence[float], limit: float) -> Figure:
     tails, middles = (f"{of(high) * 1000:.1f} / {of(low) * 1000:.1f} ms" for of in (p95, median))
-    return Figure(what, p95(high) / p95(low), "×", limit, f"{tails}; medians {middles}{more}")
+    return Figure(what, p95(high) / p95(low), "×", limit, f"{tails}; medians {middles}")
+
+
+def ending_a_turn(rule: str, evening: Evening, samples: Sequence[Sample]) -> Iterator[Figure]:
+    acts = [sample for (move, _), sample in zip(evening.script, samples, strict=True) if move.line == "act"]
+    sizes = [act.kilobytes for act in acts]
+    over = f"the most is {max(sizes):.1f} kB; {sum(size > 25 for size in sizes)} of {len(sizes)} are over"
+    yield Figure(f"{rule}: sent for ending a turn, median", median(sizes), "kB", 25, over)
+    real, bare = median(act.seconds for act in acts), median(act.bare_seconds for act in acts)
+    times = f"{real * 1000:.1f} / {bare * 1000:.1f} ms"
+    yield Figure(f"{rule}: ending a turn, median / bare", real / bare, "×", 2.5, times)
 
 
 def figures(folder: Path, rule: str) -> Iterator[Figure]:
@@ -224,9 +243,9 @@ def figures(folder: Path, rule: str) -> Iterator[Figure]:
     early, late = ([sample.seconds for sample in samples] for samples in (short, long))
     for length, samples, seconds in (("100", short, early), ("10,000", long, late)):
         bare = [sample.bare_seconds for sample in samples]
-        size = median(sum(len(text.encode()) for texts in each.heard for text in texts) for each in samples)
-        yield compared(f"{rule}: p95 / bare, after {length}", seconds, bare, 10, f"; {size / 1000:.0f} kB")
+        yield compared(f"{rule}: p95 / bare, after {length}", seconds, bare, 10)
     yield compared(f"{rule}: p95 after 10,000 / after 100", late, early, 1.5)
+    yield from ending_a_turn(rule, evenings[1], long)
     missed, due, megabytes = rushed(evenings[1], long)
     yield Figure(f"{rule}: messages missed by 100 screens", missed, "", 0, f"of {due:,}")
     yield Figure(f"{rule}: the server's peak memory", megabytes, "MB", 200)
