@@ -45,6 +45,7 @@ def _query(path: str, **values: str) -> str:
     return f"{path}?{urlencode(values)}"
 
 
+@cache
 def macros(template: str) -> Any:
     return _environment().get_template(template).module
 

@@ -18,10 +18,11 @@ from whosup.web.room import Room
 _T = TypeVar("_T")
 _BACKLOG = 32
 _POLL_SECONDS = 0.2
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def _change(old: str | None, new: str) -> str:
-    return json.dumps(new if old is None else patch(old, new), separators=(",", ":"))
+    return _as_json(new if old is None else patch(old, new))
 
 
 class Screen:

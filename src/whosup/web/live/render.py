@@ -71,6 +71,7 @@ class _Picture:
         self._phones, self._shown = room.seats.phones(), room.on_table()
         self._seats = permissions.playable(self._shown.history.board) if self._shown else {}
         self._public: View | None = None
+        self._entries: list[log.LogEntry] = []
 
     def _once(self, table: Table, what: object, draw: Callable[[], Regions]) -> Regions:
         key = table.uid, len(table.history.log), what
@@ -80,6 +81,8 @@ class _Picture:
 
     def of(self, watching: Watching) -> Regions:
         if watching.kind == "gm":
+            if self._shown and self._shown.uid == watching.key:
+                return self._gm(self._shown)
             try:
                 return self._gm(self._room.fight(watching.key))
             except Missing:
@@ -98,6 +101,10 @@ class _Picture:
         self._public = self._public or view(table.history.board, DISPLAY)
         return self._public
 
+    def _public_log(self, table: Table) -> list[log.LogEntry]:
+        self._entries = self._entries or public_log(table.history)
+        return self._entries
+
     def _display(self) -> Regions:
         html, table = macros("display.html"), self._shown
         if table is None:
@@ -105,7 +112,7 @@ class _Picture:
         return self._once(
             table,
             "display",
-            lambda: {"stage": html.stage(self._public_view(table), public_log(table.history))},
+            lambda: {"stage": html.stage(self._public_view(table), self._public_log(table))},
         )
 
     def _phone(self, phone: str) -> Regions:
@@ -119,7 +126,7 @@ class _Picture:
             "phones",
             lambda: {
                 "order": html.order(self._public_view(table)),
-                "log": _log(public_log(table.history), "/play/log"),
+                "log": _log(self._public_log(table), "/play/log"),
             },
         )
         if slot:
