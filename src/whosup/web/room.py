@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from whosup.campaign import last_settings
 from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
 from whosup.engine.board import Board
@@ -137,10 +138,15 @@ class Room:
             if before.name(id) != after.name(id):
                 self.seats.follow(before.name(id), after.name(id))
 
-    def gm_command(self, table: Table, request: CommandRequest) -> Reply:
+    def gm_command(self, table: Table, request: CommandRequest, from_page: bool = False) -> Reply:
+        """Settings that are changed `from_page` are remembered for the next fight under this rule."""
+
         def run() -> dict[str, Any]:
+            before = table.history.board if from_page else None
             if (event := _carry_out(table, request)) is None:
                 raise Refused("the command is empty")
+            if before:
+                last_settings.remember_changes(self.settings, before, table.history.board)
             said = [entry.text for entry in log.entries(table.history, GM, [event])]
             return {**log.moment(table.history, GM), "turn": table.turn, "log": said}
 

@@ -44,7 +44,8 @@ async def live(socket: WebSocket, uid: str, site: Here) -> None:
 
 @router.post("/commands")
 async def command(uid: str, sent: SentTogether, site: Here) -> Response:
-    return respond(await site.live.change(lambda room: room.gm_command(room.fight(uid), sent)))
+    reply = await site.live.change(lambda room: room.gm_command(room.fight(uid), sent, from_page=True))
+    return respond(reply)
 
 
 @router.get("/dialog/{which}")

@@ -1,15 +1,20 @@
 """The start page, and making, importing and choosing fights."""
 
 from datetime import date
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Json
 
+from whosup.campaign import last_settings
 from whosup.campaign.bringing import bring
 from whosup.campaign.exports import import_fight, import_warning
+from whosup.campaign.last_settings import Settings
 from whosup.campaign.table import Table
+from whosup.engine.loading import with_settings
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
+from whosup.rules.fields import all_written
 from whosup.rules.rule import Rule
 from whosup.text import decode, name_key
 from whosup.web import examples
@@ -42,8 +47,18 @@ class NewFight(BaseModel):
     name: str = ""
     party: str = ""
     example: bool = False
+    shown: Json[Settings] = Settings({}, {})
+    """The GM's last settings, which the dialog opened with."""
     stats: dict[str, str] = {}
-    """The settings that differ from the rule's own."""
+    """The rule's settings that were changed in the dialog."""
+    health: str | None = None
+    timer: str | None = None
+    """What the screens show, if that was changed in the dialog."""
+
+    def settings(self, rule: Rule) -> Settings:
+        of_rule = {rule.read_settings({key: text}).popitem()[0]: text for key, text in self.stats.items()}
+        screens = all_written({"health": self.health, "timer": "0" if self.timer == "" else self.timer})
+        return last_settings.overlaid(self.shown, Settings(of_rule, screens), rule)
 
 
 def _group_of(rule: Rule, builtin: list[str]) -> str | None:
@@ -76,13 +91,29 @@ async def start_page(site: Here) -> Response:
 
 
 @router.get("/new")
-async def new_fight_form(rule: str, site: Here) -> Response:
+async def new_fight_form(
+    rule: str, site: Here, defaults: bool = False, name: str = "", party: str | None = None
+) -> Response:
     def read(room: Room) -> Response:
-        parties = [group for group in room.library.all() if group.party]
-        name = room.fights.free_name(date.today().isoformat())
-        return page("dialogs/new.html", rule=room.rules.find(rule), parties=parties, name=name)
+        found = room.rules.find(rule)
+        last = Settings({}, {}) if defaults else last_settings.recall(room.settings, found)
+        return page(
+            "dialogs/new.html",
+            rule=with_settings(found, found.read_settings(last.of_rule)),
+            last=last,
+            parties=[group for group in room.library.all() if group.party],
+            name=name or room.fights.free_name(date.today().isoformat()),
+            chosen_party=party,
+        )
 
     return await site.live.read(read)
+
+
+@router.post("/new/defaults")
+async def back_to_defaults(body: NewFight) -> dict[str, str]:
+    """Show the dialog again, without losing the name and the party that have been chosen."""
+    chosen = {"rule": body.rule, "defaults": "yes", "name": body.name, "party": body.party}
+    return {"open": f"/new?{urlencode(chosen, errors='replace')}"}
 
 
 @router.post("/new")
@@ -94,12 +125,15 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
         name = body.name or room.fights.free_name(f"{rule.file.title[:150]}{' example' * example}")
         if room.fights.named(name):
             raise Refused(f"there is already a fight called {quoted(name)}")
-        settings = {rule.read_settings({key: text}).popitem()[0]: text for key, text in body.stats.items()}
-        begin = Command.of("rules", [rule.name], settings)
+        settings = body.settings(rule)
+        begin = [Command.of("rules", [rule.name], settings.of_rule)]
+        begin += [Command.of("screens", [], settings.screens)] if settings.screens else []
         table, said = Table(room.database, name), ""
         with room.changing(table):
-            for command in examples.setup(rule.name) if example else [begin]:
+            for command in examples.setup(rule.name) if example else begin:
                 table.run(command)
+            if not example:
+                last_settings.remember(room.settings, table.history.board)
             if body.party:
                 party = room.library.require(body.party)
                 said = told_of(bring(table, room.library, party, party.characters))
