@@ -81,7 +81,7 @@ def test_a_wound_in_an_imported_fight_is_not_charged_twice(database):
 def test_a_wound_that_was_rested_away_is_not_dealt_again(database):
     keep(database, hp(14))
     (ford := prepare(database, "Ford")).play("start\ndamage Dagna 3")
-    rest(Library(database), Library(database).require("Crew"))
+    rest(Library(database), Library(database).require("Crew"), STOPS_AT_0)
     assert hp_after_each(ford, database, "undo; redo") == [14, 14]
 
 
@@ -100,7 +100,7 @@ def test_undo_then_redo_never_changes_the_librarys_health(database, seed):
     for _ in range(150):
         table, luck = chance.choice(tables), chance.random()
         if luck < 0.05:
-            rest(Library(database), Library(database).require("Crew"))
+            rest(Library(database), Library(database).require("Crew"), STOPS_AT_0)
         elif luck < 0.1:
             keep(database, hp(chance.randint(-9, 14)))
         elif luck < 0.15:

@@ -389,3 +389,26 @@ def test_keeping_says_where_the_library_differs_from_the_fight(evening):
     said = evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)["say"]
     assert "Hua has 10 HP there" in said
     assert "The copies of Mule differ" in said
+
+
+def test_a_sheet_adds_sets_and_removes_counters_and_keeps_notes(evening, crew):
+    sheet = {"group": "Crew", "was": "Hua", "name": "Hua"}
+    arrows = {"new title 0": "Arrows", "new most 0": "20", "new left 0": "12", "new refill 0": "never"}
+    spells = {"new title 1": "Level 1", "new most 1": "4", "new refill 1": "rest", "new refill 2": "rest"}
+    evening.gm.ok("/library/sheet", **sheet, stats=arrows | spells, notes="Fears\r\nspiders")
+    assert "Arrows 12/20, Level 1 4/4" in evening.gm.page("/library")
+    page = evening.gm.page("/library/sheet?group=Crew&name=Hua")
+    assert ('name="counter left arrows" value="12"' in page, ">Fears spiders<" in page) == (True, True)
+    for stats, cause in (
+        ({"counter left arrows": "21"}, "holds at most 20"),
+        ({"counter most arrows": "lots"}, "whole number"),
+        ({"new title 0": "Ki"}, "needs a number"),
+        ({"new most 0": "3"}, "title is empty"),
+        ({"counter refill arrows": "weekly"}, "kind of refill"),
+    ):
+        assert cause in refused(evening, "/library/sheet", **sheet, stats=stats)
+    assert "limit of 2,000" in refused(evening, "/library/sheet", **sheet, notes="x" * 2001)
+    changes = {"counter remove arrows": "yes", "counter left level 1": "1"}
+    evening.gm.ok("/library/sheet", **sheet, stats=changes)
+    evening.play("start")
+    assert evening.fight()["counters"]["Hua"] == {"Reaction": 1, "Level 1": 1}

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from whosup.campaign import counters
 from whosup.campaign.characters import HP, edited, fitted, health_of, health_under, on_sheet
 from whosup.campaign.table import Table
-from whosup.campaign.wounds import Linked, with_health
+from whosup.campaign.wounds import Linked, with_health, wounding
 from whosup.engine.state import Stats
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused
@@ -88,8 +89,7 @@ def _add(table: Table, character: Character, group: Group, unused: set[str]) -> 
     board = table.history.board
     ids = [id for id in board.combatants if id not in before.combatants]
     for id, health in zip(ids, character.health, strict=False):
-        if health != character.health[0]:
-            wounds = dict.fromkeys(rule.tracks, 0) | health_under(rule, health)
+        if health != character.health[0] and (wounds := wounding(board.combatants[id], health, rule)):
             table.run(Command.of("set", [board.name(id)], wounds))
     for own in character.learned:
         if own.action not in rule.actions or find(rule.actions.values(), own.name):
@@ -99,6 +99,12 @@ def _add(table: Table, character: Character, group: Group, unused: set[str]) -> 
         unused |= left_out
         for name in map(board.name, table.history.board.gathered(ids)):
             table.run(Command.of("learn", [name, own.name, own.action], stats))
+    for id, health in zip(ids, character.health or [{}] * len(ids), strict=True):
+        board = table.history.board
+        for command in counters.commands(board, board.combatants[id], character.counters, health):
+            table.run(command)
+    for name in map(board.name, board.gathered(ids)) if character.notes else ():
+        table.run(Command.of("notes", [name, character.notes]))
     return ids
 
 

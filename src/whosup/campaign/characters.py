@@ -12,7 +12,7 @@ from whosup.errors import Refused, unknown
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import PARTY, flag, whole, written
 from whosup.rules.rule import Rule
-from whosup.store.library import Character, Group, Health
+from whosup.store.library import FALLEN, Character, Group, Health
 
 HP = ("hp", "max_hp")
 
@@ -72,7 +72,17 @@ def _set(health: Health, wounds: Stats) -> Health:
         new["hp"] = min(new.get("hp", BIGGEST), numbers["max_hp"])
     if "hp" in new and not isinstance(wounds.get("max_hp"), str):
         new["max_hp"] = max(new["hp"], new.get("max_hp", 0))
-    return {key: value for key, value in new.items() if value or key in HP}
+    return tidied(new)
+
+
+def tidied(health: Health) -> Health:
+    """Without the wounds that are 0, and without what held only while they had no HP."""
+    on_their_feet = health.get("hp", 1) > 0
+    return {
+        key: value
+        for key, value in health.items()
+        if (value or key in HP) and not (on_their_feet and key.startswith(FALLEN))
+    }
 
 
 def rested(health: Health) -> Health:
@@ -81,9 +91,16 @@ def rested(health: Health) -> Health:
 
 
 def health_of(stats: Mapping[str, object], rule: Rule) -> Health:
-    """The health of a combatant who has these stats."""
-    values = ((key, stats.get(key, rule.stats[key].default)) for key in (*HP, *rule.tracks))
-    return {key: value for key, value in values if isinstance(value, int) and (value or key in HP)}
+    """The health of a combatant who has these stats, apart from their counters."""
+    values = {key: stats.get(key, rule.stats[key].default) for key in (*HP, *rule.tracks)}
+    values |= {FALLEN + key: stats.get(key) for key in fates(rule)}
+    return tidied({key: value for key, value in values.items() if isinstance(value, int)})
+
+
+def fates(rule: Rule) -> list[str]:
+    """The variables that count up from 0 to say what becomes of someone with no HP, as death saves do."""
+    read = {name for state in rule.states.values() if "hp" in state.when.reads for name in state.when.reads}
+    return [name for name, stat in rule.stats.items() if name in read and stat.variable and not stat.default]
 
 
 def lowest_hp(rule: Rule) -> int:
@@ -94,6 +111,9 @@ def health_under(rule: Rule, health: Health) -> Stats:
     """A kept health as a rule's stats. Wounds that the rule cannot show stay in the library."""
     most = {track: rule.stats[track].max or BIGGEST for track in rule.tracks}
     wounds = {track: min(health[track], most[track]) for track in rule.tracks if track in health}
+    wounds |= {
+        key: rule.stats[key].nearest(health[FALLEN + key]) for key in fates(rule) if FALLEN + key in health
+    }
     return {**{key: max(health[key], lowest_hp(rule)) for key in HP if key in health}, **wounds}
 
 
@@ -121,7 +141,7 @@ def fitted(rule: Rule, stats: Stats) -> tuple[Stats, set[str]]:
 
 def on_sheet(character: Character, group: Group, rule: Rule) -> Stats:
     """All that a character's sheet shows. Of the copies' health, that is what they have in common."""
-    first, *others = character.health or ({},)
+    first, others = character.wounds, character.health[1:]
     shared = {key: value for key, value in first.items() if all(own.get(key) == value for own in others)}
     side = PARTY if group.party else rule.stats["side"].default
     return {"side": side} | character.stats | _spelt_by(rule, character.stats) | shared

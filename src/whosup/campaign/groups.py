@@ -3,23 +3,48 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from whosup.campaign import counters
 from whosup.campaign.characters import edited, rested
+from whosup.campaign.wounds import difference
+from whosup.engine.commands.combatants import NOTES_LIMIT
+from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
 from whosup.files.roster import Sheet
 from whosup.rules.rule import Rule
-from whosup.store.library import Character, Group, Library, new_id
+from whosup.store.library import SPENT, Character, Group, Library, new_id
 from whosup.text import checked_name, free_name, name_key, word_key
 
 
 def save_sheet(
-    library: Library, group: Group, rule: Rule, id: str, name: str, typed: Mapping[str, str]
+    library: Library,
+    group: Group,
+    rule: Rule,
+    id: str,
+    name: str,
+    typed: Mapping[str, str],
+    counter_rows: Mapping[str, Mapping[str, str]],
+    notes: str | None,
 ) -> None:
     """Change the character with this id or, without one, add a character."""
     old = group.require(id) if id else Character(new_id(), "")
     name = checked_name(name)
     if (namesake := group.find(name)) and namesake.id != old.id:
         raise Refused(f"{quoted(name)} is already in {group.name}")
-    library.save(group.with_characters([_edit(library, replace(old, name=name), typed, group, rule)]))
+    with_stats = _edit(library, replace(old, name=name), typed, group, rule)
+    new = counters.edited(with_stats, counter_rows, group, rule)
+    pairs = zip(with_stats.health, new.health, strict=True)
+    if set_afresh := {key for was, now in pairs for key in difference(was, now)}:
+        library.settle(new, spared=lambda key: key not in set_afresh)
+    if notes is not None:
+        new = replace(new, notes=_checked_notes(notes))
+    library.save(group.with_characters([new]))
+
+
+def _checked_notes(text: str) -> str:
+    if len(text) > NOTES_LIMIT:
+        raise Refused(f"that is over the limit of {NOTES_LIMIT:,} characters for one character's notes")
+    # They join a fight by a command, so they must be text that a command can hold.
+    return Command.of("notes", [text]).words[0]
 
 
 def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[Sheet]) -> None:
@@ -40,16 +65,19 @@ def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[She
 def _edit(library: Library, old: Character, typed: Mapping[str, str], group: Group, rule: Rule) -> Character:
     new = edited(old, typed, group, rule)
     if old.health and new.health != old.health:
-        library.settle(new)
+        library.settle(new, spared=lambda key: key.startswith(SPENT))
     return new
 
 
-def rest(library: Library, group: Group) -> None:
+def rest(library: Library, group: Group, rule: Rule) -> None:
+    """Heal everyone, and refill every counter but those that nothing refills."""
+    characters = []
     for character in group.characters:
-        library.settle(character)
-    library.save(
-        group.with_characters(replace(c, health=tuple(map(rested, c.health))) for c in group.characters)
-    )
+        spared = counters.never_refilled(character, rule)
+        library.settle(character, spared.__contains__)
+        healths = (rested(old) | {key: old[key] for key in old if key in spared} for old in character.health)
+        characters.append(replace(character, health=tuple(healths)))
+    library.save(group.with_characters(characters))
 
 
 def delete_character(library: Library, group: Group, character: Character) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from whosup.campaign.bringing import unnumbered
-from whosup.campaign.characters import HP, health_of, with_stats
-from whosup.campaign.wounds import Linked, prepared, renamed, with_health
+from whosup.campaign.characters import HP, with_stats
+from whosup.campaign.wounds import Linked, health_in, prepared, renamed
 from whosup.engine.board import Board
 from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused
@@ -48,7 +48,9 @@ def _unit(board: Board, slot: int, members: list[Combatant], party: bool) -> _Un
     if not party:
         stats |= {"hp": lead.given["max_hp"]} if "max_hp" in lead.given else {}
         stats |= lead.rolled_from
-    character = Character(new_id(), mob or lead.name, stats, lead.learned)
+    character = Character(
+        new_id(), mob or lead.name, stats, lead.learned, counters=lead.counters, notes=lead.notes
+    )
     if mob:
         character = unnumbered(replace(character, copies=len(members), mob=True))
     return _Unit(character, members)
@@ -110,13 +112,16 @@ class Keeping:
         if character.copies and "alias" in changes:
             character = replace(unnumbered(character), name=character.name)
         character = renamed(character, self.group, first.name, lead.name)
+        if lead.notes != first.notes:
+            character = replace(character, notes=lead.notes)
         for member, link in ((who, self._links[who.id]) for who in unit.members if who.id in self._links):
-            kept, heard = character.health[link.copy], link.heard(member)
+            heard = link.heard(member)
             if self._board.now.preparing:
-                character = with_health(character, link.copy, prepared(kept, link, member, self._board))
+                character = prepared(character, link, member, self._board)
             else:
-                # Their wounds have been passed on one by one.
-                heard = replace(heard, stats=_unwounded(member, rule) | health_of(link.stats, rule))
+                # Their wounds and counters have been passed on one by one.
+                wounds = {key: value for key, value in link.stats.items() if key in _not_kept(rule)}
+                heard = heard.settled(replace(link.as_heard(member), given=_unwounded(member, rule) | wounds))
             self._library.link(self._fight, heard)
             if (hp := character.health[link.copy].get("hp")) not in (None, member.given.get("hp")):
                 self.remarks.append(f"{member.name} has {hp} HP there, after what has happened elsewhere.")
@@ -129,6 +134,8 @@ class Keeping:
             others = {key: value for key, value in old.stats.items() if key not in rule.stats}
             learned = _taught(old, list(character.learned), set())
             character = replace(character, id=old.id, stats=others | character.stats, learned=learned)
+            own, notes = old.counters | character.counters, character.notes or old.notes
+            character = replace(character, counters=own, notes=notes)
             self._library.settle(old)
         elif old:
             character = replace(character, name=self.group.free_name(character.name))
@@ -136,7 +143,7 @@ class Keeping:
             return character
         for copy, who in enumerate(unit.members):
             self._library.link(self._fight, Link(who.id, self.group.id, character.id, copy).heard(who))
-        return replace(character, health=tuple(health_of(who.given, rule) for who in unit.members))
+        return replace(character, health=tuple(health_in(self._board, who) for who in unit.members))
 
 
 def _taught(character: Character, new: list[Choice], forgotten: set[str]) -> tuple[Choice, ...]:

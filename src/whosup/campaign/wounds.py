@@ -1,4 +1,4 @@
-"""A kept party's wounds follow it from fight to fight.
+"""A kept party's wounds, and what it has spent of its counters, follow it from fight to fight.
 
 A fight passes on each change in health, never a total, so two fights can be paused at once. Nothing is
 passed on until the fight has started.
@@ -7,16 +7,21 @@ passed on until the fight has started.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whosup.campaign.characters import HP, health_of, health_under, lowest_hp
+from whosup.campaign import counters
+from whosup.campaign.characters import HP, fates, health_of, health_under, lowest_hp, tidied
 from whosup.engine.board import Board
 from whosup.engine.history import History
-from whosup.engine.state import Combatant
+from whosup.engine.state import Combatant, Stats
 from whosup.engine.tokenize import Command
 from whosup.rules.rule import Rule
-from whosup.store.library import Character, Group, Health, Library, Link
+from whosup.store.library import FALLEN, SPENT, Character, CounterChanges, Group, Health, Library, Link
 from whosup.text import name_key
 
 _HP_BEFORE = "hp before"
+
+
+def health_in(board: Board, combatant: Combatant) -> Health:
+    return health_of(combatant.given, board.rule) | counters.spent_by(board, combatant)
 
 
 def difference(old: Health, new: Health) -> Health:
@@ -29,7 +34,7 @@ def changed_by(health: Health, change: Health, lowest: int) -> Health:
     new = health | {key: max(floors.get(key, 0), health.get(key, 0) + by) for key, by in change.items()}
     if "hp" in new and "max_hp" in new:
         new["hp"] = min(new["hp"], new["max_hp"])
-    return {key: value for key, value in new.items() if value or key in HP}
+    return tidied(new)
 
 
 def carried(kept: Health, old: Health, new: Health, rule: Rule) -> Health:
@@ -95,30 +100,92 @@ class Linked:
                 self._library.save(group)
 
 
-def prepared(kept: Health, link: Link, combatant: Combatant, board: Board) -> Health:
-    """A kept health, with what the GM did to it while preparing, such as by a trap at the door."""
-    rule = board.rule
-    return carried(kept, health_of(link.stats, rule), health_of(combatant.given, rule), rule)
+def _after(kept: Health, own: counters.Counters, old: Combatant, new: Combatant, board: Board) -> Health:
+    """A kept health, after a fight has made `new` of `old`. `own` has the counters on the kept sheet."""
+    given, was = counters.changes(old.counters, new.counters), health_in(board, old)
+    kept = counters.within(kept, board, old, own)
+    # A counter that is given anew is full, whatever other fights had spent of it.
+    was |= {SPENT + key: kept.get(SPENT + key, 0) for key in given}
+    health = carried(kept, was, health_in(board, new), board.rule)
+    return counters.within(health, board, new, counters.changed(own, given))
+
+
+def prepared(character: Character, link: Link, combatant: Combatant, board: Board) -> Character:
+    """A kept character, with what the GM did to them while preparing, such as by a trap at the door."""
+    health = _after(
+        character.health[link.copy], character.counters, link.as_heard(combatant), combatant, board
+    )
+    own = counters.changed(character.counters, counters.changes(link.counters, combatant.counters))
+    return with_health(replace(character, counters=own), link.copy, health)
+
+
+def _due(library: Library, fight: str, board: Board) -> list[tuple[Combatant, Character, Health]]:
+    """A fight may be prepared weeks ahead, so the party starts it as it is by then."""
+    due = {}
+    for link, combatant, character in Linked(library, fight).on(board):
+        kept = prepared(character, link, combatant, board)
+        due[combatant.id] = combatant, kept, kept.health[link.copy]
+    return list(due.values())
+
+
+def wounding(combatant: Combatant, health: Health, rule: Rule) -> Stats:
+    """The stats to set, for a combatant to have this health."""
+    now = health_under(rule, health_of(combatant.given, rule))
+    due = {key: 0 for key in (*rule.tracks, *fates(rule)) if key in now} | health_under(rule, health)
+    return due if now | due != now else {}
+
+
+def wounds_due(library: Library, fight: str, board: Board) -> list[Command]:
+    """The commands that give the party of a prepared fight the wounds that it has by now."""
+    due = ((who.name, wounding(who, health, board.rule)) for who, _, health in _due(library, fight, board))
+    return [Command.of("set", [name], stats) for name, stats in due if stats]
 
 
 def catch_up(library: Library, fight: str, board: Board) -> list[Command]:
-    """A fight may be prepared weeks ahead, so the party starts it with the wounds that it has by then."""
-    commands = {}
-    for link, combatant, character in Linked(library, fight).on(board):
-        due = health_under(board.rule, prepared(character.health[link.copy], link, combatant, board))
-        now = health_of(combatant.given, board.rule)
-        due = {track: 0 for track in board.rule.tracks if track in now} | due
-        if now | due != now:
-            commands[combatant.id] = Command.of("set", [combatant.name], due)
-    return list(commands.values())
+    """The commands that give the party of a prepared fight its present wounds and counters."""
+    commands = wounds_due(library, fight, board)
+    for who, character, health in _due(library, fight, board):
+        # The size of a counter that the rule gives may follow their wounds.
+        wounded = replace(who, given=who.given | wounding(who, health, board.rule))
+        commands += counters.commands(board, wounded, character.counters, health)
+    return commands
 
 
-def _passed_on(kept: Health, link: Link, before: Board, after: Board) -> Health:
+def _ends(link: Link, before: Board, after: Board) -> tuple[Combatant, Combatant]:
+    """A command passes on the change from the first to the second. For `start`, that is the preparation."""
+    old = before.combatants[link.combatant]
+    return (link.as_heard(old), old) if before.now.preparing else (old, after.combatants[link.combatant])
+
+
+def _passed_on(kept: Health, own: counters.Counters, link: Link, before: Board, after: Board) -> Health:
     """A kept health, after a command has taken the fight from `before` to `after`."""
-    old, new = before.combatants[link.combatant], after.combatants[link.combatant]
-    if before.now.preparing:
-        return prepared(kept, link, old, before)
-    return carried(kept, health_of(old.given, before.rule), health_of(new.given, after.rule), after.rule)
+    old, new = _ends(link, before, after)
+    return _after(kept, own, old, new, before if before.now.preparing else after)
+
+
+def _agrees(kept: Health, health: Health, rule: Rule) -> bool:
+    """Whether the library has the wounds that a fight has. Other rules' wounds do not count."""
+    others = {key: amount for key, amount in kept.items() if key.startswith((SPENT, FALLEN))}
+    return health_of(kept, rule) | others == health
+
+
+def _given(
+    library: Library, fight: str, step: int, link: Link, kept: Character, before: Board, history: History
+) -> CounterChanges:
+    """What the latest command, undo or redo does to the counters on a kept sheet."""
+    kind = history.log[-1].kind
+    made = None if kind == "do" else library.given(fight, step, link)
+    if made is None:
+        # If the start is undone, the counters that it brought from the library stay there.
+        old, new = _ends(link, before, history.board)
+        made = {} if history.board.now.preparing else counters.changes(old.counters, new.counters)
+    if not made:
+        return {}
+    # An undo or a redo leaves alone a counter that has been changed elsewhere in the meantime.
+    has = kept.counters.get
+    made = {key: (has(key), now) for key, (was, now) in made.items() if kind == "do" or has(key) == was}
+    library.note_given(fight, step, link, {key: (now, was) for key, (was, now) in made.items()})
+    return made
 
 
 def pass_on(library: Library, fight: str, before: Board, history: History) -> None:
@@ -134,24 +201,27 @@ def pass_on(library: Library, fight: str, before: Board, history: History) -> No
         old, kept = before.combatants.get(new.id), character.health[link.copy]
         if old is None or (was_preparing and is_preparing) or (old is new and was_preparing == is_preparing):
             continue
+        own = character.counters
+        given = _given(library, fight, step, link, character, before, history)
+        character = replace(character, counters=counters.changed(own, given))
         if kind != "undo":
             if kind == "redo" and (note := library.take_carried(fight, -step, link)) is not None:
                 health = _taken_back(kept, note, after.rule)
             else:
-                health = _passed_on(kept, link, before, after)
+                health = _passed_on(kept, own, link, before, after)
             library.note_carried(fight, step, link, _note(kept, health))
         else:
             if (note := library.take_carried(fight, step, link)) is not None:
                 health = _taken_back(kept, note, before.rule)
             elif is_preparing:
                 # They were first kept after the start, so nothing of the preparation is left to pass on.
-                library.link(fight, link := replace(link, stats=new.given))
+                library.link(fight, link := link.settled(new))
                 health = kept
             else:
                 # Nothing tells whether the library took this wound, unless it still agrees with the fight.
-                agrees = health_of(kept, after.rule) == health_of(old.given, before.rule)
-                health = _passed_on(kept, link, before, after) if agrees else kept
-            if _passed_on(health, link, after, before) != kept:
+                agrees = _agrees(kept, health_in(before, old), after.rule)
+                health = _passed_on(kept, own, link, before, after) if agrees else kept
+            if _passed_on(health, character.counters, link, after, before) != kept:
                 # The undo gave back more or less than the wound, so a redo must take just that.
                 library.note_carried(fight, -step, link, _note(kept, health))
         character = with_health(character, link.copy, health)

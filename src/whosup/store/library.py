@@ -1,14 +1,14 @@
 """Parties and groups of foes, kept from fight to fight. These records are a saved format."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
 
-from whosup.engine.state import Choice, Combatant, Stats
+from whosup.engine.state import Choice, Combatant, Counter, Stats
 from whosup.errors import Refused, quoted, unknown
 from whosup.store.checksums import StoreFailed, intact, sealed, verified
 from whosup.store.codec import read_record, record_json
@@ -20,7 +20,13 @@ _DELETIONS_KEPT = 100
 _NAMES_OF_A_DELETION = 50
 
 Health = dict[str, int]
-"""`hp`, `max_hp`, and any other track that has wounds in it."""
+"""`hp`, `max_hp`, any other track that has wounds in it, and keys that begin with `SPENT` or `FALLEN`."""
+SPENT = "spent "
+"""Before the key of a counter, for how much of it is spent."""
+FALLEN = "fallen "
+"""Before a variable that tells the dead from the dying, such as failed saves. It lasts until they have HP."""
+CounterChanges = dict[str, tuple[Counter | None, Counter | None]]
+"""What each counter was, and what it became."""
 
 
 def new_id() -> str:
@@ -40,6 +46,18 @@ class Character:
     mob: bool = False
     health: tuple[Health, ...] = ()
     """In a party, one for each copy. Foes have none, since they join every fight unhurt."""
+    counters: dict[str, Counter] = field(default_factory=dict)
+    notes: str = ""
+
+    @property
+    def wounds(self) -> Health:
+        """The part of their health that is stats. Of several copies, it is the first's."""
+        health = next(iter(self.health), {})
+        return {key: value for key, value in health.items() if not key.startswith((SPENT, FALLEN))}
+
+    def left(self, key: str, counter: Counter) -> int:
+        """How much of a counter they have. Of several copies, it is the first's."""
+        return max(0, counter.most - next(iter(self.health), {}).get(SPENT + key, 0))
 
 
 @dataclass(frozen=True)
@@ -85,10 +103,25 @@ class Link:
     name: str = ""
     stats: Stats = field(default_factory=dict)
     learned: tuple[Choice, ...] = ()
+    counters: dict[str, Counter] = field(default_factory=dict)
+    used: dict[str, int] = field(default_factory=dict)
+    notes: str = ""
     """The combatant as it was when the library last heard of it, to tell what has changed since."""
 
-    def heard(self, combatant: Combatant) -> "Link":
-        return replace(self, name=combatant.name, stats=combatant.given, learned=combatant.learned)
+    def heard(self, who: Combatant) -> "Link":
+        return replace(self.settled(who), name=who.name, learned=who.learned, notes=who.notes)
+
+    def settled(self, who: Combatant) -> "Link":
+        """With nothing left to pass on when the fight starts."""
+        return replace(self, stats=who.given, counters=who.counters, used=who.used)
+
+    def as_heard(self, who: Combatant) -> Combatant:
+        return replace(who, given=self.stats, counters=self.counters, used=self.used)
+
+
+@dataclass(frozen=True)
+class _Given:
+    counters: CounterChanges = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -212,10 +245,31 @@ class Library:
         self._warn("the record of a wound")
         return {}
 
+    def note_given(self, fight: str, step: int, link: Link, changes: CounterChanges) -> None:
+        """Record what the next undo or redo of a command must do to the counters on a sheet.
+
+        The row is told apart from that of `note_carried` by a negative copy.
+        """
+        sql = "INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)"
+        self._run(sql, fight, step, link.character, ~link.copy, record_json(_Given(changes)))
+
+    def given(self, fight: str, step: int, link: Link) -> CounterChanges | None:
+        sql = "SELECT change FROM carried WHERE (fight, step, character, copy) = (?, ?, ?, ?)"
+        for (change,) in self._run(sql, fight, step, link.character, ~link.copy):
+            with suppress(StoreFailed):
+                return read_record(_Given, change).counters
+            self._warn("the record of a counter")
+        return None
+
     def forget_carried(self, fight: str, step: int) -> None:
         """A new command has taken the place of one that was undone."""
         self._run("DELETE FROM carried WHERE fight = ? AND step IN (?, ?)", fight, step, -step)
 
-    def settle(self, character: Character) -> None:
-        """Their health has been set afresh, so undoing an earlier wound must no longer change it."""
-        self._run("UPDATE carried SET change = '{}' WHERE character = ?", character.id)
+    def settle(self, character: Character, spared: Callable[[str], bool] = lambda key: False) -> None:
+        """Their health has been set afresh, so an undo must now change only the keys that are `spared`."""
+        sql = "SELECT rowid, change FROM carried WHERE character = ? AND copy >= 0 AND change != '{}'"
+        for row, change in self._run(sql, character.id):
+            left = {}
+            with suppress(ValueError, TypeError, AttributeError):
+                left = {key: amount for key, amount in json.loads(change).items() if spared(key)}
+            self._run("UPDATE carried SET change = ? WHERE rowid = ?", json.dumps(left), row)

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
 
-from whosup.campaign import groups
+from whosup.campaign import counters, groups
 from whosup.campaign.characters import on_sheet
 from whosup.campaign.search import search
 from whosup.store.library import Character, Group, new_id
@@ -40,7 +40,20 @@ class Edited(InGroup):
     """The character that the sheet was opened for, if it is not a new one."""
     name: str
     stats: dict[str, str] = {}
-    """Those that were changed. An empty one is taken away."""
+    """Those that were changed, and the fields of any counters that were. An empty stat is taken away."""
+    notes: str | None = None
+
+
+def _counter_rows(fields: dict[str, str]) -> dict[str, dict[str, str]]:
+    """Take out the fields called "counter FIELD TITLE" and "new FIELD ROW", and gather them by title."""
+    rows: dict[str, dict[str, dict[str, str]]] = {"counter": {}, "new": {}}
+    for name in list(fields):
+        match name.split(" ", 2):
+            case [("counter" | "new") as kind, field, row]:
+                rows[kind].setdefault(row, {})[field] = fields.pop(name)
+    # A row whose refill was merely looked at has no counter in it.
+    added = (row for row in rows["new"].values() if row.get("title") or row.get("most"))
+    return rows["counter"] | {row.get("title", ""): row for row in added}
 
 
 class Deleted(InGroup):
@@ -129,7 +142,10 @@ async def sheet_form(group: str, site: Here, name: str = "") -> Response:
         found = room.library.require(group)
         rule, character = room.rule_of(found), found.require(name) if name else Character("", "")
         stats = on_sheet(character, found, rule)
-        return page("dialogs/sheet.html", group=found, character=character, stats=stats, rule=rule)
+        owned = counters.of_sheet(character, found, rule)
+        return page(
+            "dialogs/sheet.html", group=found, character=character, stats=stats, rule=rule, counters=owned
+        )
 
     return await site.live.read(read)
 
@@ -138,7 +154,8 @@ async def sheet_form(group: str, site: Here, name: str = "") -> Response:
 async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
     def run(room: Room) -> str:
         group = room.library.require(body.group)
-        groups.save_sheet(room.library, group, room.rule_of(group), body.was, body.name, body.stats)
+        rule, rows = room.rule_of(group), _counter_rows(stats := dict(body.stats))
+        groups.save_sheet(room.library, group, rule, body.was, body.name, stats, rows, body.notes)
         # The page lists only the start of a large group, so nothing else may show that it worked.
         return f"Saved in {group.name}." if len(group.characters) >= SHEETS_SHOWN else ""
 
@@ -148,7 +165,8 @@ async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
 @router.post("/rest")
 async def rest(body: InGroup, site: Here) -> dict[str, str]:
     def run(room: Room) -> str:
-        groups.rest(room.library, group := room.library.require(body.group))
+        group = room.library.require(body.group)
+        groups.rest(room.library, group, room.rule_of(group))
         return f"{group.name}: everyone is rested."
 
     return await _change(site, run)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from whosup.campaign.wounds import catch_up
+from whosup.campaign.wounds import wounds_due
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene.reading import Scene
 from whosup.rules.fields import written
@@ -194,7 +194,7 @@ async def start_deadly(fight: str, site: Here, lab: Lab) -> dict[str, str]:
     def read(room: Room) -> Bench:
         history = room.fight(fight).history
         # The party has the wounds that it would start with, not those that it joined with.
-        wounds = catch_up(room.library, fight, history.board)
+        wounds = wounds_due(room.library, fight, history.board)
         rule, party = history.rule, parties.as_text([*parties.of_fight(history), *wounds])
         settings = {name: written(value) for name, value in history.state.settings.items()}
         return Bench(

@@ -55,7 +55,7 @@ def of_fight(history: History) -> list[Command]:
 
 def of_group(group: Group) -> Iterator[Command]:
     for kept in group.characters:
-        stats = ({"side": PARTY} if group.party else {}) | kept.stats | next(iter(kept.health), {})
+        stats = ({"side": PARTY} if group.party else {}) | kept.stats | kept.wounds
         yield Command.of("add", [kept.name], stats | {"copies": kept.copies, "mob": kept.mob or None})
         # Copies are numbered as they join, so no one name would teach them all.
         for own in kept.learned if kept.mob or not kept.copies else ():
