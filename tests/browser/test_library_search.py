@@ -35,6 +35,13 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens, 
     gm.unroute("**/search?*")
     expect(lane(gm, "Goblin Boss 2")).to_be_visible()
 
+    add(gm, "gob")
+    expect(dialog(gm).get_by_role("option", name="Hobgoblin")).to_be_visible()
+    expect(dialog(gm).get_by_role("option", name="Gorm")).to_have_count(0)
+    for key in ("ArrowDown", "ArrowDown", "2", "Enter"):
+        gm.keyboard.press(key)
+    expect(lane(gm, "Hobgoblin 2")).to_be_visible()
+
     # Stats that are typed in make it someone new, even with a kept foe's name.
     add(gm, "Gorm")
     gm.keyboard.press("Tab")
@@ -42,7 +49,7 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens, 
     dialog(gm).locator("[name=hp]").fill("99")
     gm.keyboard.press("Enter")
     expect(gm.locator(".lane", has_text="Gorm")).to_contain_text("99")
-    expect(gm.locator(".lane")).to_have_count(7)
+    expect(gm.locator(".lane")).to_have_count(9)
 
     gm.goto(f"{server.url}/library")
     gm.get_by_label("Find someone").fill("GÖB")

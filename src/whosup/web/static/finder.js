@@ -6,6 +6,8 @@ import { fetchText, tell } from "./send.js";
 
 const UNSEEN = "nothing that was on the screen";
 
+const lettersOf = (typed) => typed.replace(/ x(?=[\d\s]*$)|[\d\s×*]/gi, "");
+
 export class Finder {
   #asked = "";
   #shown = "";
@@ -18,7 +20,12 @@ export class Finder {
   constructor({ box, area, answers = area, address, usual, onChoice }) {
     Object.assign(this, { box, area, answers, address, usual, onChoice });
     box.addEventListener("keydown", (event) => this.#move(event));
-    box.addEventListener("input", () => (this.#picked = undefined));
+    // Other letters are another search, but typing how many leaves the pick where it is.
+    let letters = lettersOf(box.value);
+    box.addEventListener("input", () => {
+      if (letters !== lettersOf(box.value)) this.#picked = undefined;
+      letters = lettersOf(box.value);
+    });
   }
 
   get options() {
