@@ -99,7 +99,7 @@ def test_a_version_1_sheet_is_rested_and_brought_whole(home, stats, rested):
         first_release.execute("INSERT INTO groups VALUES ('old', ?), ('damaged', '{')", [json.dumps(old)])
     with database.Database() as opened:
         room = Room(opened)
-        rest(room.library, room.library.require("Old"))
+        rest(room.library, group := room.library.require("Old"), room.rule_of(group))
         with room.changing(table := Table(opened, "Next")):
             table.apply("rules adnd2e")
             group = room.library.require("Old")
