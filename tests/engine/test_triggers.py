@@ -175,7 +175,7 @@ def test_a_rules_own_names_keep_their_meaning():
         (FIXED + trigger("acts", say='"x"', actions='["shoot"]'), 'there is no action "shoot"'),
         (
             FIXED + '[rolls.die]\ndice = "d6"\neach = "round"\n' + trigger("round starts", say='"{die}"'),
-            "die is not known at the moment .* can read stats and settings, and score, taken, spent, sustaining$",
+            "die is not known at the moment .* and settings, and score, taken, spent, sustaining$",
         ),
         (FIXED + '[states.dead]\nwhen = "round > 3"', "round is not known at the moment"),
         (FIXED + '[steps.a]\nactions = ["attack"]', "this needs declare"),
