@@ -58,6 +58,13 @@ def latest(history: History, viewer: Viewer, most: int, skip: int = 0) -> list[L
     return list(islice(_readable(history, viewer, lines), skip, skip + most))
 
 
+def roll_result(event: Event) -> dict[str, str]:
+    """What a `dice` command rolled, for its sender. A hidden character's roll is in no public log."""
+    line = event.lines[0]
+    rolled, _, result = str(line.parts[-1]).removeprefix(" rolls ").rpartition(": ")
+    return {"dice": rolled, "result": result, "working": line.detail}
+
+
 def moment(history: History, viewer: Viewer) -> dict[str, Any]:
     board = history.board
     now, wait = board.now, board.clock.wait(board)

@@ -178,6 +178,8 @@ class View:
     """Players learn of an event only when it happens."""
     timer: int
     """The seconds that a turn should take, or 0."""
+    actions_take_time: bool
+    """What someone does on their turn decides how soon they go again, perhaps before anyone else."""
 
     @property
     def awaited(self) -> list[Row]:

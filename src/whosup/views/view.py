@@ -86,6 +86,7 @@ class _Looking:
             shown_variables(board, self.viewer),
             tuple(SeenEvent(e.title, board.clock.describe(board, e.at), e.repeat, e.secret) for e in events),
             board.read(SCREENS).timer,
+            board.clock.has_timeline or any(action.cost.reads for action in board.rule.actions.values()),
         )
 
     def _label(self, number: int | None) -> str:

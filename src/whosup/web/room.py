@@ -166,10 +166,11 @@ class Room:
                 raise Forbidden("you have no character in this fight")
             command = permissions.players_command(board, slot, request.command)
             try:
-                table.run(command)
+                event = table.run(command)
             except Refused as error:
                 raise type(error)(permissions.for_player(board, slot, error.cause)) from None
-            return log.moment(table.history, DISPLAY)
+            rolled = {"rolled": log.roll_result(event)} if command.verb == "dice" else {}
+            return log.moment(table.history, DISPLAY) | rolled
 
         return self._once(table, phone, request, run)
 

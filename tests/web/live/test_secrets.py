@@ -22,6 +22,7 @@ PLANTED = (
     "effect SECRET2 SECRET9",
     "effect Hua Dazed until start of SECRET2",
     "note SECRET10",
+    "screens timer=60",
 )
 MARKER = re.compile(r"SECRET\d+|77000\d|7699\d\d", re.IGNORECASE)
 ASKED = (
@@ -131,7 +132,7 @@ def all_bytes(monkeypatch, folder, rules, commands):
     begin(rules).close()
     with in_thread() as evening:
         evening.gm.ok(f"{evening.path()}/show")
-        evening.play("add Hua side=party hp=9; add Bo side=party hp=9")
+        evening.play("add Hua side=party hp=9; add Bo side=party hp=9; screens timer=60")
         audience = Audience(evening, "Hua")
         for command in commands.split(";"):
             evening.play(command)

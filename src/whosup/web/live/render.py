@@ -17,6 +17,7 @@ from whosup.views.records import View
 from whosup.views.view import own_row, view
 from whosup.web.access import permissions
 from whosup.web.live import timeline
+from whosup.web.live.timer import TurnTimers
 from whosup.web.room import Missing, Room
 from whosup.web.templating import macros
 
@@ -46,7 +47,7 @@ def seated(phones: Mapping[str, str | None], watchers: Collection[Watching]) -> 
 
 class Renderer:
     def __init__(self, room: Room) -> None:
-        self._room = room
+        self._room, self.timers = room, TurnTimers()
         self._last: dict[object, Regions] = {}
 
     def render(
@@ -55,7 +56,7 @@ class Renderer:
         """Every watcher's regions, or only those of `wanted`."""
         if not (watchers or wanted):
             return {}
-        picture = _Picture(self._room, watchers, self._last)
+        picture = _Picture(self._room, watchers, self._last, self.timers)
         painted = {watching: picture.of(watching) for watching in ([wanted] if wanted else watchers)}
         if wanted is None:
             self._last = picture.made
@@ -65,18 +66,22 @@ class Renderer:
 class _Picture:
     """One moment. What several screens share is drawn once, and kept while its fight is unchanged."""
 
-    def __init__(self, room: Room, watchers: Collection[Watching], last: dict[object, Regions]) -> None:
-        self._room, self._watchers, self._last = room, watchers, last
+    def __init__(
+        self, room: Room, watchers: Collection[Watching], last: dict[object, Regions], timers: TurnTimers
+    ) -> None:
+        self._room, self._watchers, self._last, self._timers = room, watchers, last, timers
         self.made: dict[object, Regions] = {}
         self._phones, self._shown = room.seats.phones(), room.on_table()
         self._seats = permissions.playable(self._shown.history.board) if self._shown else {}
         self._public: View | None = None
         self._entries: list[log.LogEntry] = []
 
-    def _once(self, table: Table, what: object, draw: Callable[[], Regions]) -> Regions:
+    def _once(
+        self, table: Table, what: object, draw: Callable[[], Regions], viewer: Viewer = DISPLAY
+    ) -> Regions:
         key = table.uid, len(table.history.log), what
         if key not in self.made:
-            self.made[key] = self._last.get(key) or draw()
+            self.made[key] = self._last.get(key) or draw() | {"timer": self._timers.region(table, viewer)}
         return self.made[key]
 
     def of(self, watching: Watching) -> Regions:
@@ -95,7 +100,7 @@ class _Picture:
         seats = seated(self._phones, self._watchers)
         shown = self._shown is not None and self._shown.uid == table.uid
         heading = macros("gm.html").heading(table.name, table.uid, shown, seats)
-        return {"heading": heading, **self._once(table, "gm", lambda: _gm_regions(table))}
+        return {"heading": heading, **self._once(table, "gm", lambda: _gm_regions(table), GM)}
 
     def _public_view(self, table: Table) -> View:
         self._public = self._public or view(table.history.board, DISPLAY)
@@ -108,17 +113,19 @@ class _Picture:
     def _display(self) -> Regions:
         html, table = macros("display.html"), self._shown
         if table is None:
-            return {"stage": html.empty()}
+            return {"stage": html.empty(), "timer": Markup()}
         return self._once(
             table,
             "display",
-            lambda: {"stage": html.stage(self._public_view(table), self._public_log(table))},
+            lambda: {
+                "stage": html.stage(self._public_view(table), self._public_log(table), table.history.rule)
+            },
         )
 
     def _phone(self, phone: str) -> Regions:
         html, table, name = macros("phone.html"), self._shown, self._phones.get(phone)
         if table is None:
-            return {"me": html.no_fight(), "controls": Markup(), "order": Markup(), "log": Markup()}
+            return {"me": html.no_fight()} | dict.fromkeys(("controls", "order", "log", "timer"), Markup())
         board = table.history.board
         slot = self._seats.get(name_key(name or ""))
         shared = self._once(
@@ -131,7 +138,10 @@ class _Picture:
         )
         if slot:
             return shared | self._once(
-                table, slot.id, lambda: _own_regions(table, self._public_view(table), slot)
+                table,
+                slot.id,
+                lambda: _own_regions(table, self._public_view(table), slot),
+                Viewer(seat=slot.id),
             )
         taken = {name_key(seat) for id, seat in self._phones.items() if seat and id != phone}
         choices = [
@@ -156,7 +166,7 @@ def _own_regions(table: Table, public: View, slot: Slot) -> Regions:
     offered = offers(board, viewer)
     turn = table.turn if options or (bidding and seen.wait) or row.question.answers or offered else ""
     return {
-        "me": html.me(seen, row, offered),
+        "me": html.me(seen, row, offered, board.rule),
         "controls": html.controls(seen, row, board.rule, options, bidding, offered, turn),
         **({"order": html.order(seen)} if hidden else {}),
     }

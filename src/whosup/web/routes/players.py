@@ -74,3 +74,8 @@ async def display_page(onlooker: Onlooker, site: Here, compact: bool = False) ->
 @router.websocket("/display/live")
 async def display_live(socket: WebSocket, onlooker: Onlooker, site: Here) -> None:
     await keep_live(socket, site.live, Watching("display", onlooker))
+
+
+@router.get("/timer")
+async def turn_timer(onlooker: Onlooker, site: Here, turn: str) -> dict[str, float | None]:
+    return {"elapsed": await site.live.read(lambda room: site.live.renderer.timers.elapsed(turn))}
