@@ -183,6 +183,7 @@ def test_namesakes_are_numbered():
 def test_odd_monsters_come_in_with_what_they_have():
     odd = [srd(name="A", armor_class=[], actions=None), open5e_1(name="B", hit_points=None, actions="")]
     assert added(odd) == ["A bonus=2 hp=52", "B bonus=2 ac=16"]
+    assert "entry 3, which has no name" in " ".join(read([*odd, srd(name=None)]).notes)
 
 
 def test_a_page_says_how_to_get_the_rest():

@@ -18,6 +18,7 @@ from whosup.rules.fields import PARTY
 
 _PART_LIMIT = 300_000
 _DEPTH_LIMIT = 100
+_PIECE = 2**20
 _MOST_DICE = 5
 _DAMAGE = re.compile(r"([^PS]*(?:STR[^PS]*)?)([PS])")
 
@@ -48,7 +49,9 @@ def _parsed(text: str) -> Element:
         raise Refused(f"the XML is over the limit of {_PART_LIMIT:,} tags and attributes")
     parser: Any = ElementTree.DefusedXMLParser(target=_ShallowTree(), forbid_dtd=True)
     try:
-        parser.feed(text.lstrip())
+        # In pieces, since the parser copies whatever it is given.
+        for start in range(text.index("<"), len(text), _PIECE):
+            parser.feed(text[start : start + _PIECE])
         root: Element = parser.close()
     except DefusedXmlException:
         raise Refused(

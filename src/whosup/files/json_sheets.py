@@ -163,27 +163,33 @@ class _Reader:
         elif foundry.is_actor(item) or foundry.is_bookkeeping(item):
             self._take_actor(item, place)
         elif monsters.is_monster(item):
-            self._keep(place, monsters.creature(item), monsters.NOTE)
+            self._take_monster(place, item, place)
         elif improved_initiative.is_creature(item):
             self._keep(place, improved_initiative.creature(item, self._notes, self._unread))
         else:
             monsters.refuse_index(item)
             self._found[place] = Creature({key: _unwrapped(value) for key, value in item.items()})
 
-    def _keep(self, key: int | str, creature: Creature, *notes: str) -> None:
+    def _keep(self, key: int | str, creature: Creature) -> None:
         self._found[key] = creature
         self._of_tools.add(key)
-        self._notes += notes
+
+    def _take_monster(self, key: int | str, monster: dict[str, Any], place: int) -> None:
+        if as_text(monster.get("name")).strip():
+            self._keep(key, monsters.creature(monster))
+            self._notes.append(monsters.NOTE)
+        else:
+            self._left_out.append(f"entry {place}, which has no name")
 
     def _take_row(self, model: str, row: dict[str, Any], place: int) -> None:
         fields = row["fields"]
         if model == "creatureaction":
             self._actions[as_text(fields.get("parent"))].append(fields)
         elif model == "creature" and (id := as_text(row.get("pk"))) and id not in self._found:
-            self._keep(id, monsters.creature(fields), monsters.NOTE)
+            self._take_monster(id, fields, place)
             self._unarmed.append(id)
         elif model in ("monster", "creature"):
-            self._keep(place, monsters.creature(fields), monsters.NOTE)
+            self._take_monster(place, fields, place)
 
     def _take_actor(self, actor: dict[str, Any], place: int) -> None:
         # Foundry adds a line to a pack for each change, so the last line with an id is the one that holds.

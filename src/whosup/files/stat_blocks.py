@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -47,7 +48,8 @@ _OR_ELSE = re.compile(
 def _plain(text: object) -> str:
     """Return a description in lower case, without HTML or Markdown."""
     bare = re.sub(r"<[^<>]*>|[*_]", " ", html.unescape(as_text(text)[: 5 * _READ]))
-    return re.sub("[−–]", "-", " ".join(bare.casefold().split()))[:_READ].replace(" :", ":")
+    words = unicodedata.normalize("NFKC", bare).casefold().split()
+    return re.sub("[−–]", "-", " ".join(words))[:_READ].replace(" :", ":")
 
 
 def is_multiattack(name: object) -> bool:

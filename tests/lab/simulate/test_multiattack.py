@@ -1,13 +1,16 @@
 """Several attacks in one turn, and targets with no AC."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from simulating import Maker, cast_of, check_against_the_engine, on_engine
 
 from whosup import Refused
 from whosup.lab.reports.simulate_report import simulation_report
+from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.run import simulate
+from whosup.web.workshop import studies
 
 WYRM = "learn Wyrm Bite deals=10;learn Wyrm Claw deals=3"
 PLAYERS = pytest.mark.parametrize("play", [simulate, on_engine])
@@ -85,6 +88,14 @@ def test_a_duel_adds_up_the_attacks_of_a_turn(lab):
     """The wyrm wins only if both of its attacks hit in its one turn."""
     wyrm = 'add Wyrm hp=1 bonus=30 hit=50% deals=1 does="attack + attack"'
     assert lab.json("duel", f"rules dnd5e;{wyrm};add Ann hp=2 deals=1")["win"] == pytest.approx(1 / 4)
+
+
+def test_how_deadly_uses_the_attacks_on_the_board(monkeypatch):
+    """Ann has only learned hers. The wyrm goes first and takes 16 of her HP, and then she kills it."""
+    monkeypatch.setattr(studies, "_simulated", lambda lineup, *_: simulate(Cast(lineup), 1, 1))
+    ann = "add Ann side=party hp=99;learn Ann Shout;learn Ann Spear hit=100% deals=9"
+    lineup = cast_of(f'rules dnd5e;{ann};add Wyrm hp=9 bonus=30 does="Bite + Claw + Claw";{WYRM}').lineup
+    assert lost(studies.deadly(SimpleNamespace(lineup=lineup), {}, None)) == {"Ann": 16}
 
 
 def test_the_report_names_the_targets_who_have_no_ac():

@@ -1,6 +1,6 @@
 """What an action does when nobody plays it: attacks, by the stats hit, deals and target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
@@ -67,6 +67,17 @@ def attack_of(rule: Rule, entrant: Entrant, choice: Choice) -> Attack:
     if deals and (found := range_within(deals.tree)):
         raise Refused(f"{entrant.name} has deals={stats['deals']}, but {found}; {found.advice}")
     return Attack(hit, deals, str(stats.get("target") or "random"))
+
+
+def with_named_attacks(lineup: Lineup) -> Lineup:
+    """Let those who would hurt nobody use their first named attack that has both `hit` and `deals`."""
+
+    def armed(entrant: Entrant) -> Entrant:
+        named = [own for own in entrant.members[0].learned if own.stats.get("hit") and own.stats.get("deals")]
+        is_armed = any((entrant.stats | choice.stats).get("deals") for choice in entrant.choices)
+        return entrant if is_armed or not named else replace(entrant, actions=(named[0],), follow_ups=())
+
+    return replace(lineup, entrants=tuple(map(armed, lineup.entrants)))
 
 
 def missing_defences(lineup: Lineup, by_side: bool = True) -> list[str]:

@@ -15,6 +15,7 @@ from whosup.lab.reports.fairness_report import fairness_report
 from whosup.lab.reports.odds_report import ignored_notes
 from whosup.lab.reports.report import Report
 from whosup.lab.reports.tune_report import tune_report
+from whosup.lab.scene.attacks import with_named_attacks
 from whosup.lab.scene.axes import read_axis
 from whosup.lab.scene.lineup import Entrant, Lineup
 from whosup.rules.fields import Field, whole
@@ -143,7 +144,7 @@ def fairness(bench: Bench, options: Mapping[str, str], progress: Progress) -> Re
 
 def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     """A GM's fight seldom has attacks written in, so a plain one stands in."""
-    lineup = _playable(bench)
+    lineup = with_named_attacks(_playable(bench))
     unarmed = [
         e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.actions)
     ]
