@@ -13,7 +13,7 @@ def add(gm, *keys):
         gm.keyboard.type(typed)
 
 
-def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens, look):
+def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens):
     keep_bestiary("Hobgoblin", "Goblin Boss", "Goblin", "Gorm", others=3000)
     server.play("rules dnd5e")
     gm = screens.gm()
@@ -24,12 +24,11 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens, 
     # Enter is pressed while Gorm is still on top, and the answers then come in the wrong order.
     add(gm, "go")
     expect(dialog(gm).get_by_role("option", selected=True).first).to_contain_text("Gorm")
-    look(gm, "add-search")
     held = []
     gm.route("**/search?*", lambda route: held.append(route))
-    gm.keyboard.type("b b 2\n")
-    while not (held and "b+2" in held[-1].request.url):
-        gm.wait_for_timeout(20)
+    with gm.expect_request(lambda request: "b+2" in request.url):
+        gm.keyboard.type("b b 2\n")
+    settled(gm)
     for route in reversed(held):
         route.continue_()
     gm.unroute("**/search?*")
