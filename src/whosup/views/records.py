@@ -119,6 +119,11 @@ class Row:
     reactions: tuple[str, ...]
     """Those of the rule's reactions that they may take just now."""
 
+    @property
+    def lead(self) -> Member:
+        """The member who stands for a mob: the first who is not down."""
+        return next((member for member in self.members if not member.down), self.members[0])
+
 
 @dataclass(frozen=True)
 class Next:

@@ -1,9 +1,17 @@
 """A view's facts in words, the same on every screen."""
 
-from whosup.views.records import Next, Row, SeenEffect, View
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
+
+from whosup.rules.rule import Rule
+from whosup.views.records import Member, Next, Row, SeenEffect, View
 
 _PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
 _ORDINALS = {1: "st", 2: "nd", 3: "rd"}
+_WOUNDS = ("down", "bloodied", "hurt")
+_MOST_MARKS = 6
 
 
 def ordinal(number: int) -> str:
@@ -30,6 +38,73 @@ def life(row: Row) -> list[str]:
     if row.lingers:
         return ["down, but still acts"]
     return [*filter(None, states)] if len(states) == 1 else ["down"] * (row.doing == "down")
+
+
+def health(row: Row) -> tuple[str, str]:
+    """How hurt a foe is: the worst that is true of anyone standing, and the words for it.
+
+    For a mob whose members differ, the words count the two worst off: "2 of 6 down, 1 bloodied".
+    """
+    if row.party:
+        return "", ""
+    if not row.members[1:]:
+        word = row.members[0].health if row.members and not life(row) else ""
+        return word, word
+    counts = Counter[str]("down" if _has_fallen(row, member) else member.health for member in row.members)
+    worst = next((word for word in ("bloodied", "hurt", "unhurt") if counts[word]), "")
+    if len(counts) == 1:
+        return worst, worst and f"all {worst}"
+    first, *rest = [word for word in _WOUNDS if counts[word]] or [""]
+    also = "".join(f", {counts[word]} {word}" for word in rest[:1])
+    return worst, first and f"{counts[first]} of {len(row.members)} {first}{also}"
+
+
+def _has_fallen(row: Row, member: Member) -> bool:
+    # Players are told a foe's life state only if it has put the foe out of the fight.
+    return row.doing == "down" if not row.mob else member.down or bool(member.state and not row.party)
+
+
+def fallen(view: View) -> str:
+    """Everyone who is down, and so no longer in the order."""
+    return in_runs(member.name for row in view.rows for member in row.members if _has_fallen(row, member))
+
+
+def wounded_foes(view: View) -> list[tuple[str, str]]:
+    """Each of "bloodied", "hurt" and "down" that is true of any foe, with their names."""
+    foes: dict[str, list[str]] = {"bloodied": [], "hurt": [], "down": []}
+    for row in view.rows:
+        for member in () if row.party else row.members:
+            foes.get("down" if _has_fallen(row, member) else member.health, []).append(member.name)
+    return [(word, in_runs(named)) for word, named in foes.items() if named]
+
+
+def in_runs(named: Iterable[str]) -> str:
+    """Names with their numbers gathered, as in "Orc 1–3, 5 · Troll"."""
+    numbers: dict[str, list[int]] = {}
+    plain = []
+    for name in named:
+        stem, _, tail = name.rpartition(" ")
+        if stem and tail.isascii() and tail.isdigit() and not tail.startswith("0"):
+            numbers.setdefault(stem, []).append(int(tail))
+        else:
+            plain.append(name)
+    return " · ".join(plain + [f"{stem} {_runs(sorted(own))}" for stem, own in numbers.items()])
+
+
+def _runs(numbers: list[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[2:] else ", ".join(map(str, run)) for run in runs)
+
+
+def marks(member: Member, rule: Rule) -> dict[str, tuple[int, int]]:
+    """The small tallies of their life state, such as death saves: how many are marked, out of how many."""
+    shown = rule.file.states[member.state].shows if member.state else ()
+    limits = {name: rule.file.variables[name].max or 0 for name in shown if name in member.stats}
+    return {
+        name.replace("_", " "): (int(member.stats[name] or 0), most)
+        for name, most in limits.items()
+        if 0 < most <= _MOST_MARKS
+    }
 
 
 def effect_details(effect: SeenEffect) -> str:
@@ -82,18 +157,33 @@ def to_come(view: View) -> list[Next]:
 
 
 def public_tags(view: View, step: Next) -> list[str]:
-    effects = view.rows[step.key].effects if step.key is not None else ()
-    unaware = step.key is not None and any(member.unaware for member in view.rows[step.key].members)
-    said = ["next round"] * step.next_round + tags(step) + [effect.name for effect in effects]
-    said += life(view.rows[step.key]) if step.key is not None else []
-    return said + ["unaware"] * unaware
+    """The most telling first, since the display has room for only two."""
+    if step.key is None:
+        return tags(step)
+    row = view.rows[step.key]
+    said = life(row) + tags(replace(step, tied=False)) + [effect.name for effect in row.effects]
+    return said + ["unaware"] * any(member.unaware for member in row.members) + ["tied"] * step.tied
+
+
+def is_next(view: View, row: Row) -> bool:
+    """Whether the next turn is surely theirs, unless someone cuts in or is hidden from them."""
+    step = next((step for step in view.order if not step.is_stop), None)
+    if not (step and step.sure and step.key == row.key and row.doing in ("waiting", "done")):
+        return False
+    if view.paused or view.awaited or row.question.status:
+        return False
+    if view.actions_take_time and not (view.up and view.up.is_stop):
+        # A quick action could bring whoever is up round again first, unless the two are on one number.
+        return view.up is not None and view.up.number == step.number and not step.next_round
+    return True
 
 
 def own_status(view: View, row: Row) -> tuple[str, str]:
     """What a player most needs to know, and then a little more."""
     others = headline(view, gm=False)
     if row.doing == "up" and view.up:
-        return "You're up", ", ".join(tags(view.up)).capitalize()
+        after = (f"{other.name} is next" for other in view.rows if is_next(view, other))
+        return "You're up", ", ".join(life(row) + tags(view.up)).capitalize() or next(after, "")
     # Someone who holds a turn into the next round is still asked for dice, a bid or a declaration.
     if row.doing in ("down", "paused") or (row.doing == "holding" and not (row.owed or row.question.status)):
         return {"down": "You're down", "holding": "Holding", "paused": "Interrupted"}[row.doing], others
@@ -101,7 +191,7 @@ def own_status(view: View, row: Row) -> tuple[str, str]:
         return f"Roll {row.owed.dice}", "The fight is waiting for you" if row.question.awaited else others
     if view.phase != "turns" or row.question.status:
         return row.question.status or (others, row.question.excuse and f"You {row.question.excuse}")
-    return _place(view, row), others
+    return "You're next" if is_next(view, row) else _place(view, row), others
 
 
 def _place(view: View, row: Row) -> str:

@@ -2,14 +2,19 @@
 import "./controls.js";
 import "./live.js";
 
+// Their own turn rings two notes. Being next is one soft note.
+const UP = { notes: [660, 880], gain: 0.25, buzz: 150 };
+const NEXT = { notes: [440], gain: 0.1, buzz: 40 };
+
 const chime = document.getElementById("chime");
 let audio;
 let calledFor = "";
+let wasNext = false;
 
 chime.checked = localStorage.getItem("chime") === "yes";
 chime.addEventListener("change", () => {
   localStorage.setItem("chime", chime.checked ? "yes" : "no");
-  ring();
+  ring(UP);
 });
 
 // Browsers allow sound only after a touch.
@@ -17,13 +22,13 @@ document.addEventListener("click", () => {
   if (chime.checked) (audio ??= new AudioContext()).resume();
 });
 
-function ring() {
+function ring({ notes, gain, buzz }) {
   if (!chime.checked || !audio) return;
-  navigator.vibrate?.(150);
-  [660, 880].forEach((frequency, place) => {
+  navigator.vibrate?.(buzz);
+  notes.forEach((frequency, place) => {
     const start = audio.currentTime + place * 0.16;
     const tone = new OscillatorNode(audio, { frequency });
-    const volume = new GainNode(audio, { gain: 0.25 });
+    const volume = new GainNode(audio, { gain });
     volume.gain.setTargetAtTime(0, start, 0.12);
     tone.connect(volume).connect(audio.destination);
     tone.start(start);
@@ -36,8 +41,11 @@ function update() {
   const calling = status.matches(".calling");
   document.title = `${calling ? "▶ " : ""}${status.dataset.title ?? "whosup"}`;
   const call = calling ? status.dataset.title + document.getElementById("turn").dataset.token : "";
-  if (call && call !== calledFor) ring();
+  if (call && call !== calledFor) ring(UP);
   calledFor = call;
+  const isNext = status.matches(".soon");
+  if (isNext && !wasNext) ring(NEXT);
+  wasNext = isNext;
   for (const step of document.querySelectorAll(".queue li")) {
     step.classList.toggle("mine", step.dataset.seat === status.dataset.seat);
   }
