@@ -132,7 +132,7 @@ def test_the_gms_tools(server, screens):
         click(form.get_by_role("button", name=key.replace("⌫", "Clear"), exact=True))
     expect(form.locator(".refusal")).to_have_text("Pick who it is for.")
     for name in (QUOTED, MARKUP):
-        form.get_by_label(name).check()
+        form.get_by_label(name).first.check()
     submit(gm, "Damage")
     for name in (QUOTED, MARKUP):
         expect(hp(gm, name)).to_contain_text("6/10")
@@ -236,7 +236,7 @@ def test_bids_declarations_and_reactions_for_others(server, screens):
     server.play(
         f"rules sr5; add {word(QUOTED)} side=party {stats}; add {word(MARKUP)} {stats}; start", "City"
     )
-    expect(phone.locator(".self")).to_contain_text("Reaction 9")
+    expect(phone.locator(".self")).to_contain_text("reaction 9 + intuition 9")
     press(phone, "Dodge")
     gm = screens.gm("City")
     press(gm, f"Parry for {MARKUP}")

@@ -60,7 +60,7 @@ class Evening:
         return self.phones.values()
 
     def ambush(self, whom):
-        opened(self.gm, "Start with surprise").get_by_label(whom).check()
+        click(opened(self.gm, "Start with surprise").get_by_label(whom))
         submit(self.gm, "Start the fight")
 
     def roll(self, name, total):

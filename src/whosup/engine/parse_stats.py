@@ -31,7 +31,7 @@ from whosup.rules.notation import Notation
 from whosup.rules.rule import Rule, find, require
 from whosup.text import name_key, word_key
 
-_FOR_ONE_ACTION = ("hit", "deals", "target")
+ATTACK_STATS = ("hit", "deals", "target")
 
 
 def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
@@ -191,7 +191,7 @@ def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str,
     stats, _ = read_stats(draft, with_changes_made(draft, typed, who, present), who.name)
     for name in stats:
         if (
-            (name in COMMON_STATS and name not in _FOR_ONE_ACTION)
+            (name in COMMON_STATS and name not in ATTACK_STATS)
             or draft.rule.stats[name].track
             or draft.rule.stats[name].variable
         ):

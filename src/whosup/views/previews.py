@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from whosup.engine.board import Board
 from whosup.engine.clocks.waits import Bidding
+from whosup.engine.parse_stats import ATTACK_STATS
 from whosup.engine.state import Choice, Slot
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
@@ -23,9 +24,14 @@ class Option:
 def choices(board: Board, slot: Slot) -> list[Choice]:
     """A slot's actions, with the usual one as it was last taken or declared."""
     usual = board.usual_choice(slot)
-    allowed = (
-        own for own in board.choices(slot) if own.label == usual.label or board.allows(board.lead(slot), own)
-    )
+    lead = board.lead(slot)
+
+    def is_offered(own: Choice) -> bool:
+        # A monster's bite is rolled from its card. To end the turn with, it is no different from any attack.
+        only_dice = own.stats and own.stats.keys() <= set(ATTACK_STATS) and not board.in_party(lead)
+        return not only_dice and board.allows(lead, own)
+
+    allowed = (own for own in board.choices(slot) if own.label == usual.label or is_offered(own))
     return [usual if own.label == usual.label else own for own in allowed]
 
 

@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from whosup.engine import effects
+from whosup.engine.board import Board
 from whosup.engine.draft import Draft
 from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, how_many, moment_after
 from whosup.engine.names import Names, Who
 from whosup.engine.parse_stats import health_amount, is_change, read_change
-from whosup.engine.state import Effect
+from whosup.engine.state import Effect, Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, misused, need_not_ended, verb
 from whosup.errors import Refused, quoted, unknown
@@ -47,6 +48,9 @@ def effect(draft: Draft, command: Command) -> None:
     whom, rest = Names(draft).several_leading(command.words, leave=1)
     title, lasts = _title_and_length(rest)
     _check_title(draft, whom, title, lasts)
+    title = next(
+        (listed for listed in draft.rule.file.conditions if name_key(listed) == name_key(title)), title
+    )
     made = _with_powers(draft, command, Effect(draft.new_id(), title, tuple(who.id for who in whom)))
     made, ending, working = _with_length(draft, command, made, lasts)
     effects.begin(draft, made)
@@ -111,6 +115,7 @@ def _with_length(draft: Draft, command: Command, made: Effect, lasts: str) -> tu
             raise Refused("nobody is up, so there is no turn for it to end with")
         ending: Words = (" until the end of this turn",)
         return replace(made, turn_of=draft.now.up.slot, edge="end", begun=True), ending, ""
+    # Someone who is called Round still has a turn of their own.
     if end_of and not (until and until[2] in Names(draft)):
         return replace(made, ends=draft.clock.end_of_round(draft)), (" until the end of the round",), ""
     if until:
@@ -171,7 +176,16 @@ def _is_called(effect: Effect, title: str) -> bool:
     return not title or name_key(title) == name_key(effect.name)
 
 
-@verb("drop NAME [TITLE]", (1, None), players=ForPlayers())
+def _check_they_know_of_it(board: Board, slot: Slot, command: Command) -> None:
+    """To a player, sustaining a secret effect must be no different from sustaining nothing."""
+    own, title = effects.anchors(slot), " ".join(command.words)
+    if not any(
+        each.by in own and _is_called(each, title) and not each.secret for each in board.effects.values()
+    ):
+        raise Refused(f"you sustain nothing{' of that name' * bool(title)}")
+
+
+@verb("drop NAME [TITLE]", (1, None), players=ForPlayers((0, 1), check=_check_they_know_of_it))
 def drop(draft: Draft, command: Command) -> None:
     """End all that someone sustains, or just the effect with this title."""
     who, rest = Names(draft).leading(command.words)

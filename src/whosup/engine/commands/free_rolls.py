@@ -26,7 +26,8 @@ class RolledAttack:
 
     by: int = 0
     title: str = ""
-    to_hit: str = ""
+    hit: str = ""
+    hit_dice: str = ""
     damage: int | None = None
     damage_dice: str = ""
 
@@ -89,8 +90,8 @@ def attack(draft: Draft, command: Command) -> None:
     if not (stats.get("hit") or stats.get("deals")):
         raise Refused(f"{named.name if named else draft.name(who.id)} has no hit= or deals= to roll")
     env, rolled = draft.env_of(member, extra), RolledAttack(who.id, named.name if named else "an attack")
-    hit, working = _to_hit(draft, member, str(stats["hit"]), env) if stats.get("hit") else ("", "")
-    rolled.to_hit = f"{hit} ({working})" if working else hit
+    if stats.get("hit"):
+        rolled.hit, rolled.hit_dice = _to_hit(draft, member, str(stats["hit"]), env)
     if stats.get("deals"):
         node = draft.rule.attack_formula("deals", str(stats["deals"])).tree
         if _needs_a_target(node):
@@ -99,8 +100,10 @@ def attack(draft: Draft, command: Command) -> None:
             thrown = _throw(draft, node, env, member.name)
             rolled.damage, rolled.damage_dice = max(0, thrown.value(env)), explain(thrown, env)
     draft.put(ATTACK, 0, rolled)
-    results = ", ".join(filter(None, (hit, "" if rolled.damage is None else f"{rolled.damage} damage")))
-    detail = "; ".join(filter(None, (working, rolled.damage_dice)))
+    results = ", ".join(
+        filter(None, (rolled.hit, "" if rolled.damage is None else f"{rolled.damage} damage"))
+    )
+    detail = "; ".join(filter(None, (rolled.hit_dice, rolled.damage_dice)))
     draft.say(who.id, f" rolls {rolled.title}: {results}", detail=detail, to="gm")
 
 

@@ -20,6 +20,6 @@ def screens(draft: Draft, command: Command) -> None:
         shown.health = flag(health, "health")
         draft.say(f"The players {'see' if shown.health else 'do not see'} how hurt the foes are", to="gm")
     if (timer := command.take("timer")) is not None:
-        shown.timer = 0 if timer.casefold() in ("no", "off") else int(_TIMER.read(timer) or 0)
+        shown.timer = 0 if timer.casefold() in ("", "no", "off", "none") else int(_TIMER.read(timer) or 0)
         each = f"Each turn has {plural(shown.timer, 'second')}"
         draft.say(each if shown.timer else "Turns are not timed", to="gm")

@@ -12,6 +12,7 @@ from whosup.engine.state import Slot
 from whosup.engine.viewer import DISPLAY, GM, Viewer
 from whosup.text import name_key
 from whosup.views import log, previews
+from whosup.views.card import card
 from whosup.views.offers import offers
 from whosup.views.records import View
 from whosup.views.view import own_row, view
@@ -196,5 +197,7 @@ def _gm_regions(table: Table) -> Regions:
         "order": html.order(seen, rule, offered),
         "table": html.table(seen),
         "lanes": macros("lanes.html").lanes(seen, rows, rule, scale, table.uid),
+        "events": html.events(seen),
+        "card": macros("card.html").beside(card(board, up.slot) if up else None, table.uid),
         "log": _log(log.latest(history, GM, LOG_PAGE), f"/fight/{table.uid}/log"),
     }

@@ -4,14 +4,18 @@ from typing import Annotated, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
+from fastapi.responses import HTMLResponse
 
 from whosup.campaign.exports import export_fight
 from whosup.engine.board import Board
 from whosup.engine.commands import VERBS
+from whosup.engine.commands.free_rolls import ATTACK
 from whosup.engine.names import Names
+from whosup.engine.state import SCREENS
 from whosup.engine.viewer import DISPLAY, GM
 from whosup.files import logs
 from whosup.views import log, previews
+from whosup.views.card import card
 from whosup.views.view import view
 from whosup.web import modifiers
 from whosup.web.access.roles import Here, gm
@@ -19,11 +23,11 @@ from whosup.web.bodies import NameBody, SentTogether, respond
 from whosup.web.live.render import LOG_PAGE, Watching
 from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
-from whosup.web.templating import page
+from whosup.web.templating import macros, page
 
 router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
-Dialog = Literal["add", "damage", "effect", "extras", "keys", "manage", "settings", "start"]
+Dialog = Literal["add", "damage", "dice", "effect", "event", "extras", "keys", "manage", "settings", "start"]
 
 
 def _sides(board: Board) -> list[str]:
@@ -49,10 +53,11 @@ async def command(uid: str, sent: SentTogether, site: Here) -> Response:
 
 
 @router.get("/dialog/{which}")
-async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Response:
+async def dialog(uid: str, which: Dialog, site: Here, name: str = "", attack: bool = False) -> Response:
     def read(room: Room) -> Response:
         table = room.fight(uid)
         board = table.history.board
+        rolled = board.table(ATTACK).get(0) if attack else None
         return page(
             f"dialogs/{which}.html",
             uid=uid,
@@ -63,6 +68,9 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "") -> Respons
             library=room.library,
             verbs=VERBS,
             name=name,
+            attack=rolled,
+            attacker=rolled and board.known(rolled.by),
+            screens=board.read(SCREENS),
             up_stats=board.stats(board.lead(board.slots[board.now.up.slot])) if board.now.up else {},
         )
 
@@ -81,6 +89,9 @@ async def sheet(uid: str, name: str, site: Here) -> Response:
     def read(room: Room) -> Response:
         board = room.fight(uid).history.board
         who, seen = Names(board).one(name), view(board, GM)
+        member = who.members[0] if who.is_member else board.lead(who.slot)
+        # The sheet is for a character's own stats, without what effects add for a while.
+        own = {stat: board.unchanged(member, stat) for stat in board.changes(member)}
         return page(
             "dialogs/combatant.html",
             uid=uid,
@@ -89,10 +100,22 @@ async def sheet(uid: str, name: str, site: Here) -> Response:
             view=seen,
             row=seen.rows[list(board.slots).index(who.slot.id)],
             who=who,
-            stats=log.known_stats(board, GM, who.members[0] if who.is_member else board.lead(who.slot)),
+            stats=log.known_stats(board, GM, member) | own,
+            card=card(board, who.id),
             sides=_sides(board),
             bidding=previews.bidding(board, GM, who.slot),
         )
+
+    return await site.live.read(read)
+
+
+@router.get("/card")
+async def chosen_card(uid: str, name: str, site: Here) -> Response:
+    def read(room: Room) -> Response:
+        board = room.fight(uid).history.board
+        # They may have been removed or renamed while this was on its way.
+        shown = card(board, Names(board).one(name).id) if name in Names(board) else None
+        return HTMLResponse(macros("card.html").beside(shown, uid))
 
     return await site.live.read(read)
 

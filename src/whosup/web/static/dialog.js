@@ -16,6 +16,7 @@ function show(path, html) {
   dialog.scrollTop = 0;
   dialog.querySelector(".targets :checked")?.scrollIntoView({ block: "nearest" });
   dialog.querySelector("[autofocus]")?.focus();
+  dialog.querySelector("[autofocus][data-offered]")?.select();
   dialogShown();
   // A dialog that waits for the lab is loaded again. A part with data-poll is redrawn in place.
   const waiting = dialog.querySelector("[data-again]");
@@ -35,7 +36,11 @@ async function poll(part, path, use) {
   }
 }
 
-export const open = (path) => typingAhead(fetchText(path), (html) => show(path, html));
+// With `ready`, the page is fetched only when that has come true. Keys are kept from the start.
+export function open(path, ready) {
+  const loading = ready ? ready.then((done) => (done ? fetchText(path) : null)) : fetchText(path);
+  return typingAhead(loading, (html) => show(path, html));
+}
 
 // For the next step of a dialog that is open, where keys still belong to what is on the screen.
 export async function advance(path) {

@@ -39,8 +39,12 @@ function valueOf(field) {
   if (field.type === "checkbox") return field.checked ? "yes" : "no";
   // In pasted cells, a tab at the start is an empty cell.
   if (field.type === "textarea") return field.value;
+  // A bare roll to hit, such as d20 + 4, or just its bonus, is a test against the target's AC.
+  if (field.dataset.against && /^[^<>=%]+$/.test(field.value.trim())) {
+    return `${field.value.trim().replace(/^(?=[+-]\s*\d+$)/, "d20 ").replace(/^(?=\d+$)/, "d20 + ")} >= ${field.dataset.against}`;
+  }
   const soMany = "lasts" in field.dataset && field.form.querySelector("[data-so-many]").value.trim();
-  return soMany === false ? field.value.trim() : field.value.replace(/^for #/, `for ${soMany}`);
+  return soMany === false ? field.value.trim() : field.value.replace(/^(for|in|at) #/, (_, word) => `${word} ${soMany}`);
 }
 
 const inputs = (form) => [...form.elements].filter((field) => field.name && field.matches("input, select, textarea"));
@@ -81,12 +85,15 @@ export function commands(form, start = form.dataset.do) {
   const words = inputs(form)
     .filter((field) => field.name === "_")
     .flatMap((field) => ("lasts" in field.dataset ? lasting(valueOf(field)) : [valueOf(field)]));
-  const rest = [...words.filter(Boolean).map(quote), ...pairs(form)];
+  const rest = [...words.filter(Boolean).map((word) => quote(word.replace(/\s+/g, " "))), ...pairs(form)];
   if (!form.elements.who) return [[start, ...rest].join(" ")];
   // Commas part names, so a name that has one needs a command to itself.
-  const names = ticked(form, "who");
+  const halved = ticked(form, "half");
+  const whole = ticked(form, "who").filter((name) => !halved.includes(name));
+  const names = whole.length ? whole : halved.slice(0, 1);
   const groups = [names.filter((name) => !name.includes(",")).join(","), ...names.filter((name) => name.includes(","))];
-  return groups.filter(Boolean).map((group) => [start, quote(group), ...rest].join(" "));
+  const afterTheFirst = rest.filter((part) => !part.startsWith("half="));
+  return groups.filter(Boolean).map((group, place) => [start, quote(group), ...(place ? afterTheFirst : rest)].join(" "));
 }
 
 export function json(form, button) {

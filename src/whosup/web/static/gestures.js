@@ -111,7 +111,7 @@ function judgeKey(event) {
   } else if (typedAhead && (isText || ["Enter", "Backspace", "Tab"].includes(key))) {
     stop(event);
     if (key === "Backspace") typedAhead.pop();
-    else typedAhead.push(key);
+    else typedAhead.push({ key, shiftKey: event.shiftKey });
   } else if (isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key))) {
     stop(event);
   } else if (isShortcut && before.typing && lastKey.at - before.at < (before.stopped ? MOMENT : PAUSE)) {
@@ -180,12 +180,12 @@ export async function typingAhead(loading, show) {
   typedAhead = undefined;
   if (loaded === null) return;
   show(loaded);
-  for (const key of keys) {
+  for (const { key, shiftKey } of keys) {
     const field = document.activeElement;
     if (key.length > 1 || !field.matches("input:read-write, textarea")) {
       return tell(`${key.length > 1 ? key : "A key"} was pressed before this had opened, so it did nothing.`, true);
     }
-    const keydown = new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true });
+    const keydown = new KeyboardEvent("keydown", { key, shiftKey, bubbles: true, cancelable: true });
     if (field.dispatchEvent(keydown)) document.execCommand("insertText", false, key);
   }
 }

@@ -1,10 +1,13 @@
-// The GM's keys, command box and damage pad.
+// The GM's keys and command box.
+import { chosen } from "./choosing.js";
 import { run } from "./controls.js";
 import { dialog, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
 import "./lanes.js";
 import "./live.js";
+import "./reorder.js";
 import { command, tell } from "./send.js";
+import "./targets.js";
 
 const box = document.getElementById("command");
 const typed = [];
@@ -32,43 +35,28 @@ box.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { about, type, set } = target.closest("button")?.dataset ?? {};
-  if (about) {
-    const name = target.closest("[data-id]").dataset.id;
-    open(`${target.closest(".lanes").dataset[about]}?${new URLSearchParams({ name })}`);
-  } else if ((type ?? set) !== undefined) {
-    const amount = document.getElementById("damage").elements._;
-    amount.value = set ?? amount.value + type;
-    amount.focus();
-  }
+  const { about } = target.closest("button")?.dataset ?? {};
+  if (!about) return;
+  const name = target.closest("[data-id]").dataset.id;
+  open(`${target.closest(".lanes").dataset[about]}?${new URLSearchParams({ name })}`);
 });
 
-// No target has a letter that an amount can begin with, such as the d of d6.
-function damageKey(event, form) {
-  const { key } = event;
-  if (event.target.matches("select")) return;
-  const target = /^\d*$/.test(form.elements._.value) && form.querySelector(`[data-letter="${CSS.escape(key)}"]`);
-  const control = target || (key === "Enter" && event.shiftKey && form.querySelector("[data-then]"));
-  if (control) {
-    event.preventDefault();
-    control.click();
-  } else if (/^\w$/.test(key)) form.elements._.focus();
+// Several rows can have a button with one key. The chosen row's comes first, and only its effect can be ended.
+function controlFor(letter) {
+  const has = `[data-key~="${CSS.escape(letter)}"]`;
+  return chosen()?.querySelector(has) ?? document.querySelector(`${has}:not(.effect)`);
 }
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (dialog.open) {
-    const form = document.getElementById("damage");
-    return form && damageKey(event, form);
-  }
+  if (event.ctrlKey || event.metaKey || event.altKey || dialog.open) return;
   // A dialog that has just closed may still have the focus.
   if (target.matches("input, select, textarea") && !dialog.contains(target)) return key === "Escape" && target.blur();
   if (key === " ") return;
   // The digit itself then lands in the field.
   if (/^\d$/.test(key)) return document.querySelector("[data-dice]")?.focus();
   const letter = event.shiftKey ? key.toUpperCase() : key.toLowerCase();
-  const control = key === "/" ? box : document.querySelector(`[data-key~="${CSS.escape(letter)}"]`);
+  const control = key === "/" ? box : controlFor(letter);
   if (!control) return;
   event.preventDefault();
   if (control === box) box.focus();
