@@ -227,3 +227,19 @@ def test_undo_then_redo_never_changes_the_librarys_counters(crew, seed):
         if depth > 0:
             table.play("undo\n" * depth + "redo\n" * depth)
         assert crew.library.require("Crew") == before
+
+
+def test_hp_that_an_effect_lends_stay_in_the_fight(campaign):
+    table = campaign.keep("add Bo side=party hp=20; start; effect Bo Aid max_hp+=5; heal Bo 5")
+    assert summary(table)["combatants"]["Bo"]["hp"] == 25
+    assert summary(campaign.fight())["combatants"]["Bo"]["hp"] == 20
+    play(table, "damage Bo 2; clear Bo Aid; damage Bo 3")
+    assert summary(table)["combatants"]["Bo"]["hp"] == 17
+    assert summary(campaign.fight())["combatants"]["Bo"]["hp"] == 17
+
+
+def test_losing_hp_that_an_effect_lent_is_no_wound(campaign):
+    campaign.keep("add Bo side=party hp=20")
+    table = campaign.fight("start; effect Bo Aid max_hp+=5; heal Bo 5; damage Bo 2; clear Bo Aid")
+    assert summary(table)["combatants"]["Bo"]["hp"] == 20
+    assert summary(campaign.fight())["combatants"]["Bo"]["hp"] == 20

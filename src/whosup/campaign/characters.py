@@ -94,7 +94,11 @@ def health_of(stats: Mapping[str, object], rule: Rule) -> Health:
     """The health of a combatant who has these stats, apart from their counters."""
     values = {key: stats.get(key, rule.stats[key].default) for key in (*HP, *rule.tracks)}
     values |= {FALLEN + key: stats.get(key) for key in fates(rule)}
-    return tidied({key: value for key, value in values.items() if isinstance(value, int)})
+    health = {key: value for key, value in values.items() if isinstance(value, int)}
+    if all(key in health for key in HP):
+        # An effect can raise their maximum for a while, and the HP above their own stay in that fight.
+        health["hp"] = min(health["hp"], health["max_hp"])
+    return tidied(health)
 
 
 def fates(rule: Rule) -> list[str]:
