@@ -1,4 +1,4 @@
-from browser.driving import button, connected, lane
+from browser.driving import button, connected
 from playwright.sync_api import expect
 
 # A worker has to start, at the lowest priority, before the first chart.

@@ -317,9 +317,12 @@ def test_no_python_names_a_rule_or_one_of_its_stats():
     found = {
         path.relative_to(SOURCE): rule_words_in(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")
     }
-    # Other tools' own field names, and Foundry's name for its system, are facts about their files.
+    # Other tools' own field names, and their names for their games, are facts about their files.
     found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "dnd5e"}
     found[Path("whosup/files/foundry.py")] -= {"ability", "perception"}
+    found[Path("whosup/files/foundry_attacks.py")] -= {"ability", "weapon"}
+    found[Path("whosup/files/obsidian.py")] -= {"modifier"}
+    found[Path("whosup/files/chummer.py")] -= {"sr5"}
     # A chart's label is moved sideways by its "dx".
     found[Path("whosup/lab/reports/charts.py")] -= {"dx"}
     # Format 1 called the start or the end of a turn its "edge".

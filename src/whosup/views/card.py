@@ -11,26 +11,26 @@ from whosup.views.log import known_stats
 
 
 @dataclass(frozen=True)
-class Attack:
+class AttackButton:
     title: str
     """Empty for the attack that is in their own stats."""
     dice: str
 
 
 @dataclass(frozen=True)
-class Card:
+class CombatantCard:
     name: str
     party: bool
     stats: tuple[tuple[str, str], ...]
     """Each one's label and value."""
-    attacks: tuple[Attack, ...]
+    attacks: tuple[AttackButton, ...]
     does: str
     notes: str
     why: str
     """The sum behind their place in the order."""
 
 
-def card(board: Board, id: int) -> Card:
+def card(board: Board, id: int) -> CombatantCard:
     """Of a combatant or, for a mob, of the first of them who is standing."""
     slot = board.slots[board.slot_of(id)]
     who = board.combatants.get(id) or board.lead(slot)
@@ -48,10 +48,10 @@ def card(board: Board, id: int) -> Card:
     if known["hp"] is not None and id in board.combatants:
         stats.insert(0, ("HP", f"{known['hp']}/{known['max_hp']}" + f" +{who.temp_hp}" * bool(who.temp_hp)))
     rolled = [("", known), *((own.name, own.stats) for own in who.learned)]
-    attacks = tuple(Attack(title, dice) for title, own in rolled if (dice := _dice(own)))
+    attacks = tuple(AttackButton(title, dice) for title, own in rolled if (dice := _dice(own)))
     why = "" if board.begun(slot) else board.clock.position(board, slot).why
     does = str(known.get("does", ""))
-    return Card(board.name(id), board.in_party(who), tuple(stats), attacks, does, who.notes, why)
+    return CombatantCard(board.name(id), board.in_party(who), tuple(stats), attacks, does, who.notes, why)
 
 
 def _dice(stats: Stats) -> str:
