@@ -1,6 +1,6 @@
 """What a screen is given to draw. `view.py` fills these in with only what their viewer may know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
@@ -28,7 +28,7 @@ class SeenCounter:
 class Member:
     name: str
     down: bool
-    stats: Stats
+    stats: Stats = field(hash=False)
     """Empty for someone whose numbers the viewer may not know."""
     unaware: bool
     may_take_free: bool

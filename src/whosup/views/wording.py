@@ -1,9 +1,9 @@
 """A view's facts in words, the same on every screen."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from whosup.rules.rule import Rule
 from whosup.views.records import Member, Next, Row, SeenEffect, View
@@ -161,8 +161,39 @@ def public_tags(view: View, step: Next) -> list[str]:
     if step.key is None:
         return tags(step)
     row = view.rows[step.key]
-    said = life(row) + tags(replace(step, tied=False)) + [effect.name for effect in row.effects]
+    said = life(row) + [tag for tag in tags(step) if tag != "tied"] + [effect.name for effect in row.effects]
     return said + ["unaware"] * any(member.unaware for member in row.members) + ["tied"] * step.tied
+
+
+class QueueLine(NamedTuple):
+    """One line of the players' order. It has only what is printed, so that it seldom changes."""
+
+    key: int | None
+    name: str
+    party: bool
+    kind: str
+    up: bool
+    sure: bool
+    label: str
+    card: str
+    worst: str
+    health: str
+    tags: tuple[str, ...]
+
+
+def queue_line(view: View, step: Next, most_tags: int | None = None) -> QueueLine:
+    worst, hurt = ("", "") if step.key is None else health(view.rows[step.key])
+    said = tuple(public_tags(view, step)[: most_tags and most_tags - bool(hurt)])
+    who = step.key, step.name, step.party
+    return QueueLine(*who, step.kind, step is view.up, step.sure, step.label, step.card, worst, hurt, said)
+
+
+def queue(view: View, steps: list[Next], most_tags: int | None) -> Iterator[tuple[list[str], QueueLine]]:
+    """Each line, after the headings of any new round or step that it begins."""
+    for before, step in zip([None, *steps], steps, strict=False):
+        new_round = step.next_round and not (before and before.next_round)
+        new_step = bool(step.step) and (new_round or not before or before.step != step.step)
+        yield ["Next round"] * new_round + [step.step] * new_step, queue_line(view, step, most_tags)
 
 
 def is_next(view: View, row: Row) -> bool:

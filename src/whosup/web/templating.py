@@ -1,7 +1,8 @@
 """Templates. Everything that they print is escaped."""
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -37,9 +38,16 @@ def _environment() -> Environment:
         "wording": wording,
         "common_stats": COMMON_STATS,
         "query": _query,
+        "reused": _reused,
         "seconds": seconds,
     }
     return environment
+
+
+@lru_cache(maxsize=4096)
+def _reused(macro: Callable[..., str], *arguments: Hashable) -> str:
+    """Draw a macro only once for the same arguments. A turn leaves most lines of a long list as they were."""
+    return macro(*arguments)
 
 
 def _query(path: str, **values: str) -> str:

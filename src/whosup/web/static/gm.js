@@ -8,6 +8,7 @@ import "./live.js";
 import "./reorder.js";
 import { command, tell } from "./send.js";
 import "./targets.js";
+import "./timeline.js";
 
 const box = document.getElementById("command");
 const typed = [];
