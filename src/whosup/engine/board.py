@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from whosup.engine.records import NO_RECORDS, Records
 from whosup.engine.state import (
@@ -62,6 +62,16 @@ class Board:
     def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
         """Run `work`. A `Snapshot` keeps the result for all who ask, so it must not depend on the viewer."""
         return work()
+
+    def fact(self, function: Callable[..., _T], *arguments: Hashable) -> _T:
+        """`function(board, *arguments)`, which a `Snapshot` works out once. It is for what seldom changes,
+        though what it reads often does: work that is recalled depends on the answer alone."""
+        return function(self, *arguments)
+
+    def recall(self, function: Callable[..., _T], *arguments: Hashable) -> _T:
+        """`function(board, *arguments)`, which is run again only when something that it read has changed.
+        It must read the fight through the board that it is given."""
+        return function(self, *arguments)
 
     # Stats
 
@@ -200,10 +210,7 @@ class Board:
 
     def begun(self, slot: Slot) -> Turn | None:
         """The turn that a slot is in the middle of, whether it is up, interrupted or held."""
-        for turn in (self.now.up, *self.now.paused, slot.held):
-            if turn and turn.slot == slot.id:
-                return turn
-        return None
+        return self.fact(_under_way, slot.id) or slot.held
 
     def usual_choice(self, slot: Slot) -> Choice:
         """What `act` alone would do: the declared or the last action, or else the first that is allowed."""
@@ -228,8 +235,9 @@ class Board:
         """The rule's actions, then the slot's own named ones."""
         return [*map(Choice, self.rule.actions), *self.lead(slot).learned]
 
-    def free_left(self, combatant: Combatant, turn: Turn) -> bool:
-        return turn.free.count(combatant.id) < self.rule.free_actions(self.env_of(combatant))
+    def free_left(self, combatant: Combatant, taken: tuple[int, ...]) -> bool:
+        """`taken` is a turn's `free`."""
+        return taken.count(combatant.id) < self.rule.free_actions(self.env_of(combatant))
 
     def in_order(self) -> list[Slot]:
         """The slots that have a turn or a stop to come, the soonest first."""
@@ -269,22 +277,11 @@ class Board:
         return re.sub(r" \d+$", "", str(alias)) if alias else str(mob.mob)
 
 
-class Snapshot(Board):
-    """A board that never changes, so that what one screen has worked out serves the next."""
-
-    def __init__(self, rule: Rule, state: State) -> None:
-        super().__init__(rule, state)
-        self._known: dict[int, Known] = {}
-        self._kept: dict[Hashable, Any] = {}
-
-    def once(self, key: Hashable, work: Callable[[], _T]) -> _T:
-        if key not in self._kept:
-            self._kept[key] = work()
-        kept: _T = self._kept[key]
-        return kept
-
-    def known(self, id: int) -> Known:
-        return self._known.get(id) or self._known.setdefault(id, super().known(id))
+def _under_way(board: Board, slot: int) -> Turn | None:
+    for turn in (board.now.up, *board.now.paused):
+        if turn and turn.slot == slot:
+            return turn
+    return None
 
 
 def _due(slot: Slot) -> Rank | tuple[()]:

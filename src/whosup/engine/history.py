@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from whosup.engine.board import Board, Snapshot
+from whosup.engine.board import Board
 from whosup.engine.events import Event, fold, merged
 from whosup.engine.loading import with_settings
+from whosup.engine.snapshot import Snapshot
 from whosup.engine.state import State
 from whosup.errors import Refused
 from whosup.rules.rule import Rule
@@ -26,7 +27,8 @@ class History:
         """The log's length when the present turn, stop or wait came up. It never repeats."""
         self._states: list[State | None] = [State()]
         self.state = State()
-        self._board: Board | None = None
+        self._board: Snapshot | None = None
+        self._board_state: State | None = None
         self._at_start = self.state
         for event in events:
             self.add(event)
@@ -38,7 +40,8 @@ class History:
 
     @property
     def board(self) -> Board:
-        self._board = self._board or Snapshot(self.rule, self.state)
+        if self._board is None or self._board_state is not self.state:
+            self._board, self._board_state = Snapshot(self.rule, self.state, self._board), self.state
         return self._board
 
     @property
@@ -65,7 +68,7 @@ class History:
         self.add(event)
 
     def add(self, event: Event) -> None:
-        before, self._board = _moment(self.state), None
+        before = _moment(self.state)
         if event.kind == "undo":
             self.undone.append(self.done.pop())
             self._states.pop()

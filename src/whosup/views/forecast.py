@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import merge
-from itertools import islice, takewhile, tee
+from itertools import islice, takewhile
 
 from whosup.engine.board import Board
 from whosup.engine.clocks.base import Step
@@ -11,6 +11,7 @@ from whosup.engine.schedule import Scheduled
 from whosup.engine.state import Slot
 
 _MOST = 120
+_FIRST = 4
 
 
 def forecast(board: Board, slots: list[Slot], events: Sequence[Scheduled] = ()) -> list[Step]:
@@ -18,7 +19,7 @@ def forecast(board: Board, slots: list[Slot], events: Sequence[Scheduled] = ()) 
     slots = list(filter(board.stands, slots))
     # Only the soonest can be among the first steps, so a crowd costs little more than a sort.
     due = sorted((slot for slot in slots if slot.due), key=lambda slot: slot.due or ())[:_MOST]
-    steps = list(islice(merge(*(_shared(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
+    steps = list(islice(merge(*(_steps(board, slot) for slot in due), key=lambda step: step.rank), _MOST))
     if not (board.clock.by_rank or board.clock.numbered):
         # Only lots rank these, and a list shuffled by lot would read as an order.
         steps.sort(key=lambda step: (step.rank.untied, step.slot))
@@ -43,10 +44,15 @@ def forecast(board: Board, slots: list[Slot], events: Sequence[Scheduled] = ()) 
     ]
 
 
-def _shared(board: Board, slot: Slot) -> Iterator[Step]:
-    """Each viewer reads a copy of one iterator, so a step is worked out once, and only if it is reached."""
+def _steps(board: Board, slot: Slot) -> Iterator[Step]:
+    """A slot may have a thousand turns, so all but its first are worked out only if they are reached."""
     if slot.owed and slot.due:
-        return iter([Step(slot.id, slot.due, None, "roll", slot.why)])
-    kept = board.once(("steps", slot.id), lambda: [board.clock.steps(board, slot)])
-    kept[0], copy = tee(kept[0])
-    return copy
+        yield Step(slot.id, slot.due, None, "roll", slot.why)
+        return
+    yield from (first := board.recall(_first_steps, slot.id))
+    if len(first) == _FIRST:
+        yield from islice(board.clock.steps(board, slot), _FIRST, None)
+
+
+def _first_steps(board: Board, id: int) -> list[Step]:
+    return list(islice(board.clock.steps(board, board.slots[id]), _FIRST))

@@ -118,7 +118,7 @@ def summary(history: History, viewer: Viewer) -> dict[str, Any]:
         },
         "effects": [
             {"name": effect.name, "on": on}
-            for effect in known_effects(board, viewer)
+            for effect in known_effects(board, viewer, board.effects.values())
             if (on := [name for id in board.individuals(effect.on) if (name := viewer.name(board, id))])
         ],
     }
@@ -135,19 +135,20 @@ def known_counters(board: Board, viewer: Viewer, combatant: Combatant) -> list[t
     return [(each, counters.left(combatant, each)) for each in theirs if viewer.gm or not each.secret]
 
 
-def known_effects(board: Board, viewer: Viewer) -> list[Effect]:
-    """The oldest first. Players are told of none until the fight starts."""
-    told = (e for e in board.effects.values() if viewer.gm or not (e.secret or board.now.preparing))
-    return sorted(told, key=lambda effect: effect.id)
+def known_effects(board: Board, viewer: Viewer, effects: Iterable[Effect]) -> list[Effect]:
+    """Those that the viewer knows of, the oldest first. Players are told of none until the fight starts."""
+    told = {e.id: e for e in effects if viewer.gm or not (e.secret or board.now.preparing)}
+    return [told[id] for id in sorted(told)]
+
+
+def _defaults(board: Board) -> dict[str, Any]:
+    return {name: stat.default for name, stat in board.rule.stats.items()}
 
 
 def known_stats(board: Board, viewer: Viewer, combatant: Combatant) -> dict[str, Any]:
     if not viewer.knows_numbers(board, combatant.id):
         return {}
-    values: dict[str, Any] = board.once(
-        "defaults", lambda: {name: stat.default for name, stat in board.rule.stats.items()}
-    )
-    values = values | board.stats(combatant)
+    values: dict[str, Any] = board.fact(_defaults) | board.stats(combatant)
     for name in (name for name in board.rule.worked_out if board.rule.stats[name].variable):
         # A start that cannot be worked out is reported when the order needs it.
         with suppress(Refused):

@@ -1,8 +1,8 @@
 """What a screen is given to draw. `view.py` fills these in with only what their viewer may know."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from whosup.engine.board import Board
 from whosup.engine.clocks.waits import Pile, Question, Wait
@@ -28,7 +28,7 @@ class SeenCounter:
 class Member:
     name: str
     down: bool
-    stats: Stats = field(hash=False)
+    stats: Stats
     """Empty for someone whose numbers the viewer may not know."""
     unaware: bool
     may_take_free: bool
@@ -119,14 +119,16 @@ class Row:
     reactions: tuple[str, ...]
     """Those of the rule's reactions that they may take just now."""
 
+    def __hash__(self) -> int:
+        return hash((self.key, self.name, self.number, self.doing, self.members[0].stats.get("hp")))
+
     @property
     def lead(self) -> Member:
         """The member who stands for a mob: the first who is not down."""
         return next((member for member in self.members if not member.down), self.members[0])
 
 
-@dataclass(frozen=True)
-class Next:
+class Next(NamedTuple):
     """A turn, a landing or an event that is up, or to come. An event has its title for a name."""
 
     key: int | None
@@ -166,7 +168,6 @@ class View:
     paused: tuple[str, ...]
     order: tuple[Next, ...]
     rows: tuple[Row, ...]
-    effects: tuple[SeenEffect, ...]
     waiting_for: str
     """The wait's headline, in the names that this viewer knows."""
     unsure_label: str
@@ -185,6 +186,10 @@ class View:
     """The seconds that a turn should take, or 0."""
     actions_take_time: bool
     """What someone does on their turn decides how soon they go again, perhaps before anyone else."""
+
+    @property
+    def effects(self) -> tuple[SeenEffect, ...]:
+        return tuple(dict.fromkeys(effect for row in self.rows for effect in row.effects))
 
     @property
     def awaited(self) -> list[Row]:

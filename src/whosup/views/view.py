@@ -1,6 +1,7 @@
 """The fight as one viewer may see it now. Only what is copied in here can reach a screen."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from whosup.engine import effects, rolls, schedule
 from whosup.engine.board import Board
@@ -33,33 +34,56 @@ def view(board: Board, viewer: Viewer) -> View:
 
 def own_row(board: Board, viewer: Viewer, slot: Slot) -> Row:
     """All that a player sees beyond what the display does."""
-    return _Looking(board, viewer).row(slot)
+    return board.recall(_row, viewer, slot.id, list(board.recall(_names, viewer)).index(slot.id))
+
+
+def _name(board: Board, viewer: Viewer, id: int) -> str | None:
+    """Until the start, the players do not know whom they will meet."""
+    return viewer.name(board, id) if not board.now.preparing or viewer.knows_numbers(board, id) else None
+
+
+def _names(board: Board, viewer: Viewer) -> dict[int, str]:
+    return {id: name for id in board.slots if (name := _name(board, viewer, id)) is not None}
+
+
+def _row(board: Board, viewer: Viewer, id: int, key: int) -> Row:
+    return _Looking(board, viewer).row(board.slots[id], key)
+
+
+def _sustained(board: Board) -> dict[int, list[Effect]]:
+    """By the slot of whoever sustains them."""
+    sustained: dict[int, list[Effect]] = {}
+    for effect in board.effects.values():
+        if effect.by:
+            sustained.setdefault(board.slot_of(effect.by), []).append(effect)
+    return sustained
+
+
+def _position(board: Board, id: int) -> Position:
+    return board.clock.position(board, board.slots[id])
+
+
+def _free_taken(board: Board) -> tuple[int, ...] | None:
+    return board.now.up.free if board.now.up else None
 
 
 class _Looking:
     def __init__(self, board: Board, viewer: Viewer) -> None:
         self.board, self.viewer = board, viewer
-        # Until the start, the players do not know whom they will meet.
-        met = (id for id in board.slots if not board.now.preparing or viewer.knows_numbers(board, id))
-        named = ((id, viewer.name(board, id)) for id in met)
-        self.names = {id: name for id, name in named if name is not None}
-        self.keys = {id: key for key, id in enumerate(self.names)}
-        self.wait = board.clock.wait(board)
-        self._seen_effects: dict[int, SeenEffect | None] = {}
-        self._told = {effect.id: effect for effect in known_effects(board, viewer)}
-        self._sustained: dict[int, list[Effect]] = {}
-        for effect in (effect for effect in self._told.values() if effect.by):
-            self._sustained.setdefault(board.slot_of(effect.by or NOBODY), []).append(effect)
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return self.board.recall(_names, self.viewer)
+
+    @cached_property
+    def keys(self) -> dict[int, int]:
+        return {id: key for key, id in enumerate(self.names)}
 
     def _seen(self, effects: Iterable[Effect]) -> tuple[SeenEffect, ...]:
-        """Those that this viewer knows of, the oldest first."""
-        ids = sorted({effect.id for effect in effects} & self._told.keys())
-        for id in (id for id in ids if id not in self._seen_effects):
-            self._seen_effects[id] = self._effect(self._told[id])
-        return tuple(filter(None, map(self._seen_effects.get, ids)))
+        return tuple(filter(None, map(self._effect, known_effects(self.board, self.viewer, effects))))
 
     def view(self) -> View:
-        board, now = self.board, self.board.now
+        board, now, wait = self.board, self.board.now, self.board.clock.wait(self.board)
         slots = [board.slots[id] for id in self.names]
         events = schedule.upcoming(board) if self.viewer.gm else []
         steps = forecast(board, slots, events if now.running else ())
@@ -71,14 +95,13 @@ class _Looking:
             now.time,
             "Not started" if now.preparing else time,
             board.rule.unit_seconds,
-            self.wait,
+            wait,
             up,
             tuple(self.names[turn.slot] for turn in reversed(now.paused) if turn.slot in self.names),
             tuple(map(self._next, steps)),
-            tuple(map(self.row, slots)),
-            self._seen(self._told.values()),
-            self.wait.headline_for(board, self.viewer) if self.wait else "",
-            (self.wait and self.wait.order_label) or board.clock.unsure_label,
+            tuple(board.recall(_row, self.viewer, id, key) for id, key in self.keys.items()),
+            wait.headline_for(board, self.viewer) if wait else "",
+            (wait and wait.order_label) or board.clock.unsure_label,
             board.clock.by_rank,
             tuple(board.clock.piles(board, self.viewer)) if now.running else (),
             reminders(board, self.viewer),
@@ -97,7 +120,7 @@ class _Looking:
         return text if self.viewer.knows_numbers(self.board, id) else ""
 
     def _position(self, slot: Slot) -> Position:
-        return self.board.once(("position", slot.id), lambda: self.board.clock.position(self.board, slot))
+        return self.board.recall(_position, slot.id)
 
     def _who(self, id: int) -> tuple[int | None, str, bool]:
         return self.keys.get(id), str(self.viewer.name(self.board, id)), self.board.known(id).party
@@ -175,7 +198,7 @@ class _Looking:
             step.step,
         )
 
-    def row(self, slot: Slot) -> Row:
+    def row(self, slot: Slot, key: int) -> Row:
         board, viewer = self.board, self.viewer
         known, borne = (
             board.known(slot.id),
@@ -185,8 +208,8 @@ class _Looking:
         asked = board.clock.ask(board, viewer, slot) if board.stands(slot) else Question()
         surprise, reason = position.surprise if board.now.running else ("", "")
         return Row(
-            key=self.keys[slot.id],
-            name=self.names[slot.id],
+            key=key,
+            name=str(viewer.name(board, slot.id)),
             party=known.party,
             hidden=known.shown is None,
             mob=slot.mob is not None,
@@ -212,7 +235,9 @@ class _Looking:
             surprise=f"{surprise}: {reason}" if numbers and reason else surprise,
             effects=self._seen(borne),
             sustains=tuple(
-                dict.fromkeys(seen.name for seen in self._seen(self._sustained.get(slot.id, ())) if seen.by)
+                dict.fromkeys(
+                    seen.name for seen in self._seen(board.fact(_sustained).get(slot.id, ())) if seen.by
+                )
             ),
             reactions=self._reactions(slot) if numbers and board.now.running and board.stands(slot) else (),
         )
@@ -235,7 +260,8 @@ class _Looking:
             return None
         known = known_stats(board, self.viewer, combatant)
         in_play = now.running and not combatant.down
-        free = bool(known and in_play and now.up and board.free_left(combatant, now.up))
+        taken = board.fact(_free_taken)
+        free = bool(known and in_play and taken is not None and board.free_left(combatant, taken))
         unaware = in_play and board.rule.surprise_attack is not None and not combatant.aware
         tracks = tuple((track, known[track]) for track in board.rule.tracks if known.get(track))
         in_state = board.rule.file.states[combatant.state].shows if combatant.state else ()
@@ -268,7 +294,7 @@ class _Looking:
         if slot.held:
             return "holding"
         if turn := board.begun(slot):
-            return "up" if turn is board.now.up else "paused"
+            return "up" if turn == board.now.up else "paused"
         if slot.owed:
             return "rolling"
         if board.now.phase != "turns":
@@ -288,7 +314,7 @@ class _Looking:
         if effect.turn_of is not None:
             slot = board.slots.get(board.slot_of(effect.turn_of))
             # The players may never have met someone who has been removed, or who has yet to appear.
-            if (viewer.gm or (slot and slot.id in self.names)) and (
+            if (viewer.gm or (slot and _name(board, viewer, slot.id))) and (
                 name := viewer.name(board, effect.turn_of)
             ):
                 until = f"until the {effect.edge} of {name}'s turn"

@@ -141,12 +141,7 @@ class ClockQueries(ClockRules, ABC):
         """What the fight waits for. This is asked only while it runs with nobody up and no stop."""
 
     def wait(self, board: Board) -> Wait | None:
-        now = board.now
-        return (
-            board.once("wait", lambda: self.waiting(board))
-            if now.running and not (now.up or now.stop)
-            else None
-        )
+        return board.fact(_wait)
 
     def ask(self, board: Board, viewer: Viewer, slot: Slot) -> Question:
         """What a standing slot is asked just now."""
@@ -252,6 +247,11 @@ class ClockQueries(ClockRules, ABC):
     def rolling_with(self, board: Board, slot: Slot) -> Stats | None:
         """The stats that a slot's latest rolls were asked for with, if later edits must not change them."""
         return None
+
+
+def _wait(board: Board) -> Wait | None:
+    now = board.now
+    return board.clock.waiting(board) if now.running and not (now.up or now.stop) else None
 
 
 class Clock(ClockQueries, ABC):

@@ -192,7 +192,7 @@ def free(draft: Draft, command: Command) -> None:
     if all(draft.rule.free_actions(draft.env_of(member)) <= 0 for member in standing):
         raise Refused(f"{draft.name(who.id)} has no free actions under this rule")
     turn = _up(draft)
-    if not (takers := [member.id for member in standing if draft.free_left(member, turn)]):
+    if not (takers := [member.id for member in standing if draft.free_left(member, turn.free)]):
         raise Refused(f"{draft.name(who.id)} has already taken their free action during this turn")
     draft.now.up = replace(turn, free=(*turn.free, *takers))
     draft.say(who.id, " takes a free action", detail=command.take("note") or "")

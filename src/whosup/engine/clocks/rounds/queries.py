@@ -219,7 +219,7 @@ class RoundQueries(ClockQueries):
 
     def steps(self, board: Board, slot: Slot) -> Iterator[Step]:
         place = board.read(PLACES, slot.id)
-        sure = self.order.goes_by_rank and not board.once("scores owed", lambda: self.scoring.waiting(board))
+        sure = self.order.goes_by_rank and not board.fact(self.scoring.waiting)
         # A formula that fails on a later turn is reported when that turn comes.
         with suppress(Refused):
             for turn in self.earning.left(board, slot) if self.order.foreseeable else ():
@@ -293,7 +293,7 @@ class RoundQueries(ClockQueries):
         def rank(slot: Slot) -> tuple[bool, Rank]:
             score, tie = scores[slot.id], Tie()
             with suppress(Refused):
-                tie = self.tie(board, slot) if score is not None and sharing[score] > 1 else ()
+                tie = board.recall(self._tie_of, slot.id) if score is not None and sharing[score] > 1 else ()
             return score is None, self.earning.rank(score or 0, tie)
 
         return (
@@ -301,6 +301,9 @@ class RoundQueries(ClockQueries):
             if board.now.preparing or not self.numbered
             else sorted(board.slots.values(), key=rank)
         )
+
+    def _tie_of(self, board: Board, id: int) -> Tie:
+        return self.tie(board, board.slots[id])
 
     def preview(self, board: Board, slot: Slot, choice: Choice) -> tuple[str, Node | None]:
         place, turn = board.read(PLACES, slot.id), board.begun(slot)
