@@ -97,7 +97,8 @@ function judgeMouseDown(event) {
 
 function judgeKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || key === "Shift") return;
+  // Enter ends what was being typed, whichever key is held with it.
+  if (key === "Shift" || ((event.ctrlKey || event.metaKey || event.altKey) && key !== "Enter")) return;
   const isText = key.length === 1;
   // A dialog that has just closed may still have the focus.
   const inField = target.matches("input, select, textarea") && !dialog.contains(target);
