@@ -194,6 +194,12 @@ def dialog(page):
     return page.locator("dialog")
 
 
+def sheet(gm, name):
+    click(gm.locator(".title").get_by_role("button", name=name, exact=True))
+    expect(gm.locator("dialog[open] h2")).to_have_text(name)
+    return dialog(gm)
+
+
 def close(page):
     click(page.get_by_role("button", name="Close", exact=True))
 

@@ -17,6 +17,7 @@ from browser.driving import (
     opened,
     press,
     settled,
+    sheet,
     submit,
 )
 from playwright.sync_api import expect
@@ -31,12 +32,6 @@ def word(name):
 
 def logged(gm, text):
     expect(gm.locator("#log li", has_text=text).first).to_be_attached()
-
-
-def sheet(gm, name):
-    click(gm.locator(".title").get_by_role("button", name=name, exact=True))
-    expect(gm.locator("dialog[open] h2")).to_have_text(name)
-    return dialog(gm)
 
 
 def use(gm, name, label, value, action):

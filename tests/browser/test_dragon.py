@@ -18,6 +18,7 @@ from browser.driving import (
     opened,
     press,
     settled,
+    sheet,
     submit,
 )
 from playwright.sync_api import expect
@@ -67,11 +68,6 @@ def letter_of(gm, *names):
     letters = [form.locator(f'[name=who][value="{name}"]').get_attribute("data-letter") for name in names]
     close(gm)
     return letters
-
-
-def sheet(gm, name):
-    click(gm.locator(".title").get_by_role("button", name=name, exact=True))
-    return dialog(gm)
 
 
 def give_counter(gm, name, title, most, **more):
@@ -202,6 +198,8 @@ def test_the_dragon_fight(server, screens, look):
     assert keys(gm, "x") == 1
     expect(lane(gm, "Cy")).not_to_contain_text("Frightened")
     look(gm, "dragon-dying")
+    keys(gm, "n")
+    expect(latest(gm)).to_have_text("Cy passes")
     assert taps(gm, hp(gm, "Bo"), button(form, "7"), form.get_by_role("button", name="Heal")) <= 4
     expect(bo.locator(".own-hp")).to_contain_text("7/44")
     expect(button(ann, "Spend Slots: 1 of 2")).to_be_visible()

@@ -40,6 +40,12 @@ def life(row: Row) -> list[str]:
     return [*filter(None, states)] if len(states) == 1 else ["down"] * (row.doing == "down")
 
 
+def is_helpless(row: Row, rule: Rule) -> bool:
+    """Whether they keep their turn but cannot act in it, like someone who is dying."""
+    standing = [member.state for member in row.members if not member.down]
+    return bool(standing) and all(state and rule.file.states[state].helpless for state in standing)
+
+
 def health(row: Row) -> tuple[str, str]:
     """How hurt a foe is: the worst that is true of anyone standing, and the words for it.
 
