@@ -45,8 +45,8 @@ def open5e_1(**changes):
 
 
 def open5e_2(**changes):
-    legendary = {"name": "Lash", "desc": CLAW, "action_type": "LEGENDARY_ACTION"}
-    actions = [legendary, *_described(action_type="ACTION", attacks=[])]
+    reaction = {"name": "Lash", "desc": CLAW, "action_type": "REACTION"}
+    actions = [reaction, *_described(action_type="ACTION", attacks=[])]
     scores = {"ability_scores": {"dexterity": 14}, "initiative_bonus": None}
     return NUMBERS | scores | {"key": "own_bog-wyrm", "actions": actions} | changes
 

@@ -154,6 +154,65 @@ def test_foundrys_sums(system, bonus, deals):
     assert attacks(actor([dart])) == {"Dart": {"hit": f"d20 + {bonus} >= target.ac", "deals": deals}}
 
 
+LASH = {"name": "Lash", "desc": "It can use 2 legendary actions to lash. +9 to hit. Hit: 5 (2d4) damage."}
+LASH_2 = LASH | {"action_type": "LEGENDARY_ACTION", "parent": "own_bog"}
+
+
+def with_fields(row, **fields):
+    return row | {"fields": row["fields"] | fields}
+
+
+def legendary_actor(most):
+    wyrm = actor(OLD_WEAPONS)
+    return wyrm | {"system": wyrm["system"] | {"resources": {"legact": {"value": 0, "max": most}}}}
+
+
+@pytest.mark.parametrize(
+    ("data", "most"),
+    [
+        (srd(legendary_actions=[LASH]), 3),
+        (open5e_1(legendary_actions=[LASH], legendary_desc="It can take 1 legendary action."), 1),
+        (open5e_1(legendary_actions=[LASH], legendary_desc="Legendary Action Uses: 4 (5 at home)."), 4),
+        (open5e_1(legendary_actions=[{"name": "The wyrm has two legendary actions"}, LASH]), 2),
+        (open5e_2(actions=[LASH_2, *open5e_2()["actions"]]), 3),
+        ([with_fields(bestiary.MONSTER_ROW, legendary_actions_json=json.dumps([LASH]))], 3),
+        ([bestiary.CREATURE_ROW, *bestiary.ACTION_ROWS, with_fields(bestiary.ACTION_ROWS[0], **LASH_2)], 3),
+        (bestiary.IMPROVED_INITIATIVE | {"LegendaryActions": [{"Name": "Lash"}]}, 3),
+        (legendary_actor(5), 5),
+    ],
+)
+def test_legendary_actions_become_a_counter_and_no_attack(data, most):
+    assert commands(data) == [*LINES, f'counter "Bog Wyrm" Legendary {most} refill=turn']
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        srd(legendary_actions=[]),
+        open5e_1(legendary_actions="", legendary_desc=""),
+        [with_fields(bestiary.MONSTER_ROW, legendary_actions_json="null")],
+        legendary_actor(0),
+        legendary_actor(None),
+    ],
+)
+def test_an_empty_place_for_legendary_actions_gives_no_counter(data):
+    assert commands(data) == LINES
+
+
+def test_each_copy_regains_its_legendary_actions_on_its_turn(tmp_path):
+    (file := tmp_path / "wyrm.json").write_text(json.dumps(srd(actions=[], legendary_actions=[LASH])))
+    fight = Fight(seed=1)
+    fight.play(f'rules dnd5e\nadd Ann bonus=30\nroster "{file}" copies=2\nstart')
+
+    def left():
+        return [fight.summary()["counters"][f"Bog Wyrm {n}"]["Legendary"] for n in (1, 2)]
+
+    fight.play('spend "Bog Wyrm 1" Legendary 2')
+    assert left() == [1, 3]
+    fight.play("pass\npass")
+    assert left() == [3, 3]
+
+
 def test_a_pack_has_only_the_last_version_of_those_not_deleted():
     lines = [
         actor([], _id="a", name="Old name"),

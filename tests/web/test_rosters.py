@@ -143,3 +143,15 @@ def test_a_bestiary_too_large_for_a_fight_goes_into_the_library_with_its_attacks
     evening.gm.ok(f"{evening.path()}/bring", group="Swamp", name="Bog Wyrm")
     assert evening.fight()["combatants"]["Bog Wyrm"]["does"] == "Bite + Claw + Claw"
     evening.play("start; act Claw")
+
+
+def test_a_kept_monster_brings_its_legendary_actions(evening):
+    evening.play("rules dnd5e; add Ann bonus=30")
+    evening.gm.ok("/library/group", group="Swamp", party=False, rule="dnd5e")
+    preview = upload(evening, "group=Swamp", json.dumps(srd(legendary_actions=[{"name": "Lash"}])))
+    evening.gm.ok(f"{preview.json()['open']}/import")
+    evening.gm.ok(f"{evening.path()}/bring", group="Swamp", name="Bog Wyrm")
+    evening.play('start; spend "Bog Wyrm" Legendary')
+    assert evening.fight()["counters"]["Bog Wyrm"]["Legendary"] == 2
+    evening.play("pass")
+    assert evening.fight()["counters"]["Bog Wyrm"]["Legendary"] == 3

@@ -56,7 +56,8 @@ def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[She
             raise Refused("two rows have the same name, and a group keeps one of each; rename one")
         new = _edit(library, kept.get(key) or Character(new_id(), sheet.name), sheet.stats, group, rule)
         learned = {word_key(own.name): own for own in (*new.learned, *sheet.learned)}
-        changed[key] = replace(new, learned=tuple(learned.values()))
+        rows = {own.title: {"most": str(own.most), "refill": own.refill} for own in sheet.counters}
+        changed[key] = counters.edited(replace(new, learned=tuple(learned.values())), rows, group, rule)
     if replaced := [replace(old, id=new_id()) for key, old in kept.items() if changed.get(key, old) != old]:
         library.discard(replace(group, characters=tuple(replaced)), whole=False)
     library.save(group.with_characters(changed.values()))

@@ -22,7 +22,7 @@ class Armoury:
         titles = [learned[attack].name for attack in creature.routine]
         while len(does := " + ".join(titles)) > NAME_LIMIT:
             titles.pop()
-        self._unread += [name] * creature.unread_multiattack
+        self._unread += [name] * (creature.unread_multiattack and bool(titles))
         self._cut += [name] * (len(titles) < len(creature.routine))
         return tuple(learned.values()), does
 

@@ -44,6 +44,8 @@ class Creature:
     attacks: Sequence[StatedAttack] = ()
     routine: Routine = ()
     unread_multiattack: bool = False
+    legendary: int = 0
+    """How many legendary actions it has between its turns."""
 
 
 def against_ac(bonus: int) -> str:

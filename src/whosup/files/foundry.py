@@ -6,6 +6,7 @@ it loads the actor, so the same sums are done here.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from whosup.errors import Refused, quoted
@@ -67,8 +68,12 @@ def creature(actor: dict[str, Any], place: int, notes: list[str]) -> Creature:
         "Initiative bonus": read.initiative_bonus(),
         "Initiative advantage": "yes" if read.has_advantage() else None,
     }
-    notes.append("Of a Foundry actor only HP, AC, initiative and attack rolls are read, and no spells.")
-    return read.wielder().armed(row, each(actor, "items"))
+    notes.append(
+        "Of a Foundry actor only HP, AC, initiative, attack rolls and the number of legendary actions "
+        "are read, and no spells."
+    )
+    legendary = as_whole(at(_system(actor), "resources", "legact", "max")) or 0
+    return replace(read.wielder().armed(row, each(actor, "items")), legendary=max(0, legendary))
 
 
 def _system(document: Any) -> Any:

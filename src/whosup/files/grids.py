@@ -43,7 +43,7 @@ class Grid:
     fault: str = ""
     """Why this way of reading the file fails, should it be the right way."""
     armed: Mapping[int, Creature] = field(default_factory=dict)
-    """The creatures that have attacks, by their rows."""
+    """The creatures that have attacks or legendary actions, by their rows."""
 
 
 def _tidy(cell: str) -> str:
@@ -90,7 +90,7 @@ def grids(data: bytes, source: str) -> list[Grid]:
 
 
 def _of_creatures(sheet: json_sheets.CreatureSheet) -> Grid:
-    armed = {row: creature for row, creature in enumerate(sheet.creatures, 1) if creature.attacks}
+    armed = {row: each for row, each in enumerate(sheet.creatures, 1) if each.attacks or each.legendary}
     grid = _grid(sheet.rows(), 0)
     return replace(grid, sheet=sheet.name, records=True, notes=tuple(sheet.notes), armed=armed)
 

@@ -20,7 +20,7 @@ _ENCOUNTER_KEY = re.compile(r"(?P<old>ImprovedInitiative\.)?SavedEncounters(\.(?
 # With the bookkeeping, which nobody would miss.
 _FIELDS_READ = re.compile(
     r"Name|Alias|IndexLabel|Player|(Current|Max)?HP|AC|Hidden|Initiative(Modifier|Advantage|SpecialRoll)"
-    r"|StatBlock|Actions|\w*(Id|Version)|Path|LastUpdateMs"
+    r"|StatBlock|(Legendary)?Actions|\w*(Id|Version)|Path|LastUpdateMs"
 )
 
 
@@ -144,8 +144,11 @@ def creature(item: dict[str, Any], notes: list[str], unread: dict[str, None]) ->
     )
     # These are not made columns: Speed here is how far they walk, and no rule's stat.
     unread.update(dict.fromkeys(rest))
-    actions = [
+    return monsters.with_actions(read, _actions(block, "Actions"), _actions(block, "LegendaryActions"))
+
+
+def _actions(block: dict[str, Any], kind: str) -> list[Record]:
+    return [
         {"name": at(action, "Name"), "desc": at(action, "Content"), "usage": at(action, "Usage")}
-        for action in each(block, "Actions")
+        for action in each(block, kind)
     ]
-    return monsters.with_actions(read, actions)

@@ -31,7 +31,10 @@ _SIGNS = {
 }
 _OWN_HEADINGS = {"side", "team", "copies", "qty", "quantity", "hidden", "initiative", "init", "bonus"}
 _ACTION_LIMIT = 100
-NOTE = "Of a monster only HP, AC, initiative and attack rolls are read, and no spells or breath weapons."
+NOTE = (
+    "Of a monster only HP, AC, initiative, attack rolls and the number of legendary actions are read, "
+    "and no spells or breath weapons."
+)
 
 
 def is_monster(item: dict[str, Any]) -> bool:
@@ -67,19 +70,22 @@ def creature(monster: dict[str, Any]) -> Creature:
         "Dexterity": dexterity,
         "Initiative bonus": other_tools.initiative_bonus(dexterity) if bonus is None else bonus,
     }
-    return with_actions(fields, _actions(monster))
+    legendary = _actions(monster, "legendary_actions")
+    return with_actions(fields, _actions(monster, "actions"), legendary, monster.get("legendary_desc"))
 
 
-def _actions(monster: dict[str, Any]) -> list[Any]:
+def _actions(monster: dict[str, Any], kind: str) -> list[Any]:
     try:
-        saved = monster.get("actions_json")
-        return each({"actions": parsed(saved)} if isinstance(saved, str) else monster, "actions")
+        saved = monster.get(f"{kind}_json")
+        return each({kind: parsed(saved)} if isinstance(saved, str) else monster, kind)
     except Refused:
         return []
 
 
-def with_actions(fields: Record, listed: Sequence[Any]) -> Creature:
-    """Arm a monster with those of its actions that it takes on its own turn."""
+def with_actions(
+    fields: Record, listed: Sequence[Any], legendary: Sequence[Any] = (), preamble: object = None
+) -> Creature:
+    """Arm a monster with those of its actions that it takes on its own turn, and count its legendary ones."""
     actions = [
         action
         for action in listed[:_ACTION_LIMIT]
@@ -90,7 +96,15 @@ def with_actions(fields: Record, listed: Sequence[Any]) -> Creature:
     multiattacks = [action for action in actions if stat_blocks.is_multiattack(action.get("name"))]
     found = (_attack(action) for action in actions if action not in multiattacks)
     attacks = [attack for attack in found if attack][:ATTACK_LIMIT]
-    return armed(fields, attacks, [_multiattack(action, attacks) for action in multiattacks[:3]])
+    monster = armed(fields, attacks, [_multiattack(action, attacks) for action in multiattacks[:3]])
+    # Open5e's second version has every kind of action in one list.
+    legendary = [
+        *legendary,
+        *(action for action in listed if at(action, "action_type") == "LEGENDARY_ACTION"),
+    ]
+    # Some books give the number as if it were one of the actions.
+    words = (at(action, key) for action in legendary[:_ACTION_LIMIT] for key in ("name", "desc"))
+    return replace(monster, legendary=stat_blocks.legendary_in([preamble, *words])) if legendary else monster
 
 
 def _attack(action: dict[str, Any]) -> StatedAttack | None:

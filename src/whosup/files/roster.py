@@ -9,7 +9,7 @@ from whosup.engine import decide
 from whosup.engine.commands.combatants import COMBATANT_LIMIT, add
 from whosup.engine.draft import Draft
 from whosup.engine.history import History
-from whosup.engine.state import Choice, Combatant, State
+from whosup.engine.state import Choice, Combatant, Counter, State
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
 from whosup.files import cells, columns, initiative
@@ -34,6 +34,7 @@ class Sheet:
     stats: dict[str, str]
     learned: tuple[Choice, ...] = ()
     """Their named attacks."""
+    counters: tuple[Counter, ...] = ()
 
     @property
     def command(self) -> Command:
@@ -44,10 +45,15 @@ class Sheet:
         return int(self.stats.get("copies", 1))
 
     def lessons(self, joined: Iterable[Combatant]) -> list[Command]:
-        """Return the commands that give the named attacks to those who joined from this row."""
-        return [
-            Command.of("learn", [who.name, own.name], own.stats) for who in joined for own in self.learned
-        ]
+        """Return the commands that give the named attacks and counters to those who joined from this row."""
+        commands: list[Command] = []
+        for who in joined:
+            commands += (Command.of("learn", [who.name, own.name], own.stats) for own in self.learned)
+            commands += (
+                Command.of("counter", [who.name, own.title, own.most], {"refill": own.refill})
+                for own in self.counters
+            )
+        return commands
 
 
 @dataclass(frozen=True)
@@ -169,7 +175,8 @@ class Roster:
             learned, does = self._armoury.arm(name, creature)
             # An attack that the GM gave is the one that they want simulated.
             is_given = not does or {"does", "hit", "deals"} & stats.keys()
-            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned)
+            counters = (Counter("Legendary", creature.legendary, "turn"),) if creature.legendary else ()
+            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned, counters)
         self._add(sheet)
         return sheet
 
@@ -295,7 +302,7 @@ class Roster:
         return self._members(who for board in self.boards for who in board.combatants.values())
 
     def join(self, history: History, title: str) -> None:
-        """Add everyone to a fight, and then teach them their attacks, by the names that they got there."""
+        """Add everyone to a fight, and then give them attacks and counters, by the names that they got."""
         before = history.board.combatants
         history.add(decide.decide_all(history, title, [sheet.command for sheet in self.sheets], self.remarks))
         joined = (who for who in history.board.combatants.values() if who.id not in before)

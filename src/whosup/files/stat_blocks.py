@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -39,6 +39,8 @@ _COUNTS |= {str(count): count for count in _COUNTS.values()} | {"once": 1, "twic
 _ASIDE = re.compile(
     r"\b(if|when|while|only|no more than|replac\w+|in place|instead|substitut\w+|forgo\w*|but)\b.*|\(.*?\)"
 )
+_LEGENDARY = re.compile(rf"(?:takes?|has) ({'|'.join(_COUNTS)}) legendary action|legendary action uses: (\d)")
+_USUAL_LEGENDARY = 3
 _VARYING = re.compile(r"as many|number of|\dd\d")
 _OR_ELSE = re.compile(
     rf"\bor,? (?=(?:it |he |she |they |the \w+ )?(?:can )?(?:makes?|{'|'.join(_COUNTS)})\b)"
@@ -54,6 +56,12 @@ def _plain(text: object) -> str:
 
 def is_multiattack(name: object) -> bool:
     return re.match(r"\W*multi-? ?attack", as_text(name)[:40], re.I) is not None
+
+
+def legendary_in(texts: Iterable[object]) -> int:
+    """Return how many legendary actions a monster has, from the words about them. Most files do not say."""
+    found = next(filter(None, map(_LEGENDARY.search, map(_plain, texts))), None)
+    return _COUNTS.get(found[1] or found[2], 0) if found else _USUAL_LEGENDARY
 
 
 def attack_in(name: object, description: object, limited: bool = False) -> StatedAttack | None:
