@@ -5,7 +5,7 @@ The Bog Wyrm has 52 HP, AC 16 and Dexterity 14, and makes one bite and two claw 
 
 import json
 
-MULTIATTACK = "The wyrm gurgles. It then makes three attacks: one with its bite and two with its claws."
+MULTIATTACK = "The wyrm gurgles. Then it makes three attacks: one with a bite and two with muddy claws."
 BITE = "Melee Weapon Attack: +6 to hit, 10 ft. Hit: 13 (2d8 + 4) piercing damage plus 3 (1d6) mud damage."
 CLAW = "Melee Weapon Attack: +6 to hit, reach 5 ft., one target. Hit: 7 (1d6 + 4) slashing damage."
 BELCH = "Everyone nearby makes a DC 13 saving throw, or takes 14 (4d6) damage."

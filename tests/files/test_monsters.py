@@ -85,6 +85,23 @@ def test_an_attack_in_words(text, deals):
     assert (stats["hit"], stats.get("deals")) == ("d20 + 3 >= target.ac", deals)
 
 
+@pytest.mark.parametrize("dice", [["2d8+4"], ["2d8+4", "1d6", "1d12"]])
+def test_the_sentence_wins_over_fields_with_too_little_or_too_much_damage(dice):
+    damage = [{"damage_dice": each} for each in dice]
+    bite = {"name": "Bite", "desc": bestiary.BITE, "attack_bonus": 6, "damage": damage}
+    assert attacks(srd(actions=[bite]))["Bite"]["deals"] == "2d8 + 4 + 1d6"
+
+
+def test_a_bonus_saved_as_0_does_not_replace_the_sentences():
+    wrap = {"name": "Wrap", "desc": "+5 to hit. Hit: The target is stuck.", "attack_bonus": 0}
+    assert attacks(open5e_1(actions=[wrap])) == {"Wrap": {"hit": "d20 + 5 >= target.ac"}}
+
+
+def test_foes_with_no_attack_are_named():
+    notes = read([srd(), srd(name="Eft", actions=[]), actor([], name="Ann", type="character")]).notes
+    assert "No attack roll that deals damage was found for Eft." in notes
+
+
 def with_multiattack(text):
     kinds = {"Hoof": ("Melee", 4), "Iron Glaive": ("Melee", 8), "Sling": ("Ranged", 6)}
     actions = [
@@ -107,6 +124,11 @@ def with_multiattack(text):
         ("It makes three attacks, only one of which can be with its glaive.", "GSS"),
         ("It makes two Hoof attacks. It can replace one with three Sling attacks.", "HH"),
         ("It uses its sling twice.", "SS"),
+        ("The hoof fiend makes two Sling attacks.", "SS"),
+        ("The fiend slings once and attacks twice with its glaive.", "SGG"),
+        ("The fiend bellows, if it's available, and makes 3 hoof attacks.", "HHH"),
+        ("The fiend attacks four times.", "GGGG"),
+        ("The fiend attacks with its sling three times.", "SSS"),
         ("Bellow then 3 Iron Glaives.", "GGG"),
     ],
 )
@@ -211,6 +233,16 @@ def test_each_copy_regains_its_legendary_actions_on_its_turn(tmp_path):
     assert left() == [1, 3]
     fight.play("pass\npass")
     assert left() == [3, 3]
+
+
+def test_foundry_links_to_an_item_by_its_bare_id_too():
+    assert commands(pack(actor(OLD_WEAPONS)).replace("/item .", "/item ")) == LINES
+
+
+def test_foundrys_die_with_no_sides_leaves_its_bonus():
+    base = {"number": 1, "denomination": 0, "bonus": "1"}
+    sting = weapon("Sting", damage={"base": base}, activities={"a": {"type": "attack"}})
+    assert attacks(actor([sting]))["Sting"]["deals"] == "1"
 
 
 def test_a_pack_has_only_the_last_version_of_those_not_deleted():

@@ -24,6 +24,7 @@ def test_walking_speed_is_no_weapons_speed_and_is_listed():
     assert lines(roster) == ["Ann dex=14 hp=9"]
     assert roster.remarks == [
         "Columns not used: Initiative bonus.",
+        "No attack roll that deals damage was found for Ann.",
         "Not read from the stat blocks: Abilities, Speed.",
     ]
 

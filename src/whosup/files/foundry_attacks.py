@@ -47,10 +47,10 @@ class Wielder:
         items = [item for item in all_items[:_ITEM_LIMIT] if at(item, "type") in ("weapon", "feat")]
         found = (self._attack(item, roll) for item in items for roll in _first_roll(_own(item)))
         attacks = list(dict.fromkeys(found))[:ATTACK_LIMIT]
-        names = {f".{as_text(item.get('_id'))}": as_text(item.get("name")) for item in items}
+        names = {as_text(item.get("_id")): as_text(item.get("name")) for item in items}
         texts = [
             _LINK.sub(
-                lambda link: names.get(link[1]) or link[2] or link[1],
+                lambda link: names.get(link[1].removeprefix(".")) or link[2] or link[1],
                 as_text(at(_own(item), "description", "value"))[:5000],
             )
             for item in items
@@ -131,5 +131,5 @@ def _formula(damage: Any) -> str:
     if at(damage, "custom", "enabled"):
         return as_text(at(damage, "custom", "formula"))
     count, sides, bonus = (as_text(at(damage, key)).strip() for key in ("number", "denomination", "bonus"))
-    dice = f"{count}d{sides}" if count and sides else ""
+    dice = f"{count}d{sides}" if count and sides not in ("", "0") else ""
     return " + ".join(filter(None, (dice, bonus.removeprefix("+"))))

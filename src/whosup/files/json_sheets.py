@@ -145,6 +145,7 @@ class _Reader:
                 raise Refused(_TOO_MANY)
         self._join_actions()
         creatures = list(self._with_distinct_names())
+        self._note_harmless(creatures)
         if self._left_out:
             self._notes.append(f"Left out, since they are no creatures: {listed(self._left_out)}.")
         if self._unread:
@@ -211,6 +212,15 @@ class _Reader:
                 "Open5e's Creature.json has no attacks. To get them, import a page of its API instead, "
                 "or join this file and CreatureAction.json into one."
             )
+
+    def _note_harmless(self, creatures: list[Creature]) -> None:
+        """Some public bestiaries have lost attacks, which would otherwise show only in a simulated fight."""
+        if self._unarmed and not self._actions:
+            return
+        of_tools = (each for key, each in zip(self._found, creatures, strict=True) if key in self._of_tools)
+        foes = (each for each in of_tools if not each.fields.get("Side"))
+        if names := [as_text(each.fields.get("Name"))[:80] for each in foes if not each.routine]:
+            self._notes.append(f"No attack roll that deals damage was found for {listed(names)}.")
 
     def _with_distinct_names(self) -> Iterator[Creature]:
         """A bestiary has several books' goblins. In a GM's own table, a name given twice is a slip."""

@@ -108,15 +108,15 @@ def with_actions(
 
 
 def _attack(action: dict[str, Any]) -> StatedAttack | None:
-    """The SRD API's fields are complete. Open5e's often lack a bonus or the second kind of damage."""
+    """The sentence comes first. The fields may lack some of its damage, or add what is dealt only later."""
     limited = any(action.get(key) for key in ("usage", "usage_limits", "uses_type"))
     stated = stat_blocks.attack_in(action.get("name"), action.get("desc"), limited)
-    if stated and stated.deals and not each(action, "damage"):
+    if stated and stated.deals:
         return stated
     numbers = next(iter(each(action, "attacks")), action)
     bonus = as_whole(at(numbers, "attack_bonus" if numbers is action else "to_hit_mod"))
     # Actions with no attack roll are often saved with a bonus of 0.
-    if bonus is None or not (bonus or stated or not action.get("desc") or numbers is not action):
+    if bonus is None or not (bonus or not action.get("desc") or numbers is not action):
         return stated
     attack = stated or StatedAttack(title_of(action.get("name")), limited=limited)
     return replace(attack, hit=against_ac(bonus), deals=plain_dice(_damage(numbers)) or attack.deals)

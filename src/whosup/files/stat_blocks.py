@@ -41,6 +41,8 @@ _ASIDE = re.compile(
 )
 _LEGENDARY = re.compile(rf"(?:takes?|has) ({'|'.join(_COUNTS)}) legendary action|legendary action uses: (\d)")
 _USUAL_LEGENDARY = 3
+_SUBJECT = re.compile(r"^the (?:(?!once|twice|and\b)[^,: ]+ ){1,8}?(?=(?:can|may|makes?|attacks|uses) )")
+_IF_READY = re.compile(r",? \(?(?:if|when) (?:it is |it['’]?s )?(?:available|able|it can)\b\)?,?")
 _VARYING = re.compile(r"as many|number of|\dd\d")
 _OR_ELSE = re.compile(
     rf"\bor,? (?=(?:it |he |she |they |the \w+ )?(?:can )?(?:makes?|{'|'.join(_COUNTS)})\b)"
@@ -94,7 +96,9 @@ def multiattack_in(description: object, attacks: Sequence[StatedAttack]) -> Rout
     """
     routines = []
     for sentence in islice(re.split(r"[.;] ", _plain(description)), 4):
-        if _VARYING.search(main := _ASIDE.sub("", sentence)):
+        # The "vine" of a Vine Troll is not its Vine attack, and "if available" is an aside with an end.
+        main = _ASIDE.sub("", _IF_READY.sub("", _SUBJECT.sub("", sentence)))
+        if _VARYING.search(main):
             return ()
         once = [
             each for group in _groups(sentence.partition("only one")[2], attacks) for each in group.choices
@@ -119,6 +123,9 @@ def _singular(word: str) -> str:
 
 def _stems(text: str) -> list[str]:
     return [word if word in _COUNTS else _singular(word) for word in re.findall(r"\w+|,", text.casefold())]
+
+
+_TIMES = _stems("times")
 
 
 def named_by(text: str, attacks: Sequence[StatedAttack]) -> Routine:
@@ -159,15 +166,16 @@ def _groups(text: str, attacks: Sequence[StatedAttack]) -> list[_Group]:
     groups, place, joins = list[_Group](), 0, False
     while place < len(words):
         word, (length, named) = words[place], _mention(words[place : place + 8], titles)
+        is_times = word in ("twice", "thrice") or (word in _COUNTS and words[place + 1 : place + 2] == _TIMES)
         if named and joins:
             groups[-1].choices += named
         elif named:
             # Named again with no number, it is only being talked about.
             groups.append(_Group(int(not any(named[0] in group.choices for group in groups)), [*named]))
-        elif word in ("twice", "thrice") and joins and groups[-1].choices:
+        elif is_times and joins and groups[-1].choices:
             groups[-1].count = _COUNTS[word]
         elif word in _COUNTS:
-            groups.append(_Group(_COUNTS[word], [], any_attack=word in ("twice", "thrice")))
+            groups.append(_Group(_COUNTS[word], [], any_attack=is_times))
         elif word == "attack" and joins and words[place - 1] in (*_COUNTS, *_stems("melee ranged weapon")):
             groups[-1].any_attack = True
         joins = bool(named) or word in _COUNTS or (joins and word not in ("and", "then"))
