@@ -260,3 +260,28 @@ def test_half_damage_typed_before_the_dialog_opens_is_still_half(server, screens
     gm.keyboard.press("Enter")
     expect(hp(gm, "Orc")).to_contain_text("12/20")
     expect(hp(gm, "Rat")).to_contain_text("16/20")
+
+
+def test_targets_keep_their_letters_and_share_one_roll(server, screens):
+    names = ("Brokk, son of Dain", "Ann", "Orc")
+    server.play(f"""rules dnd5e; add "{names[0]}" side=party hp=9000 roll=9; add Ann side=party hp=9000 roll=8
+        add Rat hp=1 roll=7; add Orc hp=9000 roll=10; start""")
+    gm = screens.gm()
+    letters = letter_of(gm, *names)
+    server.play("act; damage Rat 1")
+    expect(lane(gm, "Rat")).to_contain_text("down")
+    assert letter_of(gm, *names) == letters
+    settled(gm)
+    gm.keyboard.press("d")
+    dialog(gm)
+    gm.keyboard.type("".join(letters) + "8d1000\n")
+    expect(hp(gm, "Orc")).not_to_contain_text("9000/")
+    assert len({hp(gm, name).inner_text().split()[-1] for name in names}) == 1
+
+
+def test_a_tap_ends_a_condition_only_for_the_members_that_it_names(server, screens):
+    server.play("""rules dnd5e; add Rat copies=3 mob=yes hp=4; start
+        effect Rat 1,Rat 2 Prone; effect Rat 3 Prone""")
+    gm = screens.gm()
+    click(lane(gm, "Rat").get_by_text("Prone on 1, 2"))
+    expect(lane(gm, "Rat").locator(".effect")).to_have_text(["Prone on 3"])

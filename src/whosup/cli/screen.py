@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from whosup.cli.output import table, text
-from whosup.views import wording
+from whosup.views import mobs, wording
 from whosup.views.log import LogEntry
 from whosup.views.records import Member, Next, Row, View
 
@@ -103,7 +103,10 @@ def _state(row: Row | None, tags: list[str]) -> Text:
         "spoiled" * row.spoiled,
         f"owes {row.owed.dice}" if row.owed else "",
         "" if row.question.offer is None else f"bids {row.question.offer}",
-        *(f"{effect.name} {wording.effect_details(effect)}".strip() for effect in row.effects),
+        *(
+            f"{mobs.effect_title(row, effect)} {wording.effect_details(effect)}".strip()
+            for effect in row.effects
+        ),
         # A counter of one that is unspent, as everyone's reaction mostly is, would only be clutter.
         *(
             f"{each.title} {each.left}/{each.most}"

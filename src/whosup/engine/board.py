@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
+from statistics import mode
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from whosup.engine.records import NO_RECORDS, Records
@@ -273,8 +274,12 @@ class Board:
         return self._mob_alias(self.slots[id], self.members(self.slots[id]))
 
     def _mob_alias(self, mob: Slot, members: list[Combatant]) -> str:
-        alias = next(filter(None, (self.stat(member, "alias") for member in members)), None)
-        return re.sub(r" \d+$", "", str(alias)) if alias else str(mob.mob)
+        """What most of them go by, so that one in disguise, or one unmasked, gives nothing away."""
+        aliased = [member for member in members if self.stat(member, "alias")]
+        if not aliased:
+            return str(mob.mob)
+        plain = [m for m in members if not (self.stat(m, "alias") or self.stat(m, "hidden"))]
+        return mode(re.sub(r" \d+$", "", self.passes_for(member.id)) for member in aliased + plain)
 
 
 def _under_way(board: Board, slot: int) -> Turn | None:

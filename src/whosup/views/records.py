@@ -123,9 +123,13 @@ class Row:
         return hash((self.key, self.name, self.number, self.doing, self.members[0].stats.get("hp")))
 
     @property
+    def standing(self) -> list[Member]:
+        """The members who are not down or, if all are, all of them."""
+        return [member for member in self.members if not member.down] or list(self.members)
+
+    @property
     def lead(self) -> Member:
-        """The member who stands for a mob: the first who is not down."""
-        return next((member for member in self.members if not member.down), self.members[0])
+        return self.standing[0]
 
 
 class Next(NamedTuple):

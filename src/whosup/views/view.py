@@ -200,10 +200,9 @@ class _Looking:
 
     def row(self, slot: Slot, key: int) -> Row:
         board, viewer = self.board, self.viewer
-        known, borne = (
-            board.known(slot.id),
-            (e for id in {slot.id, *slot.members} for e in board.effects_on(id)),
-        )
+        known, standing = board.known(slot.id), board.standing(slot) or board.members(slot)
+        bearers = {slot.id, *(member.id for member in standing if viewer.name(board, member.id))}
+        borne = (effect for id in bearers for effect in board.effects_on(id))
         numbers, position = viewer.knows_numbers(board, slot.id), self._position(slot)
         asked = board.clock.ask(board, viewer, slot) if board.stands(slot) else Question()
         surprise, reason = position.surprise if board.now.running else ("", "")

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from whosup.rules.rule import Rule
+from whosup.views import mobs
 from whosup.views.records import Member, Next, Row, SeenEffect, View
 
 _PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
@@ -167,7 +168,8 @@ def public_tags(view: View, step: Next) -> list[str]:
     if step.key is None:
         return tags(step)
     row = view.rows[step.key]
-    said = life(row) + [tag for tag in tags(step) if tag != "tied"] + [effect.name for effect in row.effects]
+    said = life(row) + [tag for tag in tags(step) if tag != "tied"]
+    said += dict.fromkeys(mobs.effect_title(row, effect) for effect in row.effects)
     return said + ["unaware"] * any(member.unaware for member in row.members) + ["tied"] * step.tied
 
 
@@ -189,7 +191,10 @@ class QueueLine(NamedTuple):
 
 def queue_line(view: View, step: Next, most_tags: int | None = None) -> QueueLine:
     worst, hurt = ("", "") if step.key is None else health(view.rows[step.key])
-    said = tuple(public_tags(view, step)[: most_tags and most_tags - bool(hurt)])
+    every = public_tags(view, step)
+    said = tuple(every[: most_tags and most_tags - bool(hurt)])
+    if unsaid := [tag for tag in every[len(said) :] if tag != "tied"]:
+        said += (f"+{len(unsaid)}",)
     who = step.key, step.name, step.party
     return QueueLine(*who, step.kind, step is view.up, step.sure, step.label, step.card, worst, hurt, said)
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from whosup.engine.tokenize import quote
 from whosup.rules.fields import COMMON_STATS, stat_label, written
 from whosup.text import plural, seconds, word_key
-from whosup.views import wording
+from whosup.views import mobs, wording
 
 
 @cache
@@ -35,6 +35,7 @@ def _environment() -> Environment:
         "day": lambda moment: f"{datetime.fromtimestamp(moment):%d %b %Y, %H:%M}",
     }
     environment.globals |= {
+        "mobs": mobs,
         "wording": wording,
         "common_stats": COMMON_STATS,
         "query": _query,

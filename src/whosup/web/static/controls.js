@@ -8,7 +8,7 @@
 //                  that button has data-alone
 import { advance, dialog, dialogTurn, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
-import { commands, empty, isComplete, isEdited, json } from "./forms.js";
+import { commandOf, empty, isComplete, isEdited, json } from "./forms.js";
 import { meaningOf, turnToken } from "./gestures.js";
 import { command, post, tell } from "./send.js";
 
@@ -64,9 +64,9 @@ export async function run(control, button = control) {
   const sources = sourcesOf(control);
   const forms = sources.filter((source) => source.matches("form"));
   if (!forms.every(isComplete)) return false;
-  const lines = sources.flatMap((source) => {
+  const lines = sources.map((source) => {
     const start = (source === control && button.dataset.do) || source.dataset.do;
-    return forms.includes(source) ? commands(source, start) : [start];
+    return forms.includes(source) ? commandOf(source, start) : start;
   });
   const { then, stay, instead } = button.dataset;
   if (then) lines.push(then);

@@ -81,19 +81,13 @@ export function pairs(form) {
 const lasting = (text) => text.match(/^(until) (start|end) (of) (.*)$/)?.slice(1) ?? text.split(" ");
 
 // Fields called _ are the command's words, in order, and those called who are its targets.
-export function commands(form, start = form.dataset.do) {
+export function commandOf(form, start = form.dataset.do) {
   const words = inputs(form)
     .filter((field) => field.name === "_")
     .flatMap((field) => ("lasts" in field.dataset ? lasting(valueOf(field)) : [valueOf(field)]));
   const rest = [...words.filter(Boolean).map((word) => quote(word.replace(/\s+/g, " "))), ...pairs(form)];
-  if (!form.elements.who) return [[start, ...rest].join(" ")];
-  // Commas part names, so a name that has one needs a command to itself.
-  const halved = ticked(form, "half");
-  const whole = ticked(form, "who").filter((name) => !halved.includes(name));
-  const names = whole.length ? whole : halved.slice(0, 1);
-  const groups = [names.filter((name) => !name.includes(",")).join(","), ...names.filter((name) => name.includes(","))];
-  const afterTheFirst = rest.filter((part) => !part.startsWith("half="));
-  return groups.filter(Boolean).map((group, place) => [start, quote(group), ...(place ? afterTheFirst : rest)].join(" "));
+  const targets = form.elements.who ? [quote(ticked(form, "who").join(","))] : [];
+  return [start, ...targets, ...rest].join(" ");
 }
 
 export function json(form, button) {

@@ -2,7 +2,7 @@
 import { choose, chosen, rows } from "./choosing.js";
 import { dialog } from "./dialog.js";
 import { quote } from "./forms.js";
-import { command } from "./send.js";
+import { command, tell } from "./send.js";
 
 // In pixels: how near the list's edge a drag begins to scroll it.
 const EDGE = 24;
@@ -14,7 +14,9 @@ async function move(row, how, other) {
   // The next key must find the rows where this move has put them.
   if (moving) return;
   moving = true;
-  await command([`move ${quote(row.dataset.id)} ${how} ${quote(other)}`]);
+  const answer = await command([`move ${quote(row.dataset.id)} ${how} ${quote(other)}`]);
+  // A timeline's rows stay put, so it could look as if nothing had happened.
+  if (answer && lanes.querySelector(".timed")) tell(`${row.dataset.id} now goes ${how} ${other}.`);
   moving = false;
 }
 
