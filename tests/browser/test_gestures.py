@@ -151,7 +151,7 @@ def test_keys_typed_ahead_reach_the_dialog_and_never_the_page(server, screens):
     with delayed(gm, "**/dialog/damage"):
         gm.keyboard.type("de11\n")
     form = dialog(gm)
-    expect(form.locator(".chip:has(:checked) .name")).to_have_text(["Fay"])
+    expect(form.locator(".chip:has(:checked) .name")).to_have_text(["Di"])
     expect(form.get_by_label("How much")).to_have_value("11")
     expect(form.locator(".refusal")).to_contain_text("Enter was pressed before")
 
@@ -162,13 +162,13 @@ def test_keys_typed_ahead_reach_the_dialog_and_never_the_page(server, screens):
     expect(gm.locator("dialog")).to_be_hidden()
     gm.keyboard.type("e")
     expect(gm.locator("#toast")).to_contain_text("nowhere to type")
-    expect(hp(gm, "Fay")).to_contain_text("19/30")
+    expect(hp(gm, "Di")).to_contain_text("19/30")
 
     gm.clock.run_for(A_WHILE)
     with delayed(gm, "**/dialog/add"):
         gm.keyboard.type("ahenchman")
     expect(dialog(gm).get_by_label("Name", exact=True)).to_have_value("henchman")
-    expect(latest(gm)).to_have_text("Fay takes 11")
+    expect(latest(gm)).to_have_text("Di takes 11")
 
 
 def test_the_damage_box_takes_dice_and_quick_digits(server, screens):

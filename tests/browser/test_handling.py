@@ -66,7 +66,7 @@ def test_the_gms_effort(server, screens, by):
     server.play("undo")
     expect(headline(gm)).to_have_text("Ann is up")
 
-    inputs(["Damage or heal Cy:", "1", "2", "Damage and end the turn"], ["d", "a", "12", "Shift+Enter"])
+    inputs(["Damage or heal Cy:", "1", "2", "Damage and end the turn"], ["d", "c", "12", "Shift+Enter"])
     expect(headline(gm)).to_have_text("Bo is up")
     expect(hp(gm, "Cy")).to_contain_text("18/30")
 

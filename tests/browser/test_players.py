@@ -38,7 +38,9 @@ def test_a_phone_keeps_counters_rolls_dice_makes_death_saves_and_shows_the_timer
     expect(button(phone, "Spend Level 1: 2 of 2")).to_be_visible()
     server.play("damage Ann 9; act")
     press(phone, "Natural 1")
+    server.play('rename Ann "Annabel of the Seven Towers"')
+    expect(display.locator(".company")).to_contain_text("Annabel")
     for page in (phone, display):
-        expect(page.get_by_role("img", name="Failures: 2 of 3")).to_be_visible()
+        expect(page.get_by_role("img", name="Failures: 2 of 3")).to_be_in_viewport(ratio=0.99)
     expect(button(phone, "End my turn")).to_be_in_viewport(ratio=1)
     look(display, "display-dying")
