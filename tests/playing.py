@@ -36,6 +36,11 @@ def seen(fight, viewer=GM):
     return view(fight._table.history.board, viewer)
 
 
+def effects_seen(fight):
+    """Each once, however many rows it is on."""
+    return tuple(dict.fromkeys(effect for row in seen(fight).rows for effect in row.effects))
+
+
 def row(fight, name, viewer=GM):
     return next(row for row in seen(fight, viewer).rows if row.name == name)
 

@@ -85,6 +85,11 @@ def free_name(wanted: str, is_taken: Callable[[str], bool]) -> str:
     return name
 
 
+def without_number(name: str) -> str:
+    """Return "Orc" for "Orc 3"."""
+    return re.sub(r" \d+$", "", name)
+
+
 def printable(text: str) -> str:
     """Spell out the characters that would steer a terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)

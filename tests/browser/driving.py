@@ -204,6 +204,15 @@ def close(page):
     click(page.get_by_role("button", name="Close", exact=True))
 
 
+def letter_of(gm, *names):
+    """The keys that the damage dialog shows for these targets."""
+    press(gm, "Damage or heal", ".tools")
+    form = dialog(gm)
+    letters = [form.locator(f'[name=who][value="{name}"]').get_attribute("data-letter") for name in names]
+    close(gm)
+    return letters
+
+
 def submit(page, name):
     """Press a dialog's button, and see that it was not refused."""
     click(dialog(page).get_by_role("button", name=name, exact=True))

@@ -1,5 +1,5 @@
 import pytest
-from playing import logged, play, refusal, seen
+from playing import effects_seen, logged, play, refusal, seen
 
 # Ann on 15, Bob on 10, Cy on 5, every round.
 ROUNDS = "rules dnd5e; add Ann roll=15 hp=9; add Bob roll=10 hp=9; add Cy roll=5 hp=9; start"
@@ -9,7 +9,7 @@ COUNT = "rules speed-cycle; add Ann hp=9 speed=5 roll=10; add Bob hp=9 speed=10 
 
 def acts_until_it_ends(fight):
     for acts in range(12):
-        if not seen(fight).effects:
+        if not effects_seen(fight):
             assert logged(fight, "Daze ends on") == 1
             return acts
         play("go" if seen(fight).phase == "bids" else "act", fight)
@@ -58,13 +58,13 @@ def test_a_bonus_turn_does_not_run_an_effect_down(lasts):
     )
     play("act; act; act", fight)
     assert fight.summary()["turns"][-1]["kind"] == "bonus"
-    assert seen(fight).effects
-    assert not seen(play("go; act", fight)).effects
+    assert effects_seen(fight)
+    assert not effects_seen(play("go; act", fight))
 
 
 def test_clearing_one_bearer_leaves_the_others():
     fight = play(f"{ROUNDS}; effect Ann,Bob Bless for 10 rounds; clear Ann bless")
-    assert [effect.on for effect in seen(fight).effects] == [("Bob",)]
+    assert [effect.on for effect in effects_seen(fight)] == [("Bob",)]
     assert logged(fight, "Bless ends on Ann")
 
 

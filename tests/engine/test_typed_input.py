@@ -1,7 +1,7 @@
 """What the GM types is used, or else the GM is told."""
 
 import pytest
-from playing import actors, logged, order, play, refusal, row, seen
+from playing import actors, effects_seen, logged, order, play, refusal, row
 
 from whosup.engine.viewer import GM, Viewer
 from whosup.views import previews
@@ -11,7 +11,7 @@ ROUNDS += "; start"
 
 
 def effects(fight):
-    return [(effect.name, ", ".join(effect.on), effect.until) for effect in seen(fight).effects]
+    return [(effect.name, ", ".join(effect.on), effect.until) for effect in effects_seen(fight)]
 
 
 @pytest.mark.parametrize(

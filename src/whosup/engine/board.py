@@ -1,6 +1,5 @@
 """A state seen through its rule: the questions that commands and views both ask."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from itertools import chain
@@ -27,6 +26,7 @@ from whosup.engine.state import (
 from whosup.engine.supplied import supplied
 from whosup.rules.fields import PARTY, Value
 from whosup.rules.rule import Rule
+from whosup.text import without_number
 
 if TYPE_CHECKING:
     from whosup.engine.clocks.base import Clock
@@ -65,13 +65,18 @@ class Board:
         return work()
 
     def fact(self, function: Callable[..., _T], *arguments: Hashable) -> _T:
-        """`function(board, *arguments)`, which a `Snapshot` works out once. It is for what seldom changes,
-        though what it reads often does: work that is recalled depends on the answer alone."""
+        """Return `function(board, *arguments)`, which a `Snapshot` works out once.
+
+        Recalled work that asks for a fact is redone only if the answer changes. For example, "is this
+        slot's turn under way?" reads who is up, which changes every turn, but its answer is nearly always no.
+        """
         return function(self, *arguments)
 
     def recall(self, function: Callable[..., _T], *arguments: Hashable) -> _T:
-        """`function(board, *arguments)`, which is run again only when something that it read has changed.
-        It must read the fight through the board that it is given."""
+        """Return `function(board, *arguments)`, or its earlier result if all that it read is unchanged.
+
+        The function must read the fight only through the board that it is given.
+        """
         return function(self, *arguments)
 
     # Stats
@@ -237,7 +242,7 @@ class Board:
         return [*map(Choice, self.rule.actions), *self.lead(slot).learned]
 
     def free_left(self, combatant: Combatant, taken: tuple[int, ...]) -> bool:
-        """`taken` is a turn's `free`."""
+        """`taken` has a combatant's id for each free action that they have taken during this turn."""
         return taken.count(combatant.id) < self.rule.free_actions(self.env_of(combatant))
 
     def in_order(self) -> list[Slot]:
@@ -279,7 +284,7 @@ class Board:
         if not aliased:
             return str(mob.mob)
         plain = [m for m in members if not (self.stat(m, "alias") or self.stat(m, "hidden"))]
-        return mode(re.sub(r" \d+$", "", self.passes_for(member.id)) for member in aliased + plain)
+        return mode(without_number(self.passes_for(member.id)) for member in aliased + plain)
 
 
 def _under_way(board: Board, slot: int) -> Turn | None:

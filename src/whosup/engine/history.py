@@ -28,7 +28,6 @@ class History:
         self._states: list[State | None] = [State()]
         self.state = State()
         self._board: Snapshot | None = None
-        self._board_state: State | None = None
         self._at_start = self.state
         for event in events:
             self.add(event)
@@ -40,8 +39,8 @@ class History:
 
     @property
     def board(self) -> Board:
-        if self._board is None or self._board_state is not self.state:
-            self._board, self._board_state = Snapshot(self.rule, self.state, self._board), self.state
+        if self._board is None or self._board.state is not self.state:
+            self._board = Snapshot(self.rule, self.state, self._board)
         return self._board
 
     @property

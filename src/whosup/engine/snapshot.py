@@ -48,6 +48,7 @@ class Snapshot(Board):
 
     def __init__(self, rule: Rule, state: State, earlier: "Snapshot | None" = None) -> None:
         super().__init__(rule, state)
+        self.state = state
         self._known: dict[int, Known] = {}
         self._kept: dict[Hashable, Any] = {}
         self._results: dict[_Call, _Result] = {}

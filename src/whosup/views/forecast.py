@@ -45,7 +45,7 @@ def forecast(board: Board, slots: list[Slot], events: Sequence[Scheduled] = ()) 
 
 
 def _steps(board: Board, slot: Slot) -> Iterator[Step]:
-    """A slot may have a thousand turns, so all but its first are worked out only if they are reached."""
+    """A slot may have a thousand turns, so those after the first few are worked out only if reached."""
     if slot.owed and slot.due:
         yield Step(slot.id, slot.due, None, "roll", slot.why)
         return

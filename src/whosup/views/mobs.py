@@ -1,9 +1,9 @@
 """What one row says of a mob whose members differ. A lone combatant is a mob of one."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
+from whosup.text import without_number
 from whosup.views.records import Member, Row, SeenCounter, SeenEffect
 
 _T = TypeVar("_T", bound=Hashable)
@@ -18,23 +18,23 @@ class SomeMembers(NamedTuple):
     """Their numbers, such as "2, 4". It is empty when they are the whole row."""
 
 
-def _share(row: Row, names: list[str]) -> SomeMembers:
+def _some_of(row: Row, names: list[str]) -> SomeMembers:
     if names == [member.name for member in row.standing] or not row.mob:
         return SomeMembers(row.name, "")
     return SomeMembers(",".join(names), ", ".join(name.removeprefix(f"{row.name} ") for name in names))
 
 
-def _shares(row: Row, facts_of: Callable[[Member], Iterable[_T]]) -> dict[_T, SomeMembers]:
+def _members_by_fact(row: Row, facts_of: Callable[[Member], Iterable[_T]]) -> dict[_T, SomeMembers]:
     holders: dict[_T, list[str]] = {}
     for member in row.standing:
         for fact in facts_of(member):
             holders.setdefault(fact, []).append(member.name)
-    return {fact: _share(row, names) for fact, names in holders.items()}
+    return {fact: _some_of(row, names) for fact, names in holders.items()}
 
 
 def counters(row: Row) -> dict[SeenCounter, SomeMembers]:
     """Members with as much left of a counter spend it together."""
-    return _shares(row, lambda member: member.counters)
+    return _members_by_fact(row, lambda member: member.counters)
 
 
 def disguises(row: Row) -> dict[str, SomeMembers]:
@@ -42,15 +42,15 @@ def disguises(row: Row) -> dict[str, SomeMembers]:
 
     def of(member: Member) -> list[str]:
         alias = str(member.stats.get("alias") or "")
-        alias = re.sub(r" \d+$", "", alias) if row.mob else alias
+        alias = without_number(alias) if row.mob else alias
         return ["hidden"] * bool(member.stats.get("hidden")) + [f"seen as {alias}"] * bool(alias)
 
-    return _shares(row, of)
+    return _members_by_fact(row, of)
 
 
 def bearers(row: Row, effect: SeenEffect) -> SomeMembers:
     everyone = row.name in effect.on
-    return _share(row, [member.name for member in row.standing if everyone or member.name in effect.on])
+    return _some_of(row, [member.name for member in row.standing if everyone or member.name in effect.on])
 
 
 def effect_title(row: Row, effect: SeenEffect) -> str:

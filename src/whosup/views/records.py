@@ -120,6 +120,7 @@ class Row:
     """Those of the rule's reactions that they may take just now."""
 
     def __hash__(self) -> int:
+        # Templates cache a row's HTML by the row. Stats are a dict, so only a few telling fields are hashed.
         return hash((self.key, self.name, self.number, self.doing, self.members[0].stats.get("hp")))
 
     @property
@@ -190,10 +191,6 @@ class View:
     """The seconds that a turn should take, or 0."""
     actions_take_time: bool
     """What someone does on their turn decides how soon they go again, perhaps before anyone else."""
-
-    @property
-    def effects(self) -> tuple[SeenEffect, ...]:
-        return tuple(dict.fromkeys(effect for row in self.rows for effect in row.effects))
 
     @property
     def awaited(self) -> list[Row]:

@@ -64,6 +64,7 @@ def _position(board: Board, id: int) -> Position:
 
 
 def _free_taken(board: Board) -> tuple[int, ...] | None:
+    """Who has taken a free action in this turn, or None if nobody is up."""
     return board.now.up.free if board.now.up else None
 
 

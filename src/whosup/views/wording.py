@@ -43,8 +43,9 @@ def life(row: Row) -> list[str]:
 
 def is_helpless(row: Row, rule: Rule) -> bool:
     """Whether they keep their turn but cannot act in it, like someone who is dying."""
-    standing = [member.state for member in row.members if not member.down]
-    return bool(standing) and all(state and rule.file.states[state].helpless for state in standing)
+    return all(
+        not each.down and each.state and rule.file.states[each.state].helpless for each in row.standing
+    )
 
 
 def health(row: Row) -> tuple[str, str]:

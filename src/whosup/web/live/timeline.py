@@ -6,6 +6,9 @@ from statistics import median_high
 
 from whosup.views.records import View
 
+# As shares of the span: between these, a label overlaps neither the one for now nor the right edge.
+_CLEAR_OF_NOW, _CLEAR_OF_EDGE = 0.103, 0.977
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -20,7 +23,7 @@ class Scale:
         """Round counts, clear of the label for now and of the right edge."""
         first = (self.now // self.step + 1) * self.step
         every = range(first, first + self.span, self.step)
-        return [at for at in every if 0.103 < (at - self.now) / self.span < 0.977]
+        return [at for at in every if _CLEAR_OF_NOW < (at - self.now) / self.span < _CLEAR_OF_EDGE]
 
 
 def scale(view: View, round_counts: int) -> Scale:
