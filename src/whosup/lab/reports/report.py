@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
 
+from whosup.lab.scene.lineup import Lineup
+
 Cell = str | int | float | Fraction | None
 Spec = dict[str, Any]
 """A Vega-Lite chart, without its theme or width."""
@@ -17,10 +19,19 @@ def percent(chance: Fraction | float) -> str:
     return f"{float(chance) * 100:.2f}".rstrip("0").rstrip(".") + "%"
 
 
+def whole_percent(chance: Fraction | float) -> str:
+    """A chance as a conclusion gives it, such as "62%"."""
+    if 0 < chance < 0.01 or 0.99 < chance < 1:
+        return "under 1%" if chance < 0.5 else "over 99%"
+    return f"{float(chance):.0%}"
+
+
 @dataclass(frozen=True)
 class Column:
     heading: str
     kind: Literal["text", "chance", "number"] = "number"
+    meaning: str = ""
+    """A sentence that explains the heading. It is shown under the table."""
 
     def show(self, cell: Cell) -> str:
         if cell is None or isinstance(cell, str):
@@ -48,7 +59,12 @@ class Report:
     json: dict[str, Any]
     """What `--json` prints, with fractions not yet written as strings."""
     findings: list[str] = field(default_factory=list)
+    """The conclusion, which the report opens with, and then what to do about it."""
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: list[ReportTable] = field(default_factory=list)
     charts: list[Spec] = field(default_factory=list)
+    lineups: Sequence[Lineup] = ()
+    """What was studied. The report describes their rules and combatants, so that a reader can repeat it."""
+    flag_advice: list[str] = field(default_factory=list)
+    """Advice that names a flag, which only the command line shows."""
