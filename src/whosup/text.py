@@ -15,7 +15,7 @@ NAME_LIMIT = 200
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟＂", '"') | dict.fromkeys("‘’‚", "'") | dict.fromkeys("\ufeff\u200b", "")
 )
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NOT_UNICODE = (
     "The file is not Unicode, so it is read as Windows-1252 (Western European). "
     "If any letters look wrong, save it as UTF-8 and try again."
@@ -110,3 +110,9 @@ def seconds(units: int, each: Fraction | None) -> str:
 def span(values: Collection[int]) -> str:
     low, high = min(values), max(values)
     return str(low) if low == high else f"{low}–{high}" if low >= 0 else f"{low} to {high}"
+
+
+def sentence(text: str) -> str:
+    """Text on one line, ending in a full stop unless it is empty or has an end already."""
+    text = " ".join(text.split())
+    return text if not text or text.endswith((".", "!", "?", '."', "…")) else f"{text}."

@@ -35,7 +35,7 @@ Action = Annotated[
     str | None, typer.Option(metavar="ACTION[,...]", help="What they do; several repeat in turn.")
 ]
 Out = Annotated[
-    list[Path] | None, typer.Option(metavar="FILE", help="Also write a .png, .svg, .html or .csv.")
+    list[Path] | None, typer.Option(metavar="FILE", help="Also write a .png, .svg, .html, .csv or .md.")
 ]
 Dark = Annotated[bool, typer.Option("--dark", help="Draw PNG and SVG charts on a dark ground.")]
 
@@ -129,10 +129,18 @@ def _written(value: object) -> str:
     return "/".join(str(Decimal(part)) for part in value.as_integer_ratio()).removesuffix("/1")
 
 
-def _print(report: "Report") -> None:
-    console = output.console()
+def _print(found: "Report") -> None:
+    from whosup.lab.reports.presentation import presented
+
+    report, console = presented(found), output.console()
     output.say(report.title, "bold")
-    for table in report.tables:
+    for finding in report.findings:
+        output.say(finding, "bold")
+    for warning in report.warnings:
+        output.say(f"Warning: {warning}", "yellow")
+    for advice in found.flag_advice:
+        output.say(advice)
+    for table, meanings in report.tables_with_meanings():
         numbers = [place for place, column in enumerate(table.columns) if column.kind != "text"]
         grid = output.table(*(column.heading for column in table.columns), right=numbers)
         for row in table.shown()[:_ROWS_PRINTED]:
@@ -140,10 +148,13 @@ def _print(report: "Report") -> None:
         console.print("", text(table.title, "cyan"), grid, sep="\n")
         if more := len(table.rows[_ROWS_PRINTED:]):
             output.say(f"and {more:,} more rows, which --out FILE.csv has", "dim")
-    print()
+        for meaning in meanings:
+            output.say(meaning, "dim")
+    if report.notes:
+        print()
     for note in report.notes:
         output.say(note, "dim")
-    for finding in report.findings:
-        output.say(finding, "bold")
-    for warning in report.warnings:
-        output.say(f"Warning: {warning}", "yellow")
+    if recipe := report.recipe:
+        console.print("", text(recipe.heading, "cyan"), sep="\n")
+        for line in recipe.in_brief(", which --out FILE.html has"):
+            output.say(line, "dim")

@@ -6,25 +6,13 @@ from itertools import groupby
 
 from whosup.engine.history import History
 from whosup.engine.viewer import Viewer
+from whosup.files.markdown import escaped
 from whosup.files.spreadsheet import csv_bytes
 from whosup.text import printable
 from whosup.views import log
 from whosup.views.log import LogEntry
 
 KINDS = {"md": "text/markdown", "csv": "text/csv"}
-
-_MARKUP = re.compile(
-    r"(?P<dice>\[\d+(?:, \d+)*\](?![(:\[]))"  # which can be no link
-    r"|[\\`*\[\]|~#!@$^]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\w):(?=\S)|(?<=www)\.",
-    re.I,
-)
-
-
-def _escaped(text: str) -> str:
-    """Text that stays text, also at the start of a list item, with no more backslashes than that takes."""
-    text = _MARKUP.sub(lambda found: found["dice"] or f"\\{found[0]}", printable(text).strip())
-    text = re.sub(r"^(\d+)([.)])", r"\1\\\2", text)
-    return re.sub(r"&(?=\S+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _entries(history: History, viewer: Viewer) -> Iterator[LogEntry]:
@@ -39,8 +27,8 @@ def _may_see(history: History, viewer: Viewer) -> bool:
 def _item(entry: LogEntry, names: Collection[str | None]) -> str:
     """Turns stand out by a bold name, and the sums stand back."""
     who, colon, deed = entry.text.partition(": ")
-    text = f"**{_escaped(who)}:** {_escaped(deed)}" if colon and who in names else _escaped(entry.text)
-    return f"- {text} *({_escaped(entry.detail)})*" if entry.detail else f"- {text}"
+    text = f"**{escaped(who)}:** {escaped(deed)}" if colon and who in names else escaped(entry.text)
+    return f"- {text} *({escaped(entry.detail)})*" if entry.detail else f"- {text}"
 
 
 def _standing(history: History, viewer: Viewer) -> Iterator[str]:
@@ -49,14 +37,14 @@ def _standing(history: History, viewer: Viewer) -> Iterator[str]:
         if (name := viewer.name(board, who.id)) is not None:
             stats = log.known_stats(board, viewer, who)
             health = [f"{stats['hp']}/{stats.get('max_hp', '?')} HP"] if stats.get("hp") is not None else []
-            yield f"- **{_escaped(name)}:** {', '.join(health + ['down'] * who.down) or 'standing'}"
+            yield f"- **{escaped(name)}:** {', '.join(health + ['down'] * who.down) or 'standing'}"
 
 
 def _markdown(history: History, viewer: Viewer, title: str | None) -> Iterator[str]:
     rule, board = history.rule, history.board
     names = {viewer.name(board, id) for id in (*board.combatants, *board.slots, *board.gone)}
     # A fight's name can be a spoiler.
-    yield f"# {_escaped(title if title and viewer.gm else rule.file.title)}"
+    yield f"# {escaped(title if title and viewer.gm else rule.file.title)}"
 
     def headings(entry: LogEntry) -> tuple[str, str]:
         return ("Before the fight", "") if entry.at is None else board.clock.log_headings(entry.at)

@@ -6,7 +6,6 @@ from fractions import Fraction
 from textwrap import wrap
 
 from whosup.lab.reports.report import Column, Spec
-from whosup.text import printable
 
 Number = int | float | Fraction
 
@@ -30,15 +29,12 @@ def _axis(column: Column) -> Spec:
 def _chart(
     title: str, rows: list[Spec], layers: list[Spec], shared: Spec, height: object, left_out: int = 0
 ) -> Spec:
-    rows = [{key: printable(v) if isinstance(v, str) else v for key, v in row.items()} for row in rows]
-    heading = {"text": printable(title)} | (
-        {"subtitle": f"{left_out} more are in the table"} if left_out > 0 else {}
-    )
+    heading = {"text": title} | ({"subtitle": f"{left_out} more are in the table"} if left_out > 0 else {})
     return {"title": heading, "data": {"values": rows}, "encoding": shared, "layer": layers, "height": height}
 
 
 def with_subtitle(chart: Spec, text: str) -> Spec:
-    subtitle = [printable(text), *_rows_of(chart["title"].get("subtitle", []))]
+    subtitle = [text, *_rows_of(chart["title"].get("subtitle", []))]
     return chart | {"title": chart["title"] | {"subtitle": subtitle}}
 
 
@@ -46,9 +42,9 @@ def _rows_of(text: str | list[str]) -> list[str]:
     return [text] if isinstance(text, str) else text
 
 
-def wrapped(text: str | list[str], letters: float) -> list[str]:
+def wrapped(text: str | list[str], letters: float, most: int = 4) -> list[str]:
     """Vega never breaks a line, and would widen the picture instead."""
-    return [row for part in _rows_of(text) for row in wrap(printable(part), int(letters), max_lines=4)]
+    return [row for part in _rows_of(text) for row in wrap(part, int(letters), max_lines=most) or [""]]
 
 
 def _shortened(letters: int) -> str:
@@ -110,7 +106,7 @@ def _fit_cells(chart: Spec, width: float) -> None:
 
 def _series(channel: str, names: Sequence[str], values: Sequence[object], shown: bool = True) -> Spec:
     # One domain for every channel makes one key of their legends.
-    scale = {"domain": list(dict.fromkeys(map(printable, names))), "range": list(values)}
+    scale = {"domain": list(dict.fromkeys(names)), "range": list(values)}
     legend = {"title": None, "labelExpr": _shortened(20)} if shown else None
     return {channel: {"field": "series", "type": "nominal", "scale": scale, "legend": legend}}
 
@@ -210,7 +206,7 @@ def lines(
             "data": {"values": [{"y": float(level)}]},
             "encoding": {"y": {"field": "y", "type": "quantitative"}},
         }
-        words = {"type": "text", "text": printable(label), "x": "width", "align": "right", "dy": -8}
+        words = {"type": "text", "text": label, "x": "width", "align": "right", "dy": -8}
         layers += [at | {"mark": {"type": "rule", "strokeDash": [4, 4]}}, at | {"mark": words}]
     return _chart(title, data, layers, {}, 220, len(names) - SERIES_LIMIT)
 
@@ -224,9 +220,7 @@ def heat(
 ) -> Spec:
     """From (x, y, value), in the order given. Small maps print each value."""
     given = list(cells)
-    order = {
-        key: list(dict.fromkeys(printable(str(cell[n])) for cell in given)) for n, key in enumerate("xy")
-    }
+    order = {key: list(dict.fromkeys(str(cell[n]) for cell in given)) for n, key in enumerate("xy")}
     rows, wide, tall = (
         [(x, y, value) for x, y, value in given if value is not None],
         len(order["x"]),

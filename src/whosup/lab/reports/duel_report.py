@@ -12,7 +12,6 @@ from whosup.lab.reports.odds_report import ignored_notes, title
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, percent
 from whosup.lab.scene.attacks import missing_defences
 from whosup.lab.scene.lineup import Lineup
-from whosup.text import printable
 
 UP_TO = 30
 _HP_EACH, _GAIN = Column("HP each"), Column("Gain over never bidding", "chance")
@@ -36,6 +35,7 @@ def duel_report(
         {"names": list(names), "foe": "best" if foe_bids else "never"} | found,
         warnings=[*lineup.warnings, *missing_defences(lineup, by_side=False)],
         notes=[*lineup.notes, *ignored_notes(lineup)],
+        lineups=[lineup],
     )
     report.json |= {"exploitable": max(result.gap for result in results), "ignored": list(lineup.ignored)}
     against = {True: f"{foe} bids well", False: f"{foe} never bids"}
@@ -104,7 +104,7 @@ def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool
         for side in range(1 + foe_bids):
             if fall.arena.most_points[side]:
                 heading = f"What {names[side]} should bid {when}"
-                report.charts.append(bid_map(heading, printable(about), names, states, side))
+                report.charts.append(bid_map(heading, about, names, states, side))
         rows += [[when, *row] for row in bid_rows(states)]
     start = min(healths[0]), min(healths[1])
     if len(healths[0]) == len(healths[1]) == 1 and start in rounds.get(fall.first_round, {}):

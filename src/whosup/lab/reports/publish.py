@@ -1,5 +1,6 @@
-"""A report as a file: PNG, SVG, one self-contained HTML page, or CSV."""
+"""A report as a file: PNG, SVG, one self-contained HTML page, Markdown or CSV."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -13,13 +14,17 @@ from whosup.errors import Refused
 from whosup.files.spreadsheet import csv_bytes
 from whosup.lab import need
 from whosup.lab.reports import charts
+from whosup.lab.reports.forum import markdown
+from whosup.lab.reports.presentation import Presentation, presented
 from whosup.lab.reports.report import Report, Spec
 
 Theme = Literal["light", "dark", "page"]
 """With "page", a chart takes the colour of the text around it, and so suits both."""
 
-KINDS = (".png", ".svg", ".html", ".csv")
+_DRAWN_KINDS = (".png", ".svg", ".html")
+KINDS = (*_DRAWN_KINDS, ".csv", ".md")
 _WIDTH = 560
+_PARAGRAPH_ROWS = 10
 _INK = {"light": ("#20242c", "#ffffff"), "dark": ("#ece8df", "#1b212b"), "page": ("currentColor", None)}
 
 
@@ -79,11 +84,24 @@ def inline_svg(chart: Spec, width: int = _WIDTH) -> Markup:
     )
 
 
-def _sheet(report: Report) -> Spec:
-    """Every chart, one under another. The warnings go with them, since a picture is passed on alone."""
+def _closing(report: Presentation) -> Spec:
+    """What the charts' measures mean, and how to repeat the report, as a chart that is all title."""
+    drawn = json.dumps(report.charts)
+    columns = (column for table in report.tables for column in table.columns if column.meaning)
+    said = [*dict.fromkeys(c.explained for c in columns if f'"title": {json.dumps(c.heading)}' in drawn)]
+    said += report.notes
+    if recipe := report.recipe:
+        said += ["", f"{recipe.heading}:", *recipe.in_brief("")]
+    words = {"text": charts.wrapped(said, 104, _PARAGRAPH_ROWS), "fontSize": 12, "fontWeight": 400}
+    return {"title": words | {"lineHeight": 16}, "data": {"values": []}, "mark": "text", "height": 1}
+
+
+def _sheet(report: Presentation) -> Spec:
+    """Every chart, one under another. The words go with them, since a picture is passed on alone."""
     own = dict.fromkeys(("color", "shape", "strokeDash", "yOffset"), "independent")
     said = [*report.findings, *(f"Warning: {warning}" for warning in report.warnings)]
-    title = {"text": charts.wrapped(report.title, 58), "subtitle": charts.wrapped(said, 100)}
+    title = {"text": charts.wrapped(report.title, 58), "subtitle": charts.wrapped(said, 100, _PARAGRAPH_ROWS)}
+    drawn = [charts.fitted(chart, _WIDTH) | {"width": _WIDTH} for chart in report.charts]
     return {
         "title": title
         | {
@@ -93,12 +111,12 @@ def _sheet(report: Report) -> Spec:
             "subtitlePadding": 8,
             "offset": 20,
         },
-        "vconcat": [charts.fitted(chart, _WIDTH) | {"width": _WIDTH} for chart in report.charts],
+        "vconcat": [*drawn, _closing(report)],
         "resolve": {"scale": own},
     }
 
 
-def _rows(report: Report) -> Iterator[Sequence[object]]:
+def _rows(report: Presentation) -> Iterator[Sequence[object]]:
     for place, table in enumerate(report.tables):
         # The first table starts on the first row, as programs expect.
         yield from ([], [table.title]) if place else ()
@@ -108,26 +126,37 @@ def _rows(report: Report) -> Iterator[Sequence[object]]:
         )
 
 
-def html(report: Report, template: str = "report.html", width: int = _WIDTH) -> str:
+def _html(report: Presentation, template: str, width: int, **more: str) -> str:
     environment = Environment(loader=PackageLoader("whosup.lab.reports"), autoescape=True, trim_blocks=True)
     return environment.get_template(template).render(
-        report=report, charts=[inline_svg(c, width) for c in report.charts]
+        report=report, charts=[inline_svg(chart, width) for chart in report.charts], **more
     )
+
+
+def fragment(report: Presentation, width: int, notice: str = "") -> str:
+    """The report as a part of one of the server's pages. The `notice` is no part of what a forum gets."""
+    return _html(report, "findings.html", width, forum_post=markdown(report), notice=notice)
 
 
 def check_kind(path: Path) -> None:
     if path.suffix.casefold() not in KINDS:
         raise Refused(f"a report's name ends in {', '.join(KINDS)}", str(path))
-    if path.suffix.casefold() != ".csv":
+    if path.suffix.casefold() in _DRAWN_KINDS:
         need("vl_convert", "a chart")
 
 
 def published(report: Report, kind: str, theme: Theme = "light") -> bytes:
+    return as_file(presented(report), kind, theme)
+
+
+def as_file(shown: Presentation, kind: str, theme: Theme = "light") -> bytes:
     if kind == ".csv":
-        return csv_bytes(_rows(report))
+        return csv_bytes(_rows(shown))
+    if kind == ".md":
+        return markdown(shown).encode()
     if kind == ".html":
-        return html(report).encode()
-    spec = _themed(_sheet(report), theme)
+        return _html(shown, "report.html", _WIDTH).encode()
+    spec = _themed(_sheet(shown), theme)
     if kind == ".svg":
         return str(_converter().vegalite_to_svg(spec, allowed_base_urls=[])).encode()
     return bytes(_converter().vegalite_to_png(spec, scale=2, allowed_base_urls=[]))

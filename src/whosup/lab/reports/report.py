@@ -33,6 +33,14 @@ class Column:
     meaning: str = ""
     """A sentence that explains the heading. It is shown under the table."""
 
+    @property
+    def explained(self) -> str:
+        """The meaning, led by the heading unless it names the heading itself."""
+        opening = self.meaning.lstrip('"“').casefold()
+        return (
+            self.meaning if opening.startswith(self.heading.casefold()) else f"{self.heading}: {self.meaning}"
+        )
+
     def show(self, cell: Cell) -> str:
         if cell is None or isinstance(cell, str):
             return cell or ""

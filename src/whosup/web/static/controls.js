@@ -2,10 +2,12 @@
 //   data-do        sends a command; with data-turn, only for the turn on the screen
 //   data-post      sends JSON, and follows the answer
 //   data-open      shows a page in the dialog, after any command that goes with it has been done
+//   data-copy      puts its text on the clipboard
 //   data-gathers   on a button, picks the forms whose entries are sent ahead of its command; with
 //                  data-instead they are sent in its place, and the user is told those words
 //   data-together  around forms that are saved together, whichever button in it is pressed, unless
 //                  that button has data-alone
+import { copy } from "./copy.js";
 import { advance, dialog, dialogTurn, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
 import { commandOf, empty, isComplete, isEdited, json } from "./forms.js";
@@ -112,6 +114,7 @@ document.addEventListener("click", ({ target }) => {
   const { open: path, do: line, post: address } = button.dataset;
   const group = button.closest("[data-together]");
   if ("close" in button.dataset) dialog.close();
+  else if (button.dataset.copy) copy(button);
   else if (path && (group || line)) once(group ?? meaningOf(button), () => open(path, run(button)));
   else if (path) open(path);
   else if (line) once(group ?? meaningOf(button), () => runAndClose(button));

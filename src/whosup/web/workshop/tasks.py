@@ -13,6 +13,7 @@ from whosup.lab.odds.outcomes import Inexact
 from whosup.lab.odds.warnings import warnings
 from whosup.lab.reports import publish
 from whosup.lab.reports.odds_report import compare_report, odds_report, title
+from whosup.lab.reports.presentation import Presentation, presented
 from whosup.lab.reports.report import Report
 from whosup.lab.scene.blame import naming_culprit
 from whosup.lab.scene.lineup import Lineup
@@ -67,7 +68,9 @@ def _report(bench: Bench) -> Report:
         report = _odds_report(bench)
     except Inexact as error:
         # Nothing is wrong with the rule, so this is a finding and not a mistake.
-        report = Report(title(bench.lineup), {}, findings=[f"The rule {error.cause}."])
+        report = Report(
+            title(bench.lineup), {}, findings=[f"The rule {error.cause}."], lineups=[bench.lineup]
+        )
     report.warnings += warnings(bench.rule)
     return report
 
@@ -91,16 +94,18 @@ def _odds_report(bench: Bench) -> Report:
     return report
 
 
-def _drawable(report: Report) -> Report:
+def _drawable(report: Presentation) -> tuple[Presentation, str]:
+    """The report, less its charts if they cannot be drawn here, and the reason for that."""
     try:
         need("vl_convert", "Drawing charts")
     except Refused as error:
-        return replace(report, charts=[], findings=[*report.findings, f"{error.cause}."])
-    return report
+        return replace(report, charts=[]), f"{error.cause}."
+    return report, ""
 
 
-def _shown(report: Report, width: int) -> Shown:
-    return Shown(report.title, publish.html(_drawable(report), "findings.html", width), len(report.warnings))
+def _shown(report: Presentation, width: int) -> Shown:
+    report, notice = _drawable(report)
+    return Shown(report.title, publish.fragment(report, width, notice), len(report.warnings))
 
 
 def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]:
@@ -108,7 +113,7 @@ def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]
     outline = None
     try:
         outline = Outline.of(bench.written)
-        return outline, _shown(_report(bench), bench.draft.width)
+        return outline, _shown(presented(_report(bench)), bench.draft.width)
     except Refused as error:
         return outline, Refused(error.cause, error.source, error.line)
 
@@ -117,10 +122,12 @@ def study(run: Study, bench: Bench, options: Mapping[str, str], progress: Progre
     with naming_culprit(bench.rule, bench.lineup.combatants):
         report = run(bench, options, progress)
     best = {name: written(value) for name, value in report.json.get("best", {}).items()}
-    return replace(_shown(report, bench.draft.width), best=best, pickled=pickle.dumps(report))
+    # A report's lineups cannot be pickled, but its presentation can.
+    shown = presented(report)
+    return replace(_shown(shown, bench.draft.width), best=best, pickled=pickle.dumps(shown))
 
 
 def download(source: Bench | bytes, kind: str, _: Progress) -> bytes:
     """A draft's odds, or a finished job's report, as a file."""
-    report = _report(source) if isinstance(source, Bench) else pickle.loads(source)
-    return publish.published(_drawable(report) if kind == ".html" else report, kind)
+    report = presented(_report(source)) if isinstance(source, Bench) else pickle.loads(source)
+    return publish.as_file(_drawable(report)[0] if kind == ".html" else report, kind)
