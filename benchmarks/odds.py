@@ -14,7 +14,7 @@ from whosup.engine.loading import load
 from whosup.formula.chances import Budget
 from whosup.lab.odds import action_counts, openings
 from whosup.lab.odds.clocks import outcomes_of
-from whosup.lab.odds.lineup_odds import falls_of, first
+from whosup.lab.odds.lineup_odds import falls_of
 from whosup.lab.scene.lineup import Lineup, line_up
 from whosup.lab.scene.reading import read_scene
 from whosup.rules.reading import builtin_text
@@ -84,7 +84,7 @@ def against_icepool() -> list[Figure]:
 
 def who_is_first(lineup: Lineup) -> None:
     budget = Budget()
-    first(list(openings.worlds(lineup, falls_of(lineup, budget), budget)), budget)
+    openings.first(list(openings.worlds(lineup, falls_of(lineup, budget), budget)), budget)
 
 
 def crowds() -> Figure:

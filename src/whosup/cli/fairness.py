@@ -16,7 +16,7 @@ def fairness(
         str | None, typer.Option(metavar="WHAT=VALUES", help="Such as Dwarf.hp=1d8,2d8,3d8.")
     ] = None,
     cure: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help='Such as price=2, or "up to 3d8".')
+        list[str] | None, typer.Option(metavar="TEXT", help='A fix to try, such as price=2 or "up to 3d8".')
     ] = None,
     rounds: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=100, help="How long the HP must last.")

@@ -14,27 +14,41 @@ Within = Annotated[
     typer.Option(metavar="N", min=0, max=10**9, help="Count the actions by count N, or in N rounds."),
 ]
 Floats = Annotated[bool, typer.Option("--floats", help="Approximate what is past the budget for exact odds.")]
+Wounded = Annotated[bool, typer.Option("--wounded", help="Count wounds; otherwise everyone is unhurt.")]
 
 
 def odds(
     file: File = None,
+    vary: Annotated[
+        str | None,
+        typer.Option(metavar="WHAT=VALUES", help="Draw a curve over a stat or setting: Ann.hp=1..10."),
+    ] = None,
     fight: Saved = None,
     rules: Rules = None,
     sets: Sets = None,
     action: Action = None,
     within: Within = None,
     floats: Floats = False,
+    wounded: Wounded = False,
     as_json: Json = False,
     out: Out = None,
     dark: Dark = False,
 ) -> None:
-    """Exact odds: how often each acts, who is first, and who beats whom."""
+    """Exact odds: how often each acts, who goes first, and what a stat is worth."""
+    from whosup.cli.progress import progress_bar
+    from whosup.lab.odds.curve import curve
     from whosup.lab.odds.lineup_odds import odds
+    from whosup.lab.reports.curve_report import curve_report
     from whosup.lab.reports.odds_report import odds_report
+    from whosup.lab.scene.axes import read_axis
 
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
-    showing.show(odds_report(odds(lineup, within, floats)))
+    if vary is None:
+        return showing.show(odds_report(odds(lineup, within, floats, wounded)))
+    with progress_bar() as (progress, _):
+        found = curve(lineup, read_axis(lineup, vary), progress, within, floats, wounded)
+    return showing.show(curve_report(found))
 
 
 def compare(
@@ -48,6 +62,7 @@ def compare(
     action: Action = None,
     within: Within = None,
     floats: Floats = False,
+    wounded: Wounded = False,
     as_json: Json = False,
     out: Out = None,
     dark: Dark = False,
@@ -66,7 +81,7 @@ def compare(
     if len(labels) == 1 and study.scene.rule and study.scene.rule.name not in labels:
         labels = {study.scene.rule.name: None} | labels
     lineups = zip(labels, study.lineups(*labels.values()), strict=True)
-    showing.show(compare_report({label: odds(lineup, within, floats) for label, lineup in lineups}))
+    showing.show(compare_report({label: odds(lineup, within, floats, wounded) for label, lineup in lineups}))
 
 
 def tune(
@@ -91,7 +106,6 @@ def tune(
 ) -> None:
     """Search settings for the nearest match to another rule, or to a target."""
     from whosup.lab.odds import tune
-    from whosup.lab.reports.odds_report import ignored_notes
     from whosup.lab.reports.tune_report import tune_report
     from whosup.lab.scene.axes import read_range
 
@@ -101,8 +115,4 @@ def tune(
     lineup, *others = Study(file, fight, sets, action).lineups(rules, *filter(None, [like]))
     targets = [found for other in others for found in tune.like(lineup, other)]
     targets += [tune.read_target(lineup, words) for words in target or ()]
-    report = tune_report(tune.tune(lineup, list(map(read_range, vary)), targets))
-    for other in others:
-        report.notes += [*other.notes, *ignored_notes(other)]
-        report.json["ignored"] += [word for word in other.ignored if word not in lineup.ignored]
-    showing.show(report)
+    showing.show(tune_report(tune.tune(lineup, list(map(read_range, vary)), targets), *others))

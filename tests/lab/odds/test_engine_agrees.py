@@ -30,6 +30,7 @@ PAIRS = {
     "crossbow": ("bonus=3", ""),
     "declare-and-roll": ("does=shoot,move", "dex=12 does=melee"),
     "dnd5e": ("advantage=yes", "bonus=2"),
+    "dragonbane": ("ferocity=3", ""),
     "exalted3": ("join=7", "join=4"),
     "feng-shui": ("speed=7", "speed=5 cost=2"),
     "gurps": ("speed=6.25", "speed=6.25 dx=11"),
@@ -39,29 +40,26 @@ PAIRS = {
     "ll-bid": ("hp=9 dex=17", "hp=9"),
     "luck-bid": ("hp=5 side=party", "pace=1"),
     "pf2e": ("side=party perception=3", ""),
+    "savage-worlds": ("quick=yes level_headed=1", "hesitant=yes"),
     "speed-cycle": BLOG,
     "splittermond": ("intuition=8 time=3 does=continuous", "intuition=5"),
     "sr-roundless": ("reaction=16 dice=2 does=simple,complex", "reaction=19"),
     "sr-roundless-bid": ("hp=9 reaction=16 dice=2", "hp=9 reaction=19"),
     "sr4": ("reaction=4 passes=2", "intuition=5"),
     "strike-ranks": ("dex=17", "dex=3 siz=3 weapon=dagger delay=2"),
+    "troika": ("side=party", "tokens=4"),
 } | dict.fromkeys(["sr-minus7", "sr1", "sr2", "sr3", "sr5"], SHADOWRUN)
-INEXACT = ("savage-worlds", "troika", "dragonbane", "popcorn", "lancer", "genesys", "demon-lord")
+PICKED = ("popcorn", "lancer", "genesys", "demon-lord")
 # Its odds are those of its short first round, and say so.
 CHANGES_BY_ROUND = ("hero-system",)
 FIGHTS, SIGMAS = 80, 3.5
 
 
 def test_no_rule_is_left_out():
-    assert {*PAIRS, *INEXACT, *CHANGES_BY_ROUND} == {
+    assert {*PAIRS, *PICKED, *CHANGES_BY_ROUND} == {
         *builtin_names(),
         *(path.stem for path in EXAMPLES.glob("*.toml")),
     }
-
-
-@pytest.mark.parametrize("name", INEXACT)
-def test_an_order_that_is_not_made_by_scores_is_sent_to_the_simulator(lab, name):
-    assert "has no exact odds" in lab.refusal("odds", EXAMPLES / f"{name}.fight")
 
 
 class Pair:
@@ -125,7 +123,8 @@ def test_many_short_fights(name):
     firsts = Counter(map(first_to_land, fights))
     for who, own in odds(pair.lineup, span).combatants.items():
         landed = [sum(turn.get("lands", 0) <= span for turn in turns_of(fight, who)) for fight in fights]
-        assert near(firsts[who], own.first)
+        # A round under a bag may be empty, so only the fights that have begun have a first.
+        assert near(firsts[who] * FIGHTS / (FIGHTS - firsts[None]), own.first)
         assert all(near(landed.count(number), own.within.get(number, 0)) for number in {*landed, *own.within})
         assert pair.rule.file.count or float(own.rate) == about(landed)
 

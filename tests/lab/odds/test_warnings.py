@@ -22,7 +22,8 @@ def test_the_floor_of_a_low_base(lab):
     (lab.folder / "low.toml").write_text(builtin_text("sr-roundless").replace("default = 36", "default = 25"))
     # 25 - 15 - 4d6 is 1 or less unless the dice show under 9.
     assert warnings(lab, lab.folder / "low.toml") == [
-        "With reaction=15 dice=4, free is on the floor in 94.6% of rolls."
+        "With reaction=15 dice=4, free is on the floor in 94.6% of rolls: "
+        "its wait is already the shortest that the rule allows."
     ]
 
 

@@ -74,7 +74,7 @@ def test_the_page_is_self_contained_and_names_stay_text(lab, command):
 
 def test_svg_holds_every_chart_with_its_title_and_names(lab):
     root = ElementTree.fromstring(written(lab, "odds", party(ODD_NAMES), ".svg"))
-    titles = {"How often each acts", "Place in the opening order", "Actions landed by count 40"}
+    titles = {"How often each acts", "Place in the opening order", "Actions by count 40"}
     assert {*ODD_NAMES, *titles} <= set(root.itertext())
     assert not [node for node in root.iter() if node.tag.endswith("script")]
 

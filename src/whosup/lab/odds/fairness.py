@@ -13,7 +13,7 @@ from whosup.lab.odds import race
 from whosup.lab.odds.openings import lot_rank
 from whosup.lab.odds.outcomes import POINTS_LIMIT, beyond_hp_and_dice, mean, order_reads, unhurt
 from whosup.lab.odds.race import SortKey
-from whosup.lab.odds.rounds import RoundOutcomes
+from whosup.lab.odds.rounds import RoundOutcomes, scoring_of
 from whosup.lab.scene.lineup import Entrant, Lineup
 
 ROUNDS = 10
@@ -46,6 +46,7 @@ class _Bidder:
             )
         if any(roll.by_side for roll in rule.rolls.values()):
             raise Refused("sides share a roll under this rule; whosup simulate can estimate what bids buy")
+        self.scoring = scoring_of(rule)
         self.bids, self.falls, self.stats = (
             rule.bids,
             RoundOutcomes(rule, entrant, budget),
@@ -76,8 +77,8 @@ class _Bidder:
     def paid(self, env: Env, points: int) -> Env:
         after = env | {"hp": int(env["hp"]) - self.bids.cost(env, points)}
         return (
-            after | {"score": self.falls.scoring.formula(after)}
-            if self.falls.scoring.live and "hp" in self._reads
+            after | {"score": self.scoring.formula(after)}
+            if self.scoring.live and "hp" in self._reads
             else after
         )
 

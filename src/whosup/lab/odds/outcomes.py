@@ -31,7 +31,7 @@ class NoTimePasses(Refused):
 
 
 class Inexact(Refused):
-    """The rule's order has no exact odds here."""
+    """What was asked has no exact answer under this rule, or for these combatants."""
 
 
 class Shared(NamedTuple):
@@ -49,6 +49,11 @@ def mean(pairs: Iterable[tuple[Fraction | int, int]]) -> Fraction:
 def unhurt(rule: Rule, stats: Stats) -> Stats:
     whole = {name: value for name, value in stats.items() if name not in rule.tracks}
     return whole | ({"hp": stats["max_hp"]} if "max_hp" in stats else {})
+
+
+def hp_lost(stats: Stats) -> int:
+    hp, most = stats.get("hp"), stats.get("max_hp")
+    return 0 if hp is None or most is None else int(most) - int(hp)
 
 
 def beyond_hp_and_dice(rule: Rule) -> str:
@@ -103,15 +108,16 @@ def combine(
 
 
 class Outcomes(ABC):
-    """The odds of one unhurt entrant. Each clock has a subclass.
+    """The odds of one entrant, who is taken to be unhurt unless `wounded`. Each clock has a subclass.
 
     A "fate" is one fall of the dice that hold for a whole fight: rolled stats, and rolls made once.
     """
 
     declared: tuple[Choice, ...] = ()
 
-    def __init__(self, rule: Rule, entrant: Entrant, budget: Budget) -> None:
+    def __init__(self, rule: Rule, entrant: Entrant, budget: Budget, wounded: bool = False) -> None:
         self.rule, self.entrant, self.budget = rule, entrant, budget
+        self.stats = entrant.stats if wounded else unhurt(rule, entrant.stats)
         self.steps = evaluation(rule)
         self._dice: dict[tuple[int | str, ...], Weights[int]] = {}
         self._fates: dict[frozenset[tuple[str, int]], list[tuple[Env, int]]] = {}
@@ -164,10 +170,11 @@ class Outcomes(ABC):
             for n, text in rolled_from.items()
             if n in reads
         }
-        found = []
+        found, lost = [], hp_lost(self.stats)
         for stats, ways in combine(dice, self.budget):
-            stats |= dict.fromkeys(("hp", "max_hp"), max(1, stats["hp"])) if "hp" in stats else {}
-            env = rule.env(unhurt(rule, self.entrant.stats | stats)) | dict(given)
+            if (most := stats.get("hp", stats.get("max_hp"))) is not None:
+                stats |= {"hp": max(1, most - lost), "max_hp": max(1, most)}
+            env = rule.env(self.stats | stats) | dict(given)
             found.append((ways, list(self.rolled(env, "fight"))))
         common = lcm(*{sum(ways for _, ways in falls) for _, falls in found})
         return [
@@ -188,6 +195,10 @@ class Outcomes(ABC):
     @abstractmethod
     def action_sums(self, span: int, surprise: str | None) -> Sums:
         """The sums that give how many actions land by the count or the round `span`."""
+
+    def profile(self) -> object:
+        """Equal for two entrants who act as often, and as soon, as each other."""
+        return self.rate(), self.first_landings(Shared({}, {}), None)
 
     def side_rolls(self, surprise: str | None) -> Iterator[tuple[Shared, int]]:
         """Each way that the rolls which the entrant's side shares can fall."""

@@ -1,14 +1,19 @@
-"""Exact odds in rounds that go by score."""
+"""Exact odds in rounds. A deck or a bag adds its own luck to these, in a subclass."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import cycle
+from math import lcm
+from typing import ClassVar
 
 from whosup.engine.board import Env
 from whosup.engine.clocks.rounds.earning import Earned
+from whosup.engine.clocks.rounds.orders.base import Order
+from whosup.engine.clocks.rounds.orders.picked import PickedOrder
 from whosup.engine.clocks.rounds.queries import RoundQueries
 from whosup.engine.clocks.rounds.scoring import FormulaScoring
+from whosup.engine.clocks.rounds.state import Dealt
 from whosup.engine.clocks.rounds.steps import ACTION
 from whosup.engine.state import Choice
 from whosup.errors import Refused
@@ -27,19 +32,30 @@ def rounds_of(rule: Rule) -> RoundQueries:
 
 
 def scoring_of(rule: Rule) -> FormulaScoring:
-    """The rule's formula for scores, if the order is just those scores. Only then can its odds be exact."""
+    """The rule's formula for scores, if the order is just those scores, as exact bidding needs."""
     clock = rounds_of(rule)
     if clock.deck or clock.order.key or not isinstance(clock.scoring, FormulaScoring):
         what = "[deck]" if clock.deck else f"[{clock.order.key}]" if clock.order.key else "[steps]"
         raise Inexact(
-            f"{rule.name} has no exact odds, since its {what} section decides the order; simulate can play it"
+            f"this has no exact answer under {rule.name}, since its {what} section decides the order; "
+            "simulate can play it"
         )
     return clock.scoring
 
 
+def refined(falls: Iterable[tuple[int, list[tuple[Env, int]]]]) -> Iterator[tuple[Env, int]]:
+    """Split each weighted fall into the weighted cases that follow from it, keeping their proportions."""
+    totalled = [(ways, cases, sum(weight for _, weight in cases)) for ways, cases in falls]
+    common = lcm(*(total for *_, total in totalled))
+    return ((env, ways * w * common // total) for ways, cases, total in totalled for env, w in cases)
+
+
 class RoundOutcomes(Outcomes):
-    def __init__(self, rule: Rule, entrant: Entrant, budget: Budget) -> None:
-        super().__init__(rule, entrant, budget)
+    orders: ClassVar[tuple[type[Order], ...]] = (Order, PickedOrder)
+    """The orders whose turns this class can count."""
+
+    def __init__(self, rule: Rule, entrant: Entrant, budget: Budget, wounded: bool = False) -> None:
+        super().__init__(rule, entrant, budget, wounded)
         self.earning = rounds_of(rule).earning
         self.declared: tuple[Choice, ...] = entrant.actions[
             : {"no": 0, "one": 1}.get(rounds_of(rule).declare)
@@ -49,24 +65,38 @@ class RoundOutcomes(Outcomes):
     def scoring(self) -> FormulaScoring:
         return scoring_of(self.rule)
 
-    def scored(self, fate: Env) -> Iterator[tuple[Env, int]]:
-        """Each fall of one round's rolls, with its `score`."""
+    def inexact(self, reason: str) -> Inexact:
+        return Inexact(f"{self.rule.name} has no exact odds, since {reason}; simulate can play it")
+
+    def round_rolls(self, fate: Env) -> Iterator[tuple[Env, int]]:
+        """Each fall of one round's rolls, with what they have declared."""
+        if type(order := rounds_of(self.rule).order) not in self.orders:
+            raise self.inexact(f"its [{order.key}] section decides the order")
         adds = sum(self.rule.actions[c.action].adds(self.with_choice(fate, c)) for c in self.declared)
         for env, ways in self.rolled(fate, "round"):
             env = (self.with_choice(env, self.declared[0]) if self.declared else env) | {"declared": adds}
             env[ACTION] = self.declared[0].action if self.declared else ""
-            yield env | {"score": self.scoring.formula(env)}, ways
+            yield env, ways
+
+    def scored(self, fate: Env) -> Iterator[tuple[Env, int]]:
+        """Each way that one round's luck can fall, with its `score`. A rule with no scores gives 0."""
+        scoring = rounds_of(self.rule).scoring
+        for env, ways in self.round_rolls(fate):
+            yield env | {"score": scoring.formula(env) if isinstance(scoring, FormulaScoring) else 0}, ways
 
     def turns(self, env: Env, points: int = 0) -> list[Earned]:
         """A round's turns, with a bid of so many points. Each round starts the pattern of actions afresh."""
-        pattern, turns = self.declared[:1] or self.entrant.actions, []
+        return list(self.earned(env, points))
+
+    def earned(self, env: Env, points: int = 0, dealt: Sequence[Dealt] = ()) -> Iterator[Earned]:
+        pattern = self.declared[:1] or self.entrant.actions
         costs = cycle(
             self.rule.actions[choice.action].cost(self.with_choice(env, choice)) for choice in pattern
         )
-        for turn in self.earning.turns(env, self.earning.with_bid(int(env["score"]), points), costs):
+        score = self.earning.with_bid(int(env["score"]), points)
+        for turn in self.earning.turns(env, score, costs, dealt=dealt):
             self.budget.spend(self.steps, "a round with so many turns")
-            turns.append(turn)
-        return turns
+            yield turn
 
     def key_of(self, turn: Earned, env: Env, points: int = 0) -> SortKey:
         """Where one of `turns` falls in the round, with the rule's own ties settled."""
@@ -88,6 +118,10 @@ class RoundOutcomes(Outcomes):
         )
 
     def rate(self) -> Fraction:
+        order = rounds_of(self.rule).order
+        in_slots = isinstance(order, PickedOrder) and order.by == "side slots"
+        if in_slots and self._mean(lambda env: len(self.turns(env)) > 1):
+            raise self.inexact("a second turn would take the slot of an ally")
         return self._mean(lambda env: len(self.turns(env)))
 
     def bonus(self) -> Fraction | None:

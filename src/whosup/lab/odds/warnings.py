@@ -126,7 +126,10 @@ def _floors(rule: Rule, budget: Budget) -> Iterator[str]:
     action, stats = max(product(rule.actions, _corners(rule)), key=lambda tried: chance(*tried))
     if (worst := chance(action, stats)) > FLOOR_WARNING:
         who = _plainly(rule, stats, partial(chance, action))
-        yield f"With {who}, {action} is on the floor in {percent(worst)} of rolls."
+        yield (
+            f"With {who}, {action} is on the floor in {percent(worst)} of rolls: "
+            "its wait is already the shortest that the rule allows."
+        )
 
 
 def _bonuses(rule: Rule, budget: Budget) -> Iterator[str]:

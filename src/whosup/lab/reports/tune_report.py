@@ -1,18 +1,38 @@
 """The report of `tune`."""
 
-from math import inf
+from collections.abc import Iterator
+from math import expm1, inf
 from typing import Any
 
 from whosup.lab.odds.outcomes import FLOOR_WARNING
 from whosup.lab.odds.tune import Trial, Tuning
 from whosup.lab.reports import charts
-from whosup.lab.reports.odds_report import RATE, WHO, distinct, floor_warnings, ignored_notes, title
+from whosup.lab.reports.odds_findings import difference, joined, rounded
+from whosup.lab.reports.odds_report import FLOOR, RATE, WHO, distinct, floor_warnings, ignored_notes, title
 from whosup.lab.reports.report import Column, Report, ReportTable, Spec
+from whosup.lab.scene.axes import in_short
+from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import written
 
-_MISFIT = Column("Misfit")
-_FLOOR = Column("On the floor", "chance")
-_RATIO = Column("Got over wanted")
+_MISS = Column(
+    "Typical miss",
+    "chance",
+    "How far a pace typically is from its target, whether too quick or too slow. 0% is a perfect match.",
+)
+_RATIO = Column(
+    "Pace against the target", "chance", "100% is on target; 120% is a fifth too often, and 80% too seldom."
+)
+_MOST_FLOORED = Column(
+    "Most on the floor",
+    "chance",
+    "For whoever it happens to most, how often their wait is already the shortest that the rule allows.",
+)
+_CLOSE = 0.05
+"""A miss that nobody would notice at the table."""
+
+
+def _miss(trial: Trial) -> float:
+    return expm1(trial.misfit)
 
 
 def _settings(trial: Trial) -> str:
@@ -39,62 +59,104 @@ def _json(tuning: Tuning, report: Report) -> dict[str, Any]:
         },
         "straddle": [trial.settings for trial in tuning.straddle or ()],
         "curve": curve,
-        "ignored": list(tuning.lineup.ignored),
+        "ignored": list(dict.fromkeys(word for lineup in report.lineups for word in lineup.ignored)),
         "warnings": report.warnings,
         "notes": report.notes,
     }
 
 
 def _pace(tuning: Tuning, trial: Trial) -> str:
-    target, rule = tuning.targets[0], tuning.lineup.rule
+    target = tuning.targets[0]
+    got = target.wanted * trial.ratios[0]
     if target.against is None and target.unit != "round":
-        return f"every {Column('').show(1 / (target.wanted * trial.ratios[0]))} {target.unit}s"
-    got = Column("").show(target.wanted * trial.ratios[0])
-    return f"{got} times" if target.against is not None else f"{got} turns a round under {rule.name}"
+        return f"a turn every {rounded(1 / got)} {target.unit}s"
+    return f"{rounded(got)} {'turns a round' if target.against is None else 'times as often'}"
 
 
-def tune_report(tuning: Tuning) -> Report:
+def _findings(tuning: Tuning, like: Lineup | None) -> Iterator[str]:
+    best, targets, entrants = tuning.best, tuning.targets, tuning.lineup.entrants
+    chosen, varied = _settings(best), joined(list(best.settings), most=8)
+    aims = [f'"{t.label}"' for t in targets if t.label != entrants[t.who].name]
+    if len(aims) < len(targets):
+        aims.insert(0, f"everyone's pace under {title(like) if like else 'the other rule'}")
+    aim = joined(aims)
+    target, ratio = max(zip(targets, best.ratios, strict=True), key=lambda pair: max(pair[1], 1 / pair[1]))
+    off = f"{entrants[target.who].name} acts {difference(ratio - 1)} too {'often' if ratio > 1 else 'seldom'}"
+    if _is_flat(tuning):
+        yield f"Changing {varied} brings the rule no nearer to {aim}: every value fits equally well."
+        yield "Try another setting." if best.misfit else "The rule meets that already, so leave it as it is."
+        return
+    if not best.misfit:
+        yield f"{chosen} gives exactly {aim}."
+    elif pair := tuning.straddle:
+        either = ", and ".join(f"{_settings(trial)} gives {_pace(tuning, trial)}" for trial in pair)
+        yield f"{chosen} comes closest to {aim}. No value meets it exactly: {either}."
+    elif len(targets) == 1:
+        yield f"{chosen} comes closest to {aim}, though {off}."
+    else:
+        miss = difference(_miss(best))
+        yield f"{chosen} comes closest to {aim}, and typically misses by {miss}. At worst, {off}."
+    if _miss(best) > _CLOSE and (edges := [name for name in best.settings if _at_an_end(tuning, name)]):
+        yield f"Search a wider range of {edges[0]} before you settle on it."
+    elif floor_warnings(best.floors):
+        yield "Think twice before you use it: the warnings say whose stats would hardly matter any more."
+    elif _miss(best) > _CLOSE:
+        yield f"Use {chosen} if that is near enough. To come closer, change another setting as well."
+    else:
+        yield f"Use {chosen}."
+
+
+def _is_flat(tuning: Tuning) -> bool:
+    return len({trial.misfit for trial in tuning.trials}) == 1 < len(tuning.trials)
+
+
+def _searched(tuning: Tuning) -> str:
+    ranges = (
+        f"{name} {in_short(list(dict.fromkeys(written(t.settings[name]) for t in tuning.trials)))}"
+        for name in tuning.best.settings
+    )
+    return f"The search tried {'; and '.join(ranges)}."
+
+
+def tune_report(tuning: Tuning, like: Lineup | None = None) -> Report:
+    """`like` is the party under the rule that was to be matched, if there is one."""
     best, names = tuning.best, list(tuning.best.settings)
     warnings = [f"At {_settings(best)}, {warning}" for warning in floor_warnings(best.floors)]
     warnings += tuning.lineup.warnings
-    report = Report(f"Tuning {', '.join(names)}: {title(tuning.lineup)}", {}, warnings=warnings)
+    lineups = [tuning.lineup, *filter(None, [like])]
+    report = Report(
+        f"Tuning {', '.join(names)}: {title(tuning.lineup)}",
+        {},
+        list(_findings(tuning, like)),
+        warnings,
+        lineups=lineups,
+    )
     report.json = _json(tuning, report)
-    report.findings.append(f"The best fit is {_settings(best)}, with a misfit of {best.misfit:.3f}.")
-    if pair := tuning.straddle:
-        report.findings.append(
-            "No value meets the target: "
-            + ", and ".join(f"{_settings(t)} gives {_pace(tuning, t)}" for t in pair)
-            + "."
-        )
     report.notes += [
-        "Misfit is the root mean square of the log ratios of got to wanted; 0.1 is about 10% off.",
-        *tuning.lineup.notes,
-        *ignored_notes(tuning.lineup),
+        _searched(tuning),
+        "Someone's pace is how often they act, when they are unhurt and nobody bids.",
+        *(note for lineup in lineups for note in (*lineup.notes, *ignored_notes(lineup))),
     ]
-    if len({trial.misfit for trial in tuning.trials}) == 1 < len(tuning.trials):
+    if _is_flat(tuning):
         report.warnings.append("Every value fits as well as another: this changes nobody's rate.")
     elif edges := [n for n in names if _at_an_end(tuning, n) and best.misfit]:
         report.notes.append(f"The best {edges[0]} is at an end of its range, so a better one may lie beyond.")
     usable = [trial for trial in tuning.trials if trial.misfit < inf]
-    columns = [
-        *map(Column, names),
-        _MISFIT,
-        *([Column("Highest chance of the floor", "chance")] if best.floors else []),
-    ]
+    columns = [*map(Column, names), _MISS, *[_MOST_FLOORED] * bool(best.floors)]
     rows = [
-        [*(_value(t, n) for n in names), t.misfit, *([max(t.floors.values())] if t.floors else [])]
+        [*(_value(t, n) for n in names), _miss(t), *([max(t.floors.values())] if t.floors else [])]
         for t in usable
     ]
     report.tables += [
-        ReportTable("Every trial", columns, rows),
+        ReportTable("Every value tried", columns, rows),
         ReportTable(
-            "What is left at the best fit",
+            f"Each target, at {_settings(best)}",
             [Column("Target", "text"), _RATIO],
             [(t.label, r) for t, r in zip(tuning.targets, best.ratios, strict=True)],
         ),
         ReportTable(
-            "Each one at the best fit",
-            [WHO, RATE, *([_FLOOR] if best.floors else [])],
+            f"Each one, at {_settings(best)}",
+            [WHO, RATE, *([FLOOR] if best.floors else [])],
             [
                 [name, rate, *([best.floors[name]] if best.floors else [])]
                 for name, rate in best.rates.items()
@@ -121,12 +183,15 @@ def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
         report.charts.append(charts.with_subtitle(chart, f"With {held}") if held else chart)
 
     if len(names) > 1:
-        cells = [(_value(t, names[0]), _value(t, names[1]), t.misfit) for t in through_best(names[:2])]
-        add(charts.heat("Misfit; lower is better", names[0], names[1], _MISFIT, cells), names[:2])
+        cells = [(_value(t, names[0]), _value(t, names[1]), _miss(t)) for t in through_best(names[:2])]
+        add(charts.heat("Typical miss; lower is better", names[0], names[1], _MISS, cells), names[:2])
     for name in names:
-        points = [("misfit", _value(t, name), t.misfit) for t in through_best([name])]
-        marks = [(f"best: {name}={written(best.settings[name])}", best.misfit)]
-        add(charts.lines(f"Misfit by {name}; lower is better", Column(name), _MISFIT, points, marks), [name])
+        points = [("miss", _value(t, name), _miss(t)) for t in through_best([name])]
+        marks = [(f"best: {name}={written(best.settings[name])}", _miss(best))]
+        add(
+            charts.lines(f"Typical miss by {name}; lower is better", Column(name), _MISS, points, marks),
+            [name],
+        )
     line, across = through_best(names[:1]), Column(names[0])
     ratios = [
         (target.label, _value(t, names[0]), t.ratios[n])
@@ -141,4 +206,4 @@ def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
             everyone.sort(key=lambda who: -sum(float(t.floors[who]) for t in line))
         floors = distinct([(who, _value(t, names[0]), t.floors[who]) for who in everyone for t in line])
         level = [("warning level", FLOOR_WARNING)]
-        add(charts.lines("Who is on the floor", across, _FLOOR, floors, level), names[:1])
+        add(charts.lines("Waits as short as the rule allows", across, FLOOR, floors, level), names[:1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from whosup.engine.draft import Draft
 from whosup.engine.parse_stats import read_stats
@@ -15,6 +16,10 @@ from whosup.text import name_key
 TRIAL_LIMIT = 3000
 
 
+class AlreadyDown(Refused):
+    """One of an axis's values takes a combatant out of the fight."""
+
+
 @dataclass(frozen=True)
 class Axis:
     label: str
@@ -23,20 +28,25 @@ class Axis:
     key: str
     values: Sequence[str]
 
-    def applied(self, lineup: Lineup, value: str) -> Lineup:
+    def applied(self, lineup: Lineup, value: str, as_wound: bool = False) -> Lineup:
+        """The lineup with one of the values. HP are someone's full HP too, unless `as_wound`."""
         if self.who is None:
             return lineup.with_settings({self.key: value})
         refuse_ranges(lineup.rule, {self.key: value})
         stats, rolled_from = read_stats(Draft(lineup.rule, State(), 0), {self.key: value}, self.label)
-        stats |= {"max_hp": stats["hp"]} if "hp" in stats else {}
+        is_wound = as_wound and self.key == "hp" and is_whole(value)
+        if "hp" in stats and not (as_wound and "max_hp" in stats):
+            stats["max_hp"] = stats["hp"]
 
         def changed(member: Combatant) -> Combatant:
             dice = {
                 name: text for name, text in member.rolled_from.items() if name not in stats
             } | rolled_from
             now: Stats = {name: given for name, given in (member.given | stats).items() if given is not None}
+            if is_wound:
+                now["max_hp"] = max(whole(value, "hp"), self._full_hp(member))
             if lineup.rule.is_down(now):
-                raise Refused(f"with {self.label}={value}, {member.name} is down before the fight starts")
+                raise AlreadyDown(f"with {self.label}={value}, {member.name} is down before the fight starts")
             return replace(member, given=now, rolled_from=dice)
 
         who = self.who
@@ -45,6 +55,12 @@ class Axis:
             for e in lineup.entrants
         )
         return replace(lineup, entrants=tuple(entrants))
+
+    def _full_hp(self, member: Combatant) -> int:
+        """Someone whose HP are rolled, or not kept, is taken to be unhurt at the highest of the values."""
+        if (most := member.given.get("max_hp")) is not None and "hp" not in member.rolled_from:
+            return int(most)
+        return max(whole(value, "hp") for value in self.values if is_whole(value))
 
 
 def _ids(lineup: Lineup, name: str) -> frozenset[int]:
@@ -93,3 +109,11 @@ def plotted(values: Sequence[str]) -> dict[str, int | str]:
     """Where each lies along a chart: at its number, if every one is a number."""
     numbered = all(map(is_whole, values))
     return {value: whole(value, "a value") if numbered else value for value in values}
+
+
+def in_short(values: Sequence[str]) -> str:
+    """Values as a report names them: "from 10 to 60 in steps of 5", or "at start, end"."""
+    numbers = [x for x in plotted(values).values() if isinstance(x, int)]
+    if len(values) > 4 and len(steps := {abs(b - a) for a, b in pairwise(numbers)}) == 1:
+        return f"from {values[0]} to {values[-1]}" + f" in steps of {min(steps)}" * (steps != {1})
+    return f"at {', '.join(values)}"
