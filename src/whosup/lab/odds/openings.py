@@ -9,7 +9,7 @@ from itertools import combinations, product
 from math import prod
 from typing import Any
 
-from whosup.formula.chances import Budget, Weights
+from whosup.formula.chances import Budget, TooMuchWork, Weights
 from whosup.lab.odds import race
 from whosup.lab.odds.action_counts import Chance
 from whosup.lab.odds.outcomes import EVALUATION, Inexact, Outcomes, Shared
@@ -45,12 +45,13 @@ class Opening:
 
     @contextmanager
     def leaving_out(self) -> Iterator[None]:
-        """Keep what has been worked out when the rest proves inexact, and note why."""
+        """Keep what has been worked out when the rest cannot be, and note why."""
         try:
             yield
-        except Inexact as error:
+        except (Inexact, TooMuchWork) as error:
+            why = error.cause if isinstance(error, Inexact) else "it is past the work budget for exact odds"
             what = "Who goes first is" if self.first is None else "The places after the first are"
-            self.notes.append(f"{what} not worked out, since {error.cause}. Simulated fights can show it.")
+            self.notes.append(f"{what} not worked out, since {why}. Simulated fights can show it.")
             self.gap_explained = True
 
 

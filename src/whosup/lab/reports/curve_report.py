@@ -61,9 +61,9 @@ class _Reading:
         return max(line.values()) - min(line.values()) if line else 0
 
     def line(self, column: Column, name: str) -> dict[str, Chance]:
-        """Empty unless there is a figure at every value, and it changes."""
+        """The figure at each value that has one. Empty if it never changes."""
         line = self.figures[column][name]
-        return line if None not in line.values() and _varies(line) else {}
+        return {value: cell for value, cell in line.items() if cell is not None} if _varies(line) else {}
 
     def at(self, value: str) -> str:
         return f"{value} HP" if self.is_hp else f"{self.axis.key}={value}"
@@ -71,7 +71,8 @@ class _Reading:
 
 def _varies(line: dict[str, Any]) -> bool:
     # Floats that should be equal can differ in their last digits.
-    return len({round(cell, 11) if isinstance(cell, float) else cell for cell in line.values()}) > 1
+    cells = {round(cell, 11) if isinstance(cell, float) else cell for cell in line.values()}
+    return len(cells - {None}) > 1
 
 
 def _best_and_worst(reading: _Reading, column: Column) -> str:
@@ -92,7 +93,7 @@ def _worth(reading: _Reading, column: Column) -> str:
     """One sentence on how one figure of the main combatant changes, by the point if it goes only one way."""
     line, who = reading.line(column, reading.who), reading.who
     # HP are read downward, as they are lost.
-    values = reading.values[::-1] if reading.is_hp else reading.values
+    values = list(line)[:: -1 if reading.is_hp else 1]
     run = [line[value] for value in values]
     if not (reading.numbered and run in (sorted(run), sorted(run, reverse=True))):
         return _best_and_worst(reading, column)
@@ -123,7 +124,7 @@ def _slopes(reading: _Reading, line: dict[str, Chance]) -> dict[tuple[str, str],
     return {
         (low, high): abs(Fraction(line[high] - line[low]))
         / max(1, int(reading.x[high]) - int(reading.x[low]))
-        for low, high in pairwise(reading.values)
+        for low, high in pairwise(line)
     }
 
 
@@ -146,29 +147,31 @@ def _findings(reading: _Reading) -> Iterator[str]:
         start, end = (
             f"{whole_percent(line[v])} at {reading.at(v)}" for v in ends[:: -1 if reading.is_hp else 1]
         )
-        sentences.append(f"Their {_CHANCES[column]} goes from {start} to {end}.")
+        sentences.append(f"Their {_CHANCES[column]} ranges from {start} to {end}.")
     if main != RATE:
         sentences.append("How often they act does not change.")
     yield " ".join(sentences)
     line = reading.line(main, who)
-    if reading.is_hp and line[reading.values[0]] < line[reading.values[-1]]:
+    lowest, *_, highest = line.values()
+    if reading.is_hp and lowest < highest:
         yield (
             f"That is a death spiral: the more {who} is hurt, the slower they are to hit back. "
             "If you do not want one, soften what wounds do to initiative."
         )
     elif reading.numbered:
-        yield _where_it_counts(reading, line)
+        yield _where_it_counts(reading, main)
     else:
-        yield f"Choose {label} by how quick you want {who} to be."
+        yield f"Weigh that against what else {label} does, since these odds cover only the order."
 
 
-def _where_it_counts(reading: _Reading, line: dict[str, Chance]) -> str:
-    slopes = _slopes(reading, line)
+def _where_it_counts(reading: _Reading, column: Column) -> str:
+    slopes = _slopes(reading, reading.line(column, reading.who))
     live = [pair for pair, slope in slopes.items() if slope > 1e-11]
-    idle = [f"below {reading.at(live[0][0])}"] * (live[0][0] != reading.values[0])
-    idle += [f"above {reading.at(live[-1][1])}"] * (live[-1][1] != reading.values[-1])
-    if idle:
-        return f"Going {' or '.join(idle)} makes no further difference to that, so there is no need to."
+    if (live[0][0], live[-1][1]) != (reading.values[0], reading.values[-1]):
+        return (
+            f"Only the points from {reading.at(live[0][0])} to {reading.at(live[-1][1])} change "
+            f"{reading.who}'s {_CHANCES.get(column, 'turns')}, so keep to that range if every point should count."
+        )
     if max(slopes.values()) <= 1.5 * min(slopes.values()):
         return "Every point counts about as much as the next, so one price for each point would be fair."
     low, high = max(slopes, key=slopes.__getitem__)
@@ -180,29 +183,25 @@ def _where_it_counts(reading: _Reading, line: dict[str, Chance]) -> str:
 
 def _flat(reading: _Reading) -> Iterator[str]:
     curve, axis, rule = reading.curve, reading.axis, reading.curve.lineup.rule
-    nothing = (
-        f"{axis.label} changes neither how often {'anyone' if axis.who is None else reading.who} acts nor"
-    )
-    nothing += " who goes first" if axis.who is None else " their chance to go first"
-    some = curve.points[reading.values[0]]
-    if all(own.first is None for own in some.combatants.values()):
-        nothing = (
-            f"{axis.label} does not change how often {'anyone' if axis.who is None else reading.who} acts"
-        )
+    some, whose = curve.points[reading.values[0]], "anyone" if axis.who is None else reading.who
+    nothing = f"Changing {axis.label} makes no difference to how often {whose} acts"
+    if None not in reading.figures[FIRST][reading.who].values():
+        nothing += ", or to their chance to go first"
     if curve.is_read:
-        yield f"{nothing} over these values, though the rule's order does use it."
+        yield f"{nothing}. The rule's order does use it, but to no effect at these values."
+    elif axis.who is None or rule.has_triggers_that_act:
+        yield f"{nothing}. That is because none of the formulas behind these odds reads it."
     else:
-        yield f"{nothing}, because the rule never reads it in deciding the order."
-    if others := [column.heading for column in reading.changing]:
-        yield f"It does change these figures, which are below: {'; '.join(others)}."
+        yield f"{nothing}. That is because the rule never reads it in deciding the order."
+    if others := [f'"{column.heading}"' for column in reading.changing]:
+        yield f"It does change {joined(others, most=8)}, so judge it by that."
     elif some.wounds_ignored:
         yield "These odds take everyone to be unhurt, so count their wounds and look again."
     elif curve.is_read:
         yield "Try a wider range of values, or other combatants."
     else:
         instead = f", or try {joined(stats, 'or', 8)} instead" if (stats := stats_in_order(rule)) else ""
-        unseen = "blows or bids, which these odds leave out" if rule.bids else "what these odds leave out"
-        yield f"Simulate some fights to see whether it matters through {unseen}{instead}."
+        yield f"Simulate some fights to see whether it matters in other ways{instead}."
 
 
 def curve_report(curve: Curve) -> Report:
@@ -213,6 +212,7 @@ def curve_report(curve: Curve) -> Report:
     )
     report.warnings += dict.fromkeys(warning for point in points for warning in point.lineup.warnings)
     report.warnings += _first_floors(reading)
+    report.notes += ["Nobody bids in these odds."] * bool(lineup.rule.bids)
     report.notes += [f"The curve has {axis.label} {in_short(reading.values)}.", *_wounds(reading)]
     for reason in dict.fromkeys(curve.left_out.values()):
         values = [value for value, why in curve.left_out.items() if why == reason]

@@ -60,10 +60,11 @@ def _findings(
     if fixes[best].before < most.before:
         yield (
             f'To curb this, use "{best}"{", the strongest of the fixes tried" * (len(fixes) > 1)}: '
-            f"it brings the {whole_percent(most.before)} down to {whole_percent(fixes[best].before)}."
+            f"{who}'s chance to act before {other} falls from {whole_percent(most.before)} "
+            f"to {whole_percent(fixes[best].before)}."
         )
     else:
-        yield f"No fix that was tried lowers the {whole_percent(most.before)}, so try a stronger one."
+        yield f"No fix lowers {who}'s chance to act before {other}{at_top}, so try a stronger one."
 
 
 def _fix_notes(fixes: Sequence[str], axis: Axis | None, lineup: Lineup) -> Iterator[str]:

@@ -120,7 +120,10 @@ def _opener(odds: Odds) -> str:
 
 def odds_findings(odds: Odds) -> Iterator[str]:
     rule, opener = odds.lineup.rule, _opener(odds)
-    yield f"{_pace(odds)}{', in round 1' * _changes_by_round(odds)}." + f" {opener}." * bool(opener)
+    pace = _pace(odds)
+    if _changes_by_round(odds):
+        pace = pace.replace(" a round", " in round 1")
+    yield f"{pace}." + f" {opener}." * bool(opener)
     if _changes_by_round(odds):
         yield "Later rounds differ under this rule, and are not worked out. Simulate some fights to see them."
     if len(odds.combatants) < 2:
@@ -136,8 +139,7 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
     if len(rules) < 2:
         yield from odds_findings(*rules.values())
         return
-    gaps = {label: _gap(odds) for label, odds in rules.items()}
-    wide, narrow = max(gaps, key=gaps.__getitem__), min(gaps, key=gaps.__getitem__)
+    wide, narrow = _extremes({label: _gap(odds) for label, odds in rules.items()})
     shares, firsts = _biggest_shift(rules, "share"), _biggest_shift(rules, "first")
     unknown = _without_first(rules)
     opening = "Everyone takes the same share of all actions under each of these rules."
@@ -152,8 +154,9 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
         yield f"Under {joined(unknown)} there are no odds of who goes first; the notes say why."
     for label in (label for label, odds in rules.items() if _changes_by_round(odds)):
         yield f"The figures for {label} are for round 1 only, and its later rounds differ."
-    if gaps[wide] != gaps[narrow]:
-        yield f"Choose {narrow} to share the turns most evenly, or {wide} to reward the quick most."
+    if wide.names != narrow.names:
+        even, uneven = (joined(level.names, "or", 8) for level in (narrow, wide))
+        yield f"To share the turns most evenly, choose {even}. To reward the quick most, choose {uneven}."
     elif not (shares or firsts):
         yield "These figures give no reason to prefer one, so choose by how each plays at the table."
     else:

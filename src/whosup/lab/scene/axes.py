@@ -112,8 +112,8 @@ def plotted(values: Sequence[str]) -> dict[str, int | str]:
 
 
 def in_short(values: Sequence[str]) -> str:
-    """Values as a report names them: "from 10 to 60 in steps of 5", or "at start, end"."""
+    """Values as a report names them: "from 10 to 60 in steps of 5", or "at start and end"."""
     numbers = [x for x in plotted(values).values() if isinstance(x, int)]
     if len(values) > 4 and len(steps := {abs(b - a) for a, b in pairwise(numbers)}) == 1:
         return f"from {values[0]} to {values[-1]}" + f" in steps of {min(steps)}" * (steps != {1})
-    return f"at {', '.join(values)}"
+    return f"at {', '.join(values[:-1])} and {values[-1]}" if values[1:] else f"at {values[0]}"
