@@ -79,7 +79,7 @@ def test_a_wound_is_taken_off_every_roll_of_the_hit_dice(lab):
     ("fight", "vary", "reason"),
     [
         (STREET, "Hua.ac=1..3", "the rule never reads it"),
-        ("rules dnd5e;add A hp=9;add B", "A.hp=1..9", "none of the formulas behind these odds reads it"),
+        ("rules exalted3;add A hp=9;add B", "A.hp=1..9", "none of the formulas behind these odds reads it"),
         ("rules hp-bid;add A hp=9;add B hp=9", "price=1..3", 'It does change "Cost of a bonus turn"'),
         ("rules sr2;add A reaction=1", "step=20..22", "The rule's order does use it"),
     ],

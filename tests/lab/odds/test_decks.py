@@ -145,6 +145,12 @@ def test_a_deal_that_could_empty_the_deck_keeps_what_is_exact(lab):
     assert any("the deck could run out" in note for note in found["notes"])
 
 
+def test_a_deal_past_the_budget_keeps_what_is_exact(lab):
+    found = lab.json("odds", WILD + "add A level_headed=10 quick=yes;add B level_headed=9;add C hesitant=yes")
+    assert "first" not in found["combatants"]["A"]
+    assert any("past the work budget" in note for note in found["notes"])
+
+
 def test_a_crowd_still_has_a_first(lab):
     fight = WILD + "add A quick=yes;add B hesitant=yes;add C level_headed=1;add Orc copies=30"
     assert sum(map(Fraction, lab.each("first", fight).values())) == 1

@@ -26,7 +26,7 @@ def test_the_bases_either_side_of_one_action_in_30_counts(lab):
     words = "--vary", "base=10..60", "--target", "A every 30 counts"
     assert lab.json("tune", fight, *words)["straddle"] == [{"base": 31}, {"base": 32}]
     said = lab.run("tune", lab.file(fight), *words)
-    assert "base=31 gives every 29.5 counts, and base=32 gives every 30.5 counts" in said
+    assert "base=31 gives a turn every 29.5 counts, and base=32 gives a turn every 30.5 counts" in said
 
 
 def test_a_bonus_turn_without_bidding(lab):

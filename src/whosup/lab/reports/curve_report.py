@@ -170,7 +170,7 @@ def _where_it_counts(reading: _Reading, column: Column) -> str:
     if (live[0][0], live[-1][1]) != (reading.values[0], reading.values[-1]):
         return (
             f"Only the points from {reading.at(live[0][0])} to {reading.at(live[-1][1])} change "
-            f"{reading.who}'s {_CHANCES.get(column, 'turns')}, so keep to that range if every point should count."
+            f"{reading.who}'s {_CHANCES.get(column, 'turns')}. Keep to that range if each should count."
         )
     if max(slopes.values()) <= 1.5 * min(slopes.values()):
         return "Every point counts about as much as the next, so one price for each point would be fair."
@@ -262,19 +262,33 @@ def _add_figures(report: Report, reading: _Reading) -> None:
     columns = [c for c, lines in reading.figures.items() if any(v is not None for v in lines[who].values())]
     rows: list[list[Cell]] = [[v, *(reading.figures[c][who][v] for c in columns)] for v in reading.values]
     report.tables.append(ReportTable(f"{who}, by {reading.axis.label}", [across, *columns], rows))
-    for column in [c for c in reading.changing if c not in (SECONDS, SHARE)] or [RATE]:
+    shown = [c for c in reading.changing if c not in (SECONDS, SHARE) and not _too_slight(reading, c)] or [
+        RATE
+    ]
+    # The main combatant comes first, so that a crowd cannot push them off the charts.
+    names = list(dict.fromkeys([who, *reading.figures[RATE]]))
+    # Those who are alike are found over all the charts at once, so that each keeps their colour.
+    points = distinct(
+        [(n, v, tuple(reading.figures[c][n][v] for c in shown)) for n in names for v in reading.values]
+    )
+    for place, column in enumerate(shown):
         lines, heading = reading.figures[column], f"{column.heading}, by {reading.axis.label}"
-        # The main combatant comes first, so that a crowd cannot push them off the chart.
-        names = list(dict.fromkeys([who, *lines]))
         if any(_varies(lines[name]) for name in names[1:]):
             rows = [[value, *(lines[name][value] for name in lines)] for value in reading.values]
             report.tables.append(
                 ReportTable(heading, [across, *(Column(n, column.kind) for n in lines)], rows)
             )
-        points = [
-            (name, reading.x[value], cell)
-            for name in names
-            for value, cell in lines[name].items()
-            if isinstance(cell, int | float | Fraction)
+        drawn = [
+            (name, reading.x[value], cells[place])
+            for name, value, cells in points
+            if isinstance(cells[place], int | float | Fraction)
         ]
-        report.charts.append(charts.lines(heading, across, column, distinct(points)))
+        report.charts.append(
+            charts.with_subtitle(charts.lines(heading, across, column, drawn), column.meaning)
+        )
+
+
+def _too_slight(reading: _Reading, column: Column) -> bool:
+    """A chance that never reaches 1% would look large on a chart of its own."""
+    cells = (cell for line in reading.figures[column].values() for cell in line.values())
+    return column.kind == "chance" and all((cell or 0) < 0.01 for cell in cells)

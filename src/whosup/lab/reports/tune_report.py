@@ -17,10 +17,12 @@ from whosup.rules.fields import written
 _MISS = Column(
     "Typical miss",
     "chance",
-    "How far a pace typically is from its target, whether too quick or too slow. 0% is a perfect match.",
+    "How far a pace typically is from its target. 0% is a perfect match, and 100% is twice or half as often.",
 )
 _RATIO = Column(
-    "Pace against the target", "chance", "100% is on target; 120% is a fifth too often, and 80% too seldom."
+    "Pace against the target",
+    "chance",
+    "100% is on target; 120% is too often by a fifth, and 80% too seldom.",
 )
 _MOST_FLOORED = Column(
     "Most on the floor",
