@@ -127,7 +127,7 @@ def fairness_report(
     }
     for key, (heading, measure, meaning) in measures.items():
         rows = [[value, *(json[cure][value][key] for cure in cures)] for value in values]
-        columns = [Column(cure, measure.kind, meaning * (cure == _AS_WRITTEN)) for cure in cures]
+        columns = [Column(cure, measure.kind, meaning) for cure in cures]
         report.tables.append(ReportTable(heading, [across, *columns], rows))
         points = [(cure, x[v], json[cure][v][key]) for cure in cures for v in values]
         bars = [(cure, "", json[cure][values[0]][key]) for cure in cures]

@@ -241,10 +241,8 @@ def _add_sides(report: Report, heading: str, odds: Odds) -> None:
 
 
 def _add_order(report: Report, everyone: Mapping[str, CombatantOdds]) -> None:
-    meaning = (
-        "The chance that their first action is the first to take effect, and so on for the other places."
-    )
-    places = [Column(ordinal(place + 1), "chance", meaning * (not place)) for place in range(len(everyone))]
+    meaning = "The chance of each place, when everyone's first action is put in the order of taking effect."
+    places = [Column(ordinal(place + 1), "chance", meaning) for place in range(len(everyone))]
     report.tables.append(
         ReportTable(
             "Place in the opening order",
@@ -297,10 +295,8 @@ def compare_report(rules: Mapping[str, Odds]) -> Report:
         if all(cell is None for cell in found.values()):
             continue
         rows = [[name, *(found.get((name, label)) for label in rules)] for name in names]
-        report.tables.append(
-            ReportTable(column.heading, [WHO, *(Column(label, column.kind) for label in rules)], rows)
-        )
-        report.notes.append(f"{column.heading}: {column.meaning}")
+        columns = [Column(label, column.kind, column.explained) for label in rules]
+        report.tables.append(ReportTable(column.heading, [WHO, *columns], rows))
         if heading := "Each one's share of all actions" if column == SHARE else measure.chart:
             values = [
                 (n, label, cell)
