@@ -272,7 +272,7 @@ def test_tuning_finds_hansens_base(evening):
     assert len(re.findall(r"^\d\d,", evening.gm.get(f"{job}/report.csv").text, re.M)) == 51
 
     job = start(evening, "tune", {"setting": "base", "target": "Guard every 30 counts"})
-    assert "No value meets the target" in ended(evening, job)["html"]
+    assert "No value meets it exactly" in ended(evening, job)["html"]
     job = start(evening, "tune", {"setting": "base"})
     assert "pick a rule" in ended(evening, job)["error"]["cause"]
     assert evening.gm.get(f"{job}/report.csv").status_code == 404
