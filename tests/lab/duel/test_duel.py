@@ -81,12 +81,22 @@ def test_a_bid_can_break_a_deadlock(lab):
     assert (found["win"], found["never"]) == (1, 0)
 
 
+def test_a_rule_with_no_bids_gets_no_advice_on_bidding(lab):
+    printed = lab.run("duel", lab.file("rules dnd5e; add A hp=1 deals=1 roll=9; add B hp=1 deals=1 roll=8"))
+    assert printed.splitlines()[1] == "A wins 100% of duels against B."
+    assert "should" not in printed
+
+
 def test_the_report_says_what_to_bid_and_when_that_settles(lab):
     printed = lab.run("duel", lab.file(NINES))
-    assert "A wins 46.46% if B bids well, against 34.36% by never bidding." in printed
+    assert printed.splitlines()[1].startswith(
+        "A wins 46% of duels against B when both bid well, and 34% if A"
+    )
+    assert "worth about 12 more wins in 100, so make sure" in printed
+    assert "add A " in printed.partition("How to repeat this")[2]
     assert "0 (20.93%) or 1 (79.07%)" in printed
-    assert "stops being a decision at 7 HP each" in printed
-    assert "still a decision at 7 HP" in lab.run("duel", lab.file(NINES), "--up-to", 7)
+    assert "becomes routine once both have 7 HP" in printed
+    assert "still a real decision when both have 7 HP" in lab.run("duel", lab.file(NINES), "--up-to", 7)
 
 
 def test_the_map_marks_just_the_mixed_bids():

@@ -48,7 +48,7 @@ def bid_map(title: str, about: str, names: tuple[str, str], states: States, side
     chart["layer"] = [ground, {"mark": {"type": "text", "fontSize": 11}, "encoding": labels}]
     chart["title"]["subtitle"] = subtitle = [about]
     if any(len(states[hp][side]) > 1 for hp in shown):
-        subtitle.append("~ marks a mixed bid, to be drawn at random; the colour is its mean")
+        subtitle.append("~ means pick among several bids at random; the colour is their average")
     if len(shown) < len(states):
         subtitle.append(f"Drawn up to {HP_CHARTED} HP")
     return chart

@@ -1,20 +1,32 @@
 """The report of `duel`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from whosup.lab import Progress
-from whosup.lab.duel.best_bids import HP_CHARTED, best_bids
-from whosup.lab.duel.bid_map import bid_map, bid_rows, in_words
+from whosup.lab.duel.best_bids import HP_CHARTED, Mix, best_bids
+from whosup.lab.duel.bid_map import bid_map, bid_rows
 from whosup.lab.duel.growth import SETTLED_SHARE, Growth, growth
 from whosup.lab.duel.solve import Duel, Fall, solve
 from whosup.lab.reports import charts
 from whosup.lab.reports.odds_report import ignored_notes, title
-from whosup.lab.reports.report import Cell, Column, Report, ReportTable, percent
+from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.attacks import missing_defences
 from whosup.lab.scene.lineup import Lineup
+from whosup.text import plural
 
 UP_TO = 30
-_HP_EACH, _GAIN = Column("HP each"), Column("Gain over never bidding", "chance")
+_WORTH_NOTICING = 0.05
+"""A gain of one win in twenty."""
+_HP_EACH = Column("HP each", meaning="Both start the duel with this many HP.")
+_GAIN = Column(
+    "Gain over never bidding",
+    "chance",
+    "The chance to win with the best bids, less the chance with no bids. 2% is two more wins in 100 duels.",
+)
+_BIDS_WELL = (
+    'To "bid well" is to make the bid that wins most often, knowing both sides\' rolls and HP but not '
+    "the other's bid. Every chance is worked out exactly, over all the ways that the dice can land."
+)
 
 
 def duel_report(
@@ -41,37 +53,58 @@ def duel_report(
     against = {True: f"{foe} bids well", False: f"{foe} never bids"}
     columns = [
         Column("If", "text"),
-        *(Column(f"{own} {how}", "chance") for how in ("bids well", "never bids")),
+        *(Column(f"{own} {how}", "chance", _BIDS_WELL) for how in ("bids well", "never bids")),
     ]
     rows: list[list[Cell]] = [
         [against[each], duel.win((True, each)), duel.win((False, each))] for each in foes
     ]
     report.tables.append(ReportTable(f"{own}'s chance to win", columns, rows))
-    report.findings.append(
-        f"{own} wins {percent(win)} if {against[foe_bids]}, against {percent(never)} by never bidding."
-    )
+    report.findings += _conclusion(lineup, win, never, foe_bids)
     curves = {against[each]: growth(duel, each) for each in foes}
     _add_bids(report, duel, names, foe_bids)
-    _add_growth(report, own, curves)
+    _add_growth(report, own, curves, lineup.rule.bids is not None)
     if any(result.deadlocks for result in results):
         report.warnings.append(
             f"At some HP nobody can be hurt. A fight that never ends is a draw, and no win for {own}."
         )
     for name, side in zip(names[: 1 + foe_bids], (0, 1), strict=False):
-        if not any(fall.arena.most_points[side] for fall in duel.falls):
-            report.notes.append(f"{name} may not bid under {lineup.rule.name} as it is set.")
+        if lineup.rule.bids and not any(fall.arena.most_points[side] for fall in duel.falls):
+            report.notes.append(f"{name} may not bid under this rule as it is set.")
     return report
+
+
+def _conclusion(lineup: Lineup, win: float, never: float, foe_bids: bool) -> Iterator[str]:
+    """Who wins, and then whether the bids are worth having."""
+    own, foe = (entrant.name for entrant in lineup.entrants)
+    wins = f"{own} wins {whole_percent(win)} of duels against {foe}"
+    if not lineup.rule.bids:
+        yield f"{wins}."
+        yield "This rule has no bids, so the dice and the stats decide. To shift the odds, change a stat."
+        return
+    how = "when both bid well" if foe_bids else f"by bidding well when {foe} never bids"
+    yield f"{wins} {how}, and {whole_percent(never)} if {own} never bids. A bid spends HP to act sooner."
+    more = round(100 * (win - never))
+    worth = f"about {plural(more, 'more win')} in 100" if more > 0 else "less than one more win in 100"
+    if win - never >= _WORTH_NOTICING:
+        yield f"Bidding is worth {worth}, so make sure that whoever plays {own} knows when to bid."
+    else:
+        yield (
+            f"Bidding is worth {worth}, so a player who ignores it loses little. If you want it to "
+            "decide duels, change what a bid costs or buys, and solve the duel again."
+        )
 
 
 def _dice(fall: Fall) -> list[dict[str, int]]:
     return [build.rolled | rolls for build, rolls in zip(fall.arena.builds, fall.rolls, strict=True)]
 
 
-def _described(fall: Fall, names: tuple[str, str]) -> Iterator[str]:
+def _described(fall: Fall, names: tuple[str, str]) -> str:
+    """Such as "Mira rolls 6, Brand rolls 9, and Mira wins any tie that the rule leaves"."""
+    rolled = ""
     for name, build, rolls in zip(names, fall.arena.builds, fall.rolls, strict=True):
         said = [*map(str, rolls.values()), *(f"{stat}={value}" for stat, value in build.rolled.items())]
-        yield from [f"{name} rolls {', '.join(said)}"] if said else []
-    yield f"{names[fall.lot]} has the lot"
+        rolled += f"{name} rolls {' and '.join(said)}, " if said else ""
+    return f"{rolled}{'and ' * bool(rolled)}{names[fall.lot]} wins any tie that the rule leaves"
 
 
 def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool) -> None:
@@ -83,7 +116,7 @@ def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool
     ]
     gains = [round(fall.results[best].win - fall.results[never].win, 12) for fall in duel.falls]
     fall = duel.falls[shown := gains.index(max(gains))]
-    about, healths = "; ".join(_described(fall, names)), [build.healths for build in fall.arena.builds]
+    about, healths = _described(fall, names), [build.healths for build in fall.arena.builds]
     rounds, cut = best_bids(fall, best)
     if cut:
         report.notes.append(f"There are so many bids that only those up to {HP_CHARTED} HP are all listed.")
@@ -95,8 +128,9 @@ def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool
     ]
     if rounds and len(duel.falls) > 1:
         report.notes.append(
-            f"Chances are averaged over {len(duel.falls):,} falls of the dice. Bids are for the one where "
-            f"{names[0]} gains most: {about}. Choose another with roll lines and lot=."
+            f"The duel can begin in {len(duel.falls):,} ways, by the opening rolls and who wins a tie. The "
+            f"chances cover them all. The best bids are for the one where {names[0]} gains most by bidding: "
+            f"{about}. To see another, fix the dice with roll= and the tie with lot= on the add lines."
         )
     rows: list[list[Cell]] = []
     for number, states in rounds.items():
@@ -108,13 +142,29 @@ def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool
         rows += [[when, *row] for row in bid_rows(states)]
     start = min(healths[0]), min(healths[1])
     if len(healths[0]) == len(healths[1]) == 1 and start in rounds.get(fall.first_round, {}):
-        opening = [in_words(mix) for mix in rounds[fall.first_round][start]]
-        lead = "To open," if len(duel.falls) == 1 else "To open on those rolls,"
-        report.findings.append(f"{lead} {names[0]} bids {opening[0]}, and {names[1]} {opening[1]}.")
+        report.findings.append(_opening(names, rounds[fall.first_round][start], about * bool(duel.falls[1:])))
     if rows:
         columns = [Column("When", "text"), *(Column(f"{name}'s HP") for name in names)]
-        columns += [Column(f"{name} bids", "text") for name in names]
+        meaning = "A bid is in points, each of which moves the bidder's initiative by 1."
+        if any(len(mix) > 1 for states in rounds.values() for mixes in states.values() for mix in mixes):
+            meaning += " Where there is a choice, pick at random by the chances in brackets, so that the"
+            meaning += " other cannot count on your bid."
+        columns += [Column(f"{name} bids", "text", meaning) for name in names]
         report.tables.append(ReportTable("Best bids, wherever they are not both 0", columns, rows))
+
+
+def _opening(names: tuple[str, str], mixes: Sequence[Mix], rolls: str) -> str:
+    """The best first bids. `rolls` says which opening rolls they are for, unless those are fixed."""
+
+    def bid(mix: Mix) -> str:
+        if len(mix) == 1:
+            return plural(points, "point") if (points := next(iter(mix))) else "nothing"
+        return " or ".join(
+            f"{points} ({whole_percent(chance)} of the time)" for points, chance in mix.items()
+        )
+
+    bids = f"{names[0]} should open by bidding {bid(mixes[0])}, and {names[1]} {bid(mixes[1])}."
+    return f"Bids help {names[0]} most when {rolls}. Then {bids}" if rolls else bids
 
 
 def _when(fall: Fall, number: int, numbers: list[int]) -> str:
@@ -126,15 +176,16 @@ def _when(fall: Fall, number: int, numbers: list[int]) -> str:
     return f"in round {number}" if number else "in the surprise round"
 
 
-def _add_growth(report: Report, own: str, curves: dict[str, Growth]) -> None:
+def _add_growth(report: Report, own: str, curves: dict[str, Growth], has_bids: bool) -> None:
     main = next(iter(curves.values()))
     rows = list(zip(range(1, len(main.win) + 1), main.win, main.gain, main.bids, strict=True))
     report.json["growth"] = [dict(zip(("hp", "win", "gain", "bids"), row, strict=True)) for row in rows]
     report.json["settled"] = main.settled
     if not any(any(curve.bids) for curve in curves.values()):
-        report.findings.append(f"With equal HP, up to {len(rows)} each, {own} should never bid.")
+        if has_bids:
+            report.findings.append(f"With equal HP, up to {len(rows)} each, {own} should never bid.")
         return
-    share = Column("Falls of the dice", "chance")
+    share = Column("Worth a bid", "chance", f"The share of opening rolls on which {own} should bid.")
     gains = [(label, hp, y) for label, curve in curves.items() for hp, y in enumerate(curve.gain, 1)]
     shares = [(label, hp, y) for label, curve in curves.items() for hp, y in enumerate(curve.bids, 1)]
     report.charts.append(charts.lines(f"What {own} gains by bidding, as HP grows", _HP_EACH, _GAIN, gains))
@@ -142,15 +193,17 @@ def _add_growth(report: Report, own: str, curves: dict[str, Growth]) -> None:
         report.charts.append(
             charts.lines(f"How often {own} should bid, as HP grows", _HP_EACH, share, shares)
         )
-    columns = [_HP_EACH, Column(f"{own} wins", "chance"), _GAIN, Column("Falls with a bid", "chance")]
+    columns = [_HP_EACH, Column(f"{own} wins", "chance"), _GAIN, share]
     report.tables.insert(1, ReportTable("As both have more HP", columns, rows))
     if main.settled is None:
-        verdict = f"Bidding is still a decision at {len(rows)} HP each: the best bid changes with HP. "
-        report.findings.append(f"{verdict}--up-to looks further.")
+        report.findings.append(
+            f"Bidding is still a real decision when both have {len(rows)} HP: the best bid changes with HP."
+        )
+        report.flag_advice.append("To look at tougher duellists, give --up-to a higher HP.")
         return
-    nearly = f"in {percent(SETTLED_SHARE)} of falls or more, " * several
-    nearly += "after the opening, " * (len({state["round"] for state in report.json["bids"]}) > 1)
+    when = " after the opening" * (len({state["round"] for state in report.json["bids"]}) > 1)
+    nearly = f", on {whole_percent(SETTLED_SHARE)} of opening rolls or more" * several
     report.findings.append(
-        f"Bidding stops being a decision at {main.settled} HP each: {nearly}the best bid is the same "
-        f"from there to {len(rows)} HP, where it adds {percent(main.gain[-1])} to {own}'s chance."
+        f"Bidding becomes routine once both have {main.settled} HP: from there to {len(rows)} HP, the best "
+        f"bid{when} no longer depends on HP{nearly}."
     )
