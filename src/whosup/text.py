@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection
+from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -93,6 +95,19 @@ def without_number(name: str) -> str:
 def printable(text: str) -> str:
     """Spell out the characters that would steer a terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def all_printable(part: Any) -> Any:
+    """Spell out the control characters in every string, however deep it lies."""
+    if isinstance(part, str):
+        return printable(part)
+    if isinstance(part, list | tuple):
+        return [all_printable(each) for each in part]
+    if isinstance(part, dict):
+        return {key: all_printable(value) for key, value in part.items()}
+    if is_dataclass(part) and not isinstance(part, type):
+        return replace(part, **{each.name: all_printable(getattr(part, each.name)) for each in fields(part)})
+    return part
 
 
 def plural(number: int, noun: str) -> str:

@@ -423,3 +423,16 @@ def test_the_server_stays_light_and_its_workers_end_with_it(killed, tmp_path):
         # The workers share the server's log, so it ends only when they all have.
         ending = evening.stop(signal.SIGKILL if killed else signal.SIGINT)
     assert ending == ((-signal.SIGKILL, "") if killed else (0, "[]\n"))
+
+
+def test_an_upload_never_replaces_a_rule(evening):
+    def upload(file, data):
+        return evening.gm.post(f"/workshop/rules?file={file}", content=data).json()
+
+    mine = TEXT.replace("default = 36", "default = 20")
+    assert upload("Mine.TOML.txt", mine.replace("\n", "\r\n").encode("utf-16"))["saved"] == "Mine"
+    assert upload("mine.toml", TEXT.encode())["suggested"] == "mine 2"
+    assert upload("sr2.toml", mine.encode())["suggested"] == "sr2 2"
+    assert "already have this very rule" in upload(f"{RULE}.toml", TEXT.encode())["say"]
+    assert "not a plain text file" in upload("photo.toml", b"\x89PNG\0\0\0\x01\x81")["refused"]
+    assert {name: rule.chosen["base"] for name, rule in saved().items()} == {"Mine": 20}

@@ -54,7 +54,7 @@ class Study:
             self.scene = read_scene(source, given, lambda word: find_rule(word, self._folder), self._folder)
         else:
             self.scene = saved_scene(given.history, str(given.name))
-        self._settings = _settings(sets or ())
+        self._settings = typed_settings(sets or ())
         self._actions = action.split(",") if action else []
 
     def lineups(self, *rules: str | None) -> list[Lineup]:
@@ -81,7 +81,7 @@ class Study:
         return rule, own
 
 
-def _settings(sets: Sequence[str]) -> dict[str, str]:
+def typed_settings(sets: Sequence[str]) -> dict[str, str]:
     chosen: dict[str, tuple[str, str]] = {}
     for key, value in map(_pair, sets):
         if earlier := chosen.get(word_key(key)):

@@ -1,5 +1,6 @@
 """whosup rules"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +10,13 @@ from rich.table import Table
 from whosup.campaign.rulebook import Rulebook, load_file
 from whosup.cli import output
 from whosup.cli.inputs import find_rule
+from whosup.cli.lab_options import Sets, typed_settings
 from whosup.cli.output import text
 from whosup.cli.repeats import WarnsOfRepeats
 from whosup.engine.board import clock_of
+from whosup.engine.loading import with_settings
+from whosup.errors import Refused
+from whosup.files.disk import write_bytes
 from whosup.rules.fields import Field, Value, written
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
@@ -26,7 +31,7 @@ RuleName = Annotated[
 
 @app.callback(invoke_without_command=True)
 def rules(context: typer.Context) -> None:
-    """List the rules, or show, check and save one."""
+    """List the rules, or show, check, save or print one."""
     if context.invoked_subcommand:
         return
     grid = output.table("Rule", "Clock", "What it does")
@@ -50,6 +55,26 @@ def show(rule: RuleName) -> None:
 def about(rule: RuleName) -> None:
     """List a rule's stats, settings and actions."""
     output.console().print(describe(find_rule(rule)))
+
+
+@app.command(cls=WarnsOfRepeats)
+def handout(
+    rule: RuleName,
+    sets: Sets = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it to this .html file.")] = None,
+) -> None:
+    """Write a page for the players to print: how turn order works, and what they need."""
+    from whosup.web.handout import handout_page
+
+    if out and out.suffix.casefold() not in (".html", ".htm"):
+        raise Refused("a handout's name ends in .html; print that from a browser to get a PDF", str(out))
+    found = find_rule(rule)
+    page = handout_page(with_settings(found, found.read_settings(typed_settings(sets or ())))).encode()
+    if out:
+        write_bytes(out, page)
+        output.say(f"Wrote {out}. Open it in a browser to print it.")
+    else:
+        sys.stdout.buffer.write(page)
 
 
 @app.command()

@@ -6,8 +6,8 @@ from whosup.formula import tree
 from whosup.formula.tree import Env, Node
 from whosup.text import plural
 
-_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
-_VERDICTS = {
+SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
+VERDICTS = {
     ">": ("is not above", "is above"),
     "<": ("is not below", "is below"),
     ">=": ("is below", "is at least"),
@@ -154,7 +154,7 @@ class _Working:
             terms = [term for term in terms if term[1].value(self.env)] or terms[:1]
         if len(terms) == 1 and terms[0][0] == "+":
             return self.part(terms[0][1], within)
-        text = " ".join(f"{_SIGNS[sign]} {self.part(part, sign)}" for sign, part in terms)
+        text = " ".join(f"{SIGNS[sign]} {self.part(part, sign)}" for sign, part in terms)
         text = text if terms[0][0] == "-" else text[2:]
         return f"({text})" if within in (("-", "*", "/") if adds else ("*", "/")) else text
 
@@ -173,7 +173,7 @@ class _Working:
                     return self.verdict(next(p for p in node.parts if bool(p.value(self.env)) == holds))
                 return ", ".join(map(self.verdict, node.parts))
             case tree.Compare():
-                return f" {_VERDICTS[node.sign][holds]} ".join(map(self.part, node.parts))
+                return f" {VERDICTS[node.sign][holds]} ".join(map(self.part, node.parts))
             case tree.IsWord():
                 return f"{_spoken(node.name)} is {self.env.get(node.name) or 'none'}"
             case tree.Name() | tree.Named() | tree.Given():

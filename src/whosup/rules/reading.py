@@ -1,5 +1,6 @@
 """Reading a rule file's text, and finding the built-in ones."""
 
+import re
 from importlib.resources import files
 
 from pydantic import ValidationError
@@ -19,6 +20,11 @@ def builtin_names() -> list[str]:
 
 def builtin_text(name: str) -> str:
     return (files(__package__) / "builtin" / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def file_name(rule_name: str) -> str:
+    """What to call a rule's file, without the characters that some systems forbid."""
+    return re.sub(r'[\\/:*?"<>|=\x00-\x1f]', "_", rule_name) + ".toml"
 
 
 def read_rule_file(text: str, model: type[RuleFile]) -> RuleFile:

@@ -257,6 +257,16 @@ class Rule:
             if value != self.settings[name].default
         }
 
+    @property
+    def changes_in_words(self) -> list[str]:
+        """Such as "price is 2, in place of 1 (HP that one point costs)"."""
+        said = []
+        for name, text in self.changed.items():
+            setting = self.settings[name]
+            about = f" ({setting.about.rstrip('.')})" if setting.about else ""
+            said.append(f"{name} is {text}, in place of {written(setting.default)}{about}")
+        return said
+
     @cached_property
     def tracks(self) -> tuple[str, ...]:
         """The stats that damage fills. HP, which it empties, is never among them."""

@@ -17,6 +17,7 @@ from whosup.errors import Refused
 from whosup.formula.tree import Node
 from whosup.rules.build import Linker
 from whosup.rules.model import Section
+from whosup.rules.prose import RuleProse
 from whosup.rules.rule import ClockRules, Reaction, Rule
 
 
@@ -93,6 +94,10 @@ class ClockQueries(ClockRules, ABC):
 
     @abstractmethod
     def __init__(self, linker: Linker) -> None: ...
+
+    @abstractmethod
+    def in_words(self, prose: RuleProse) -> Iterator[str]:
+        """How the order works, step by step, for a handout to the players."""
 
     def in_a_round(self, rule: Rule, unit: str) -> Fraction:
         """How many counts, rounds, seconds or minutes make a round's worth of time."""

@@ -1,12 +1,11 @@
 """A report made ready to show. The terminal, the pages and every kind of file start from here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from whosup.lab.reports.recipe import Recipe, recipe_of
 from whosup.lab.reports.report import Report, ReportTable, Spec
-from whosup.text import printable
+from whosup.text import all_printable
 
 
 @dataclass(frozen=True)
@@ -37,17 +36,4 @@ class Presentation:
 def presented(report: Report) -> Presentation:
     recipe = recipe_of(report.lineups) if report.lineups else None
     parts = report.title, report.findings, report.warnings, report.charts, report.tables, report.notes, recipe
-    return Presentation(*map(_all_printable, parts))
-
-
-def _all_printable(part: Any) -> Any:
-    """Spell out the control characters in every string, however deep it lies."""
-    if isinstance(part, str):
-        return printable(part)
-    if isinstance(part, list | tuple):
-        return [_all_printable(each) for each in part]
-    if isinstance(part, dict):
-        return {key: _all_printable(value) for key, value in part.items()}
-    if is_dataclass(part) and not isinstance(part, type):
-        return replace(part, **{each.name: _all_printable(getattr(part, each.name)) for each in fields(part)})
-    return part
+    return Presentation(*map(all_printable, parts))

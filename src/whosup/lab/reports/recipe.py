@@ -1,6 +1,5 @@
 """The part that closes a report: the rules that it studied, and the fight file that repeats it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -8,8 +7,7 @@ from typing import ClassVar
 from whosup.engine.tokenize import Command, quote
 from whosup.lab.scene.fight_lines import fight_commands, shared_commands
 from whosup.lab.scene.lineup import Lineup
-from whosup.rules.fields import written
-from whosup.rules.reading import builtin_names, builtin_text
+from whosup.rules.reading import builtin_names, builtin_text, file_name
 from whosup.rules.rule import Rule
 from whosup.text import lines, sentence
 
@@ -67,11 +65,6 @@ def _is_builtin(rule: Rule) -> bool:
     return rule.name in builtin_names() and lines(rule.text.strip()) == lines(builtin_text(rule.name).strip())
 
 
-def file_name(rule_name: str) -> str:
-    """What to call a rule's file, without the characters that some systems forbid."""
-    return re.sub(r'[\\/:*?"<>|=\x00-\x1f]', "_", rule_name) + ".toml"
-
-
 def _rules_line(rule: Rule) -> Command:
     return Command.of("rules", [rule.name if _is_builtin(rule) else file_name(rule.name)], rule.changed)
 
@@ -79,10 +72,8 @@ def _rules_line(rule: Rule) -> Command:
 def _rule_used(alike: Sequence[Lineup]) -> RuleUsed:
     rule, edited = alike[0].rule, alike[0].edited
     said = [sentence(rule.file.about), sentence(rule.file.credit and f"Credit: {rule.file.credit}")]
-    for name, setting in rule.settings.items():
-        if values := dict.fromkeys(each.rule.changed[name] for each in alike if name in each.rule.changed):
-            change = f"Changed: {name} is {' or '.join(values)}, in place of {written(setting.default)}"
-            said.append(sentence(f"{change} ({setting.about.rstrip('.')})" if setting.about else change))
+    changes = dict.fromkeys(change for each in alike for change in each.rule.changes_in_words)
+    said += [sentence(f"Changed: {change}") for change in changes]
     text = []
     if not _is_builtin(rule):
         why = "Its text was edited" if edited else "It is not built in"

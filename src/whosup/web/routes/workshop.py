@@ -1,19 +1,24 @@
 """The workshop's page, its previews, long jobs and downloads, and saving what was made there."""
 
 import asyncio
+import re
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
 from whosup.campaign.wounds import wounds_due
+from whosup.engine.loading import load
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene.reading import Scene
 from whosup.rules.fields import written
+from whosup.rules.reading import SIZE_LIMIT, file_name
 from whosup.rules.rule import Rule
 from whosup.store.checksums import StoreFailed
-from whosup.text import checked_name, name_key
+from whosup.text import checked_name, decode_with_notes, name_key, sentence
 from whosup.web.access.roles import Here, Site, gm
 from whosup.web.bodies import left_out
+from whosup.web.handout import handout_sheet
 from whosup.web.room import Missing, Room
 from whosup.web.templating import macros, page
 from whosup.web.workshop import keeping, parties, tasks
@@ -21,6 +26,7 @@ from whosup.web.workshop.draft import Bench, RuleDraft, Text, at
 from whosup.web.workshop.runner import Runner
 from whosup.web.workshop.studies import STUDIES, deadly, slider_range
 from whosup.web.workshop.tasks import Outline, Shown
+from whosup.web.workshop.uploads import keep_upload
 
 router = APIRouter(prefix="/workshop", dependencies=[Depends(gm)])
 
@@ -98,6 +104,7 @@ async def workshop_page(site: Here, rule: str = "") -> Response:
             "workshop.html",
             rule=chosen,
             asked=bool(rule),
+            size_limit=SIZE_LIMIT,
             rules=rules,
             saved=room.rules.saved(),
             fights=room.fights.listed(),
@@ -220,6 +227,43 @@ async def put_deadly_first(id: str, lab: Lab) -> dict[str, str]:
     return {"open": f"/workshop/deadly/{id}"}
 
 
+async def _from_rule(site: Site, draft: RuleDraft, make: Callable[[Bench], Answer]) -> Answer:
+    """For what needs the draft's rule alone, so that a mistake in the party is no obstacle."""
+    try:
+        return await asyncio.to_thread(make, await _bench(site, draft))
+    except Refused as error:
+        return _error(error)
+
+
+@router.post("/handout")
+async def print_handout(draft: RuleDraft, site: Here) -> Answer:
+    return await _from_rule(site, draft, lambda bench: {"html": handout_sheet(bench.rule)})
+
+
+@router.post("/rule-file")
+async def download_rule(draft: RuleDraft, site: Here) -> Answer:
+    def file(bench: Bench) -> Answer:
+        name = f"{draft.rule} (edited)" if bench.edited or bench.rule.changed else draft.rule
+        return {"name": file_name(name), "text": keeping.with_defaults(bench.rule)}
+
+    return await _from_rule(site, draft, file)
+
+
+@router.post("/rules")
+async def upload_rule(request: Request, site: Here, file: str, name: str = "") -> Answer:
+    """Keep the file in the body as a rule, called `name` or else after the `file`."""
+    try:
+        text, notes = decode_with_notes(await request.body(), file, SIZE_LIMIT)
+        name = checked_name(name or re.sub(r"(?i)(\.toml|\.txt)+$", "", file))
+        rule = await asyncio.to_thread(load, text, name, file)
+        return await site.live.change(lambda room: keep_upload(room.rules, rule, notes))
+    except StoreFailed:
+        raise
+    except Refused as error:
+        place = f"line {error.line}: " if error.line else ""
+        return {"refused": sentence(f"{file} was not uploaded: {place}{error.cause}")}
+
+
 def _saved(room: Room, name: str) -> Rule | None:
     return room.rules.find(name) if name_key(name) in map(name_key, room.rules.saved()) else None
 
@@ -235,9 +279,6 @@ async def save(body: Saving, site: Here) -> Answer:
         # A copy that kept its title could not be told from the original on the start page.
         text = keeping.with_defaults(bench.rule, name if bench.rule.file.title in titles else None)
         return text, bench.scene if body.play else None
-
-    def other_titles(room: Room) -> set[str]:
-        return {room.rules.find(n).file.title for n in room.rules.names() if name_key(n) != name_key(name)}
 
     def keep(room: Room) -> Answer:
         if (old := _saved(room, name)) and old.text != text and not body.replace:
@@ -259,7 +300,8 @@ async def save(body: Saving, site: Here) -> Answer:
         with at("name"):
             name = checked_name(body.name)
         bench = await _bench(site, body)
-        text, scene = await asyncio.to_thread(write, await site.live.read(other_titles))
+        titles = await site.live.read(lambda room: keeping.other_titles(room.rules, name))
+        text, scene = await asyncio.to_thread(write, titles)
         return await site.live.change(keep)
     except StoreFailed:
         raise

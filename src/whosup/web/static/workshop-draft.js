@@ -27,6 +27,8 @@ function keep(item, text) {
 const store = (name, values) => keep(key(name), JSON.stringify(values));
 
 export const rememberRule = (name) => keep("workshop", name);
+// For a new rule, whose name a deleted one may have had.
+export const forgetDraftOf = (name) => store(name, {});
 export const hasUnsavedText = (name) => "text" in stored(name);
 
 // A rule that has just been saved starts afresh, here and in any other tab that shows it.

@@ -6,6 +6,7 @@ import {
   chartWidth, draft, field, followOtherTabs, forget, hasUnsavedText, note, noteSaved, rememberRule, restore, rule, set,
 } from "./workshop-draft.js";
 import { goToError, showError } from "./workshop-editor.js";
+import { downloadRule, printHandout, saveAs } from "./workshop-files.js";
 import { jobPath, markIfOutdated } from "./workshop-jobs.js";
 
 const [SLIDING, TYPING] = [80, 400];
@@ -84,9 +85,7 @@ async function download(button) {
   const file = `report.${button.dataset.download}`;
   const response = await (button.closest("#job") ? fetch(`${jobPath()}/${file}`) : send(`/workshop/${file}`, draft()));
   if (!response.ok) return tell((await response.json()).detail, true);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: `${rule} ${file}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveAs(await response.blob(), `${rule} ${file}`);
 }
 
 // The server may have questions. `allowed` holds those that the GM has said yes to.
@@ -124,6 +123,8 @@ main.addEventListener("click", ({ target }) => {
     input.focus();
   } else if (button.dataset.take) once(button, () => take(button.dataset.take));
   else if (button.dataset.download) once(button, () => download(button));
+  else if (button.id === "print-handout") once(button, printHandout);
+  else if (button.id === "download-rule") once(button, downloadRule);
   else if (button.id === "afresh" && confirm("Throw away this draft, and go back to the rule as it is saved?")) forget();
 });
 document.getElementById("save").addEventListener("submit", ({ target, submitter }) => {

@@ -3,6 +3,7 @@
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
 from whosup.engine.loading import load
 from whosup.engine.tokenize import Command
@@ -10,6 +11,7 @@ from whosup.errors import Refused
 from whosup.lab.scene.reading import Scene
 from whosup.rules import toml
 from whosup.rules.rule import Rule
+from whosup.text import name_key
 from whosup.web.room import Room
 
 
@@ -36,6 +38,11 @@ def with_defaults(rule: Rule, title: str | None = None) -> str:
     if load(text, rule.name, "text").chosen != rule.chosen:
         raise Refused("these settings cannot be written as defaults; change them in the text", "text")
     return text
+
+
+def other_titles(book: Rulebook, name: str) -> set[str]:
+    """The titles of all the rules but the one of this name."""
+    return {book.find(other).file.title for other in book.names() if name_key(other) != name_key(name)}
 
 
 def opens_with_surprise(scene: Scene) -> bool:

@@ -9,6 +9,7 @@ from whosup.engine import rolls
 from whosup.engine.board import Board, Env
 from whosup.engine.clocks.base import ClockQueries, Position, Step
 from whosup.engine.clocks.bidding import POINTS_TRIED, may_bid, priced
+from whosup.engine.clocks.count.in_words import count_in_words
 from whosup.engine.clocks.waits import DICE, Bidding, Question, Wait
 from whosup.engine.records import Records
 from whosup.engine.schedule import Scheduled
@@ -20,6 +21,7 @@ from whosup.formula.link import Formula
 from whosup.formula.tree import Node, number
 from whosup.rules.build import Linker
 from whosup.rules.model import ActionSection, Section, Text
+from whosup.rules.prose import RuleProse
 from whosup.rules.rule import Action, Rule, Timing
 from whosup.text import plural, seconds, span
 
@@ -96,6 +98,9 @@ class CountTiming(ClockQueries):
         self.declined = replace(linker.action("pass", ActionSection(lands="0"), self), name="")
         self.bid_counts = linker.formula((file.bids and file.bids.counts) or "1", "bids", "counts")
         self.formulas = [self.first, self.surprise, *[self.bid_counts] * bool(file.bids)]
+
+    def in_words(self, prose: RuleProse) -> Iterator[str]:
+        return count_in_words(prose, self.first, self.surprise, self.bid_counts)
 
     # Plans
 

@@ -14,6 +14,7 @@ from whosup.engine.clocks.base import ClockQueries, Position, Step
 from whosup.engine.clocks.rounds.cards import DeckSection
 from whosup.engine.clocks.rounds.deck import DeckScoring
 from whosup.engine.clocks.rounds.earning import Earned, Earning, score_env, surprise_verdict
+from whosup.engine.clocks.rounds.in_words import round_in_words
 from whosup.engine.clocks.rounds.orders import ORDERS
 from whosup.engine.clocks.rounds.orders.base import Order
 from whosup.engine.clocks.rounds.scoring import FormulaScoring, Scoring
@@ -28,6 +29,7 @@ from whosup.formula.tree import Node, number
 from whosup.rules.build import Linker
 from whosup.rules.declared import Mistake
 from whosup.rules.notation import Notation
+from whosup.rules.prose import RuleProse
 from whosup.rules.rule import Rule
 from whosup.rules.triggers import OF_A_ROUND
 
@@ -95,6 +97,9 @@ class RoundQueries(ClockQueries):
     @property
     def deck(self) -> DeckScoring | None:
         return self.scoring if isinstance(self.scoring, DeckScoring) else None
+
+    def in_words(self, prose: RuleProse) -> Iterator[str]:
+        return round_in_words(prose)
 
     def warnings(self, rule: Rule) -> Iterable[str]:
         return (*self.scoring.warnings(rule), *self.earning.steps.unreachable(rule))
