@@ -110,7 +110,9 @@ class Prose:
                 return self._extreme(node)
             case tree.If():
                 yes, no = (self.term(part, bare=True) for part in node.parts[1:])
-                return f"{yes} if {self._holds(node.parts[0], True)}" + f", or else {no}" * (no != "0")
+                # A plain bonus, such as "3 if Guile applies to you", needs no "or else 0".
+                is_bonus = no == "0" and isinstance(node.parts[1], tree.Number)
+                return f"{yes} if {self._holds(node.parts[0], True)}" + f", or else {no}" * (not is_bonus)
         return f"1 if {self._holds(node, True)}"
 
     def _extreme(self, node: tree.Call) -> str:
