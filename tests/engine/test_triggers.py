@@ -237,3 +237,27 @@ def test_lowering_a_whole_mobs_score_is_one_blow():
 def test_a_variable_of_the_fight_that_is_not_shown_is_on_no_screen():
     fight = play_own(FIXED + '[variables.doom]\nof = "fight"\nstart = 3\nshow = false', "add Ann; start")
     assert (seen(fight).variables, fight.summary()["variables"]) == ({}, {"doom": 3})
+
+
+def test_copies_can_join_a_rule_that_reads_a_sides_best():
+    rule = '[rolls.r]\ndice = "d6"\neach = "fight"\n[rounds]\nscore = "r + best(hp)"'
+    assert play_own(TOP + rule, 'add Orc copies=2 hp=5;roll "Orc 1" 1;roll "Orc 2" 6;start').up == "Orc 2"
+
+
+def test_a_declared_action_that_reads_the_enemy_follows_their_wounds():
+    """Bo's score is the foes' HP, which fall from 9 to 2, below Orc's 5."""
+    rule = (
+        '[stats.pace]\ndefault = 0\n[rounds]\ndeclare = "one"\nscore = "pace + declared"\n'
+        '[actions.hit]\n[actions.gloat]\nadds = "enemy.total(hp)"'
+    )
+    party = "add Ann side=party pace=20;add Bo side=party;add Orc hp=9 pace=5"
+    assert play_own(TOP + rule, f"{party};start;declare Bo gloat;go;damage Orc 7;act").up == "Orc"
+
+
+def test_a_sides_real_roll_leaves_everyone_their_kept_card():
+    rule = (
+        '[rolls.r]\ndice = "d6"\neach = "round"\nby = "side"\n[deck]\ncards = 10\neach = "fight"\n'
+        '[rounds]\nscore = "card + r"\nlive = false'
+    )
+    first_round = "add Ann real=yes;add Bo real=yes;start;roll Ann 1;deal Ann 2;deal Bo 9;act;act"
+    assert play_own(TOP + rule, f"{first_round};roll Ann 1").up == "Bo"

@@ -134,7 +134,8 @@ class Board:
 
     def rolls_of(self, combatant: Combatant) -> Env:
         """The total of each of their rolls, with 0 for one that has not been made."""
-        made = self.slots[combatant.slot].rolls
+        # While copies are being added, a total over their side reads those who have no slot yet.
+        made = slot.rolls if (slot := self.slots.get(combatant.slot)) else {}
         return {name: made[name].total if name in made else 0 for name in self.rule.rolls}
 
     def full_env(self, combatant: Combatant, extra: Mapping[str, Value] | None = None) -> Env:

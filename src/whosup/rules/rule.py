@@ -211,10 +211,9 @@ class Rule:
     @cached_property
     def order_reads_others(self) -> bool:
         """Whether a change to one combatant, or to the fight's variables, can move another in the order."""
-        return any(
-            formula.supplied - {"round", "state", "action", "card"}
-            for formula in (*self.clock.formulas, *self.ties)
-        )
+        formulas = [*self.clock.formulas, *self.ties, *self.surprise.values()]
+        formulas += [action.adds for action in self.actions.values()]
+        return any(formula.supplied - {"round", "state", "action", "card"} for formula in formulas)
 
     @cached_property
     def has_triggers_that_act(self) -> bool:

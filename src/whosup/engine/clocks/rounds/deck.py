@@ -170,7 +170,7 @@ class DeckScoring(FormulaScoring):
             Scoring.score(self, draft, slot)
         elif hand.owed or not hand.kept:
             place.base, place.dealt, slot.why = None, (), "waiting for a card" * bool(hand.owed)
-        elif self.live or tuple(dealt.card for dealt in place.dealt) != hand.kept:
+        elif self.live or place.base is None or tuple(dealt.card for dealt in place.dealt) != hand.kept:
             env = score_env(draft, slot)
             place.dealt = tuple(
                 Dealt(name, self.formula(self._with(env, name)), self.deck.cards[name].tie)
