@@ -1,10 +1,11 @@
-"""The simulator's peers: two fights of four against four, each written by hand in SimPy.
+"""The simulator's peers: fights of four against four, each written separately in SimPy.
 
 Everyone has 20 HP, hits half the time for 1d6, and attacks the first foe standing.
 """
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from itertools import count
 from random import Random
 
 import simpy
@@ -19,6 +20,9 @@ BIDDING = {
     "foes": [(0, "bonus"), (-2, "bonus"), (1, "first"), (-4, "never")],
 }
 """The modifier, likewise all different, and what they bid for. Each keeps half of their HP."""
+SPEEDS = {"party": [3, 1, 6, 4], "foes": [2, 7, 0, 5]}
+"""Added to the die in the rule with wounds, where the faster also wins a tie."""
+_DECK = [(value, suit) for value in range(2, 15) for suit in range(4)] + [(15, 0), (16, 0)]
 
 
 class Melee:
@@ -26,6 +30,18 @@ class Melee:
         self.rng, self.env, self.turns = rng, simpy.Environment(), 0
         self.over = self.env.event()
         self.hp = {"party": [HP] * 4, "foes": [HP] * 4}
+
+    def attack(self, side: str) -> tuple[int, int] | None:
+        """Take a turn. Returns the target's place and the damage, unless it misses or ends the fight."""
+        self.turns += 1
+        if self.rng.random() < 0.5:
+            foes = self.hp["foes" if side == "party" else "party"]
+            target, dealt = next(n for n, left in enumerate(foes) if left > 0), self.rng.randint(1, 6)
+            foes[target] -= dealt
+            if foes[-1] > 0:
+                return target, dealt
+            self.over.succeed(side)
+        return None
 
     def result(self) -> tuple[str, int]:
         """The winner, and the turns played."""
@@ -38,11 +54,11 @@ def on_the_count(rng: Random) -> tuple[str, int]:
     env, over = melee.env, melee.over
 
     def fighter(side: str, place: int, reaction: int, dice: int) -> Process:
-        own, foes, count = melee.hp[side], melee.hp["foes" if side == "party" else "party"], 0
+        own, foes, time = melee.hp[side], melee.hp["foes" if side == "party" else "party"], 0
         while True:
-            count += max(1, 36 - reaction - sum(rng.randint(1, 6) for _ in range(dice)))
+            time += max(1, 36 - reaction - sum(rng.randint(1, 6) for _ in range(dice)))
             # The fraction settles ties.
-            yield env.timeout(count - reaction / 64 - env.now)
+            yield env.timeout(time - reaction / 64 - env.now)
             if own[place] <= 0:
                 return
             melee.turns += 1
@@ -51,7 +67,7 @@ def on_the_count(rng: Random) -> tuple[str, int]:
                 if foes[-1] <= 0:
                     over.succeed(side)
                     return
-            count += 10
+            time += 10
 
     for side, builds in ON_THE_COUNT.items():
         for place, build in enumerate(builds):
@@ -102,4 +118,59 @@ def with_bids(rng: Random) -> tuple[str, int]:
 
     for bidder in everyone:
         env.process(fighter(bidder))
+    return melee.result()
+
+
+def with_wounds(rng: Random) -> tuple[str, int]:
+    """wounds.toml. A round is 1,000 units of time, and a blow puts its victim's turn off by its damage."""
+    melee = Melee(rng)
+    env, late = melee.env, {side: [0] * 4 for side in SPEEDS}
+
+    def fighter(side: str, place: int, speed: int) -> Process:
+        own, foes = melee.hp[side], late["foes" if side == "party" else "party"]
+        for opens in count(0, 1000):
+            yield env.timeout(opens - env.now)
+            late[side][place] = 0
+            due = opens + 500 + rng.randint(1, 4 + max(0, HP - own[place]) // 2) - speed - speed / 16
+            while own[place] > 0 and (wait := due + late[side][place] - env.now) > 0:
+                yield env.timeout(wait)
+            if own[place] <= 0 or melee.over.triggered:
+                return
+            if blow := melee.attack(side):
+                foes[blow[0]] += blow[1]
+
+    for side, speeds in SPEEDS.items():
+        for place, speed in enumerate(speeds):
+            env.process(fighter(side, place, speed))
+    return melee.result()
+
+
+def with_cards(rng: Random) -> tuple[str, int]:
+    """savage-worlds. A round is 100 units of time, and the deck is shuffled after a Joker."""
+    melee = Melee(rng)
+    env, deck, hands = melee.env, list[tuple[int, int]](), list[tuple[int, int]]()
+
+    def fighter(side: str, place: int) -> Process:
+        for opens in count(0, 100):
+            yield env.timeout(opens + 1 - env.now)
+            if melee.hp[side][place] <= 0:
+                return
+            if not deck:
+                deck.extend(rng.sample(free := [card for card in _DECK if card not in hands], len(free)))
+            hands.append(card := deck.pop())
+            yield env.timeout(90 - 4 * card[0] - card[1])
+            if melee.hp[side][place] > 0 and not melee.over.triggered:
+                melee.attack(side)
+
+    def dealer() -> Process:
+        while True:
+            yield env.timeout(100)
+            if max(hands)[0] > 14:
+                deck.clear()
+            hands.clear()
+
+    env.process(dealer())
+    for side in melee.hp:
+        for place in range(4):
+            env.process(fighter(side, place))
     return melee.result()

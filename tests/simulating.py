@@ -2,37 +2,26 @@
 
 import random
 import re
-from dataclasses import replace
+from typing import get_args
+from unittest.mock import patch
 
 from whosup import Fight
 from whosup.engine.loading import load
 from whosup.lab.scene.lineup import line_up
 from whosup.lab.scene.reading import read_scene
 from whosup.lab.simulate import run
-from whosup.lab.simulate.clocks import simulator_of
-from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.referee import AliasTables
+from whosup.lab.simulate.clocks import refereed
+from whosup.lab.simulate.fighters import PICKS, Cast
 from whosup.rules.fields import COMMON_STATS
+from whosup.rules.model import When
 from whosup.rules.reading import builtin_text
 
-DICE = ["d2", "d4", "d6", "2d3", "2d4kh1", "(1 + quick / 3)d3", "d3 - 2", "50%", "2 * d3"]
+DICE = ["d2", "d4", "d6", "2d3", "2d4kh1", "(1 + quick / 3)d3", "d3 - 2", "50%", "2 * d3", "d(2 + wound)"]
+RICH_DICE = [
+    *("d3!", "2d4r1", "3d4dl1", "3d4kl2", "3d4dh1", "4d6cs>=5", "2d[odd]", "2d[odd]!kh1", "2d4rr<3"),
+    *("(1 + wound)d4kh2 + d2", "if d2 == 1 then d3! else 2d2", "(d2)d(d3)", "(d3 > 1 and d2! > 1) + d4"),
+]
 HEALTH = ["wound", "(hp < 4)", "(max_hp - hp) / 4", "hp / 5", "max_hp / 6"]
-ON_THE_ENGINE = {
-    *(
-        "savage-worlds",
-        "troika",
-        "dragonbane",
-        "popcorn",
-        "lancer",
-        "genesys",
-        "bx",
-        "pf2e",
-        "exalted3",
-        "gurps",
-    ),
-    *("hero-system", "demon-lord", "crossbow"),
-}
-"""The known rules that have cards, tokens, picks or triggers, which no kernel plays."""
 PREAMBLE = """
 [stats.quick]
 default = 2
@@ -40,6 +29,15 @@ min = 0
 usual = [0, 5]
 [stats.bold]
 default = false
+[dice.odd]
+faces = [-1, 0, 2, 2, 3]
+[variables.rage]
+[variables.pool]
+start = "quick + 3"
+min = 0
+max = 9
+[variables.tide]
+of = "fight"
 [tables.hurt]
 "0" = 0
 "1-3" = 1
@@ -49,11 +47,11 @@ wound = "hurt(max_hp - hp)"
 """
 
 
-def cast_of(fight, rule=None, cap=None):
+def cast_of(fight, rule=None, cap=None, picks="fair"):
     """A semicolon parts commands."""
     text = fight.replace(";", "\n")
     scene = read_scene(text, "fight", lambda name: rule or load(builtin_text(name), name))
-    return Cast(line_up(scene), cap)
+    return Cast(line_up(scene), cap, picks)
 
 
 class Maker(random.Random):
@@ -184,27 +182,136 @@ class Maker(random.Random):
         return ";".join([*lines, " ".join(["start", *start])])
 
     def cast(self, rule):
-        return cast_of(self.fight(rule), rule, self.one(1, 5, 17, 40, 40, 40))
+        return cast_of(self.fight(rule), rule, self.one(1, 5, 17, 40, 40, 40), self.choice(list(PICKS)))
+
+
+class RichMaker(Maker):
+    """Adds cards, a bag, picks, steps, triggers, life states, temporary HP and tactics that are formulas."""
+
+    def formula(self, *names, depth=2):
+        of_the_fight = (
+            "rage",
+            "pool",
+            "tide",
+            "standing",
+            "enemy.fallen",
+            "best(quick)",
+            "enemy.total(hp) / 7",
+        )
+        return super().formula(*names, *self.maybe(self.wounded / 3, self.choice(of_the_fight)), depth=depth)
+
+    def trigger(self, name, clock, may_move):
+        when = self.choice(get_args(When))
+        known = ["round", "now", "fallen", "worst(hp)", *["score", "taken"] * (clock == "rounds")]
+        has_other = when in ("goes down", "drops someone", "changes state")
+        if when in ("takes damage", "deals damage", "is healed", "heals"):
+            known, has_other = [*known, "amount", "before", "excess"], True
+        known += ["other.hp", "other.pool", "(other.side == 'party')"] * has_other + ["card"] * (
+            when == "draws"
+        )
+        known += ["(action == 'jab')"] * (when == "acts") + self.maybe(0.3, "d3")
+
+        def small():
+            return f'"min(4, {self.formula(*known, depth=1)})"'
+
+        lines = [f"[triggers.{name}]", f'when = "{when}"']
+        lines += self.maybe(0.5, f'only_if = "{self.formula(*known, depth=1)} > 1"')
+        lines += self.maybe(
+            0.3, f'once = "{self.one("for each combatant", "for each side", "in the fight")}"'
+        )
+        crowds = (
+            []
+            if when.startswith("round")
+            else ["their side", "their enemies", *["the other"] * 2 * has_other]
+        )
+        lines += self.maybe(0.4, f'affects = "{self.one("them", *crowds)}"')
+        lines += self.maybe(0.4 * (when == "acts"), 'actions = ["jab", "spell"]')
+        names = self.sample(["rage", "pool", "tide", "bold", "quick", "max_hp", "hp"], self.randint(1, 2))
+        effects = [f"set = {{ {', '.join(f'{name} = {small()}' for name in names)} }}"]
+        effects += [f"{key} = {small()}" for key in ("damage", "heal", "later")]
+        effects += [f'move = "{self.one("before", "after")} this turn"'] * may_move
+        return lines + self.sample(effects, self.one(1, 1, 2))
+
+    def order(self):
+        kind = self.one("deck", "bag", "picking", "picking", "score", "score")
+        if kind == "deck":
+            lines = [
+                "[deck]",
+                f"cards = {self.one(8, 9, 20)}",
+                *self.maybe(0.5, 'suits = { S = "s", H = "h" }'),
+            ]
+            lines += self.maybe(0.3, "jokers = { joker = 30 }") + self.maybe(0.3, 'hand = "1 + (quick > 4)"')
+            lines += self.maybe(0.5, 'draws = "1 + quick / 2"') + self.maybe(0.4, 'keep_worst = "bold"')
+            lines += self.maybe(0.4, 'redraw = "card <= quick"')
+            return kind, [
+                *lines,
+                self.one('each = "fight"', 'reshuffle = "card > 7"', 'reshuffle = "no"', ""),
+            ]
+        if kind == "bag":
+            pooled = self.one("no", "side != 'party'", "bold")
+            lines = ["[bag]", f'tokens = "{self.one(1, "quick", "1 + wound")}"', f'pooled = "{pooled}"']
+            return kind, [
+                *lines,
+                f"end_tokens = {self.one(1, 1, 2)}",
+                f'fallen_stay_in = "{self.one("yes", "no")}"',
+            ]
+        lines = ["[picking]", f'by = "{self.one("last actor", "side", "sides in turn", "side slots")}"']
+        lines += [f'{key} = "{self.one("yes", "no")}"' for key in ("same_side_opens", "may_pick_self")]
+        return kind, [*lines, *self.maybe(0.3, 'first_side = "wolves"')] * (kind == "picking")
+
+    def rule(self, clock):
+        text, kind, lines = super().rule(clock).text, "score", []
+        if clock == "rounds":
+            kind, lines = self.order()
+            text = text.replace('score = "', 'score = "card + ', kind == "deck")
+            for step in range(self.one(0, 0, 2, 3) * (kind != "bag")):
+                lines += [f"[steps.s{step}]", f'who = "{self.formula("score", "taken", depth=1)} > 2"']
+                lines += self.maybe(0.4, "with_previous = true")
+        else:
+            lines += self.maybe(0.4, f'[bids]\ncounts = "{self.one(1, 2, "quick")}"')
+        text += "\n"
+        if self.random() < 0.3:
+            text = text.replace("[bids]", '[bids]\npays = "pool"')
+            lines = [line.replace("[bids]", '[bids]\npays = "pool"') for line in lines]
+        if 'declare = "one"' not in text and 'declare = "several"' not in text and self.random() < 0.3:
+            text = text.replace("[actions.jab]", '[actions.jab]\nonly_if = "(round + rage) / 2 != 1"')
+        lines += self.maybe(0.3, '[states.dying]\nwhen = "hp <= 0 and bold"\nturns = true\nhelpless = true')
+        lines += self.maybe(0.2, '[states.reeling]\nwhen = "hp < 3 and hp > -3"\nturns = true')
+        for number in range(self.one(0, 1, 2, 3)):
+            lines += self.trigger(f"t{number}", clock, kind == "score")
+        top = [*self.maybe(0.3, "simultaneous = true"), *self.maybe(0.2, "hp_below_zero = true")]
+        return load("\n".join([*top, text, *lines]), "generated")
+
+    def attack(self):
+        words = super().attack()
+        rich = self.maybe(0.4, f'deals="{self.choice(RICH_DICE)}"')
+        return [rich[0] if rich and word.startswith("deals") else word for word in words]
+
+    def fight(self, rule):
+        def tactic(named):
+            formulas = "if round == 1 then 3 else 0", "hp / 3", "d3 - 1", "enemy.standing - wound"
+            return self.one(named[0], named[0], f'tactic="{self.choice(formulas)}"')
+
+        lines, _, start = re.sub(r"tactic=[\w-]+", tactic, super().fight(rule)).rpartition(";")
+        return ";".join([lines, *self.maybe(0.4, f"temp {self.one('party', 'foes')} 3"), start])
 
 
 def on_engine(cast, fights, seed, first=0):
     return run.on_engine(cast, fights, seed, lambda done, total: None, first)
 
 
-def untimed(outcome):
-    return replace(outcome, seconds=0)
-
-
 def check_against_the_engine(cast, fights, seed):
-    fast = run.simulate(cast, fights, seed, threads=1)
-    assert fast.untabled == ""
-    assert untimed(fast) == untimed(on_engine(cast, fights, seed))
+    """In the narrowest lanes for odd seeds, and in the usual ones for even."""
+    with patch.object(run, "NARROW_FROM", 0 if seed % 2 else run.NARROW_FROM):
+        fast = run.simulate(cast, fights, seed, threads=1)
+    assert fast.why_slow == ""
+    assert fast == on_engine(cast, fights, seed)
 
 
 def check_the_replay(cast, seed, folder):
     """The tracker, with dice of its own, plays the written fight as the kernel did."""
     (folder / "it.toml").write_text(cast.rule.text, encoding="utf-8")
-    played = simulator_of(cast.rule).referee(cast, AliasTables(), run.key_of(seed), 0).play()
+    played = refereed(cast, seed, 0, real=True)
     fight = Fight(seed=seed + 1)
     fight.play(played.fight_file(str(folder / "it.toml")))
     summary, fast = fight.summary(), run.simulate(cast, 1, seed, threads=1)

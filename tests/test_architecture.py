@@ -20,7 +20,9 @@ FILES = {
     if path.suffix in (".py", ".html", ".js")
 }
 # A clock's own modules, and its counterparts in the lab. A migration reads a format that had two clocks.
-OF_A_CLOCK = re.compile(r"engine/clocks/|store/migrations/|lab/duel/|lab/\w+/(count|round|clocks|fairness)")
+OF_A_CLOCK = re.compile(
+    r"engine/clocks/|store/migrations/|lab/duel/|lab/[\w/]+/(count|round|clocks|fairness)"
+)
 ASKS_FOR_THE_CLOCK = re.compile(
     r"""clocks\.(count|rounds)\b | \b(Count|Round)(Clock|Queries)\b | isinstance\([\w.]*clock\b
     | type\([\w.]*clock\) | \bon_count\b | \b(rule|file)\.(count|rounds)\b

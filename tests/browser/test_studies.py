@@ -2,7 +2,7 @@ from browser.driving import PHONE, button, connected
 from browser.test_workshop import workshop
 from playwright.sync_api import expect
 
-# A kernel may have to be compiled, at the lowest priority.
+# The duel's solver may have to be compiled, at the lowest priority.
 COMPILED = 240_000
 
 
@@ -16,13 +16,13 @@ def run(page, label, heading):
 def test_every_study_of_bids_runs_in_the_workshop(screens, look):
     page = workshop(screens, "Hit points for initiative")
     run(page, "Simulate", "Simulated fights")
-    expect(page.locator("#job")).to_contain_text("Party wins")
+    expect(page.locator("#job")).to_contain_text("The party wins")
     page.get_by_label("Sweeping").fill("party.hp=5,10")
-    run(page, "Simulate", "Sweeping party.hp")
+    run(page, "Simulate", "Trying each value of party.hp")
     page.get_by_text("When are HP worth spending?").click()
     run(page, "Solve the duel", "Dagna against Chief")
     run(page, "Chart what HP buy", "What Dagna's HP buy")
-    run(page, "Play the tactics", "A tournament of tactics")
+    run(page, "Play the tactics", "Which way of bidding is best?")
     look(page, "workshop-studies")
 
 
@@ -34,7 +34,7 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):
     page.keyboard.press("Enter")
     expect(page.locator("#lanes")).to_contain_text("Rat")
     button(page, "How deadly is this?").click()
-    expect(page.locator("#dialog")).to_contain_text("Party wins", timeout=COMPILED)
+    expect(page.locator("#dialog")).to_contain_text("The party wins", timeout=COMPILED)
     expect(page.locator("#dialog .warning")).to_contain_text("hit=50% deals=1d6: Rat.")
     look(page, "deadly")
     page.set_viewport_size({"width": PHONE[0], "height": PHONE[1]})
@@ -53,4 +53,4 @@ def test_a_run_left_in_another_tab_does_not_block_a_new_one(screens):
     button(second, "Simulate").click()
     expect(button(second, "Stop the earlier run")).to_be_visible()
     first.close()
-    expect(second.locator("#job")).to_contain_text("Party wins", timeout=COMPILED)
+    expect(second.locator("#job")).to_contain_text("The party wins", timeout=COMPILED)

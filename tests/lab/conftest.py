@@ -57,5 +57,5 @@ def five_speeds():
 
 @pytest.fixture
 def no_extra(monkeypatch):
-    for module in ("numpy", "numba", "vl_convert"):
+    for module in ("numpy", "numba", "llvmlite", "vl_convert"):
         monkeypatch.setitem(sys.modules, module, None)

@@ -33,9 +33,9 @@ def duel(
     [lineup] = Study(file, fight, sets, action).lineups(rules)
 
     from whosup.cli.progress import progress_bar
+    from whosup.lab.duel.compiling import is_cached
     from whosup.lab.duel.stage_kernel import solve_stage
     from whosup.lab.reports.duel_report import duel_report
-    from whosup.lab.simulate.compiling import is_cached
 
     with progress_bar() as (advance, say):
 

@@ -7,6 +7,7 @@ import typer
 from whosup.cli.inputs import Json, Saved
 from whosup.cli.lab_options import Action, Dark, File, Out, Rules, Sets, Showing, Study
 from whosup.cli.repeats import warn
+from whosup.cli.simulate import Fights, balance
 from whosup.errors import Refused
 
 Within = Annotated[
@@ -86,7 +87,7 @@ def compare(
 
 def tune(
     vary: Annotated[
-        list[str], typer.Option(metavar="SETTING=LOW..HIGH", help="What to search; may be repeated.")
+        list[str], typer.Option(metavar="WHAT=LOW..HIGH", help="What to search; may be repeated.")
     ],
     file: File = None,
     like: Annotated[
@@ -94,8 +95,12 @@ def tune(
     ] = None,
     target: Annotated[
         list[str] | None,
-        typer.Option(metavar="TEXT", help='"Guard every 3 seconds", "Ninja twice as often as Guard".'),
+        typer.Option(metavar="TEXT", help='"Guard every 3 seconds", "party wins 60%".'),
     ] = None,
+    fights: Fights = None,
+    seed: Annotated[
+        int, typer.Option(metavar="S", help="The dice of the fights, for a target that wins.")
+    ] = 1,
     fight: Saved = None,
     rules: Rules = None,
     sets: Sets = None,
@@ -113,6 +118,10 @@ def tune(
     if not (like or target):
         raise Refused(f"say what to match: --like RULE, or a --target like {tune.TARGET_FORMS}")
     lineup, *others = Study(file, fight, sets, action).lineups(rules, *filter(None, [like]))
+    if any(map(tune.is_about_winning, target or ())):
+        if like or not target or target[1:]:
+            raise Refused("a target for winning goes alone, without --like or another --target")
+        return showing.show(balance(lineup, vary, target[0], fights, seed))
     targets = [found for other in others for found in tune.like(lineup, other)]
     targets += [tune.read_target(lineup, words) for words in target or ()]
-    showing.show(tune_report(tune.tune(lineup, list(map(read_range, vary)), targets), *others))
+    return showing.show(tune_report(tune.tune(lineup, list(map(read_range, vary)), targets), *others))

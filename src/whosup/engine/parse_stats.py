@@ -128,6 +128,8 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
             }
         if stat.kind == "formula" and given[stat.name]:
             _warn(draft, stat.name, text)
+        elif stat.or_formula and given[stat.name] not in stat.options:
+            _check_tactic(draft.rule, stat, text)
         for name, value_given in given.items():
             if stats.setdefault(name, value_given) != value_given:
                 raise Refused(f"{name} is given twice, as {written(stats[name])} and {written(value_given)}")
@@ -137,6 +139,16 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
         if stat.plus and stats.get(stat.name):
             stats.setdefault(stat.plus, 0)
     return stats, rolled_from
+
+
+def _check_tactic(rule: Rule, stat: Field, text: str) -> None:
+    try:
+        rule.tactic_formula(text)
+    except Refused:
+        # Mere words that are no formula were surely meant as the name of a tactic.
+        if re.fullmatch(r"[A-Za-z_ -]*", text):
+            raise unknown(f"{stat.name} called", text.strip(), stat.options) from None
+        raise
 
 
 @lru_cache(maxsize=256)

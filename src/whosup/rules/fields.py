@@ -48,6 +48,8 @@ class Field:
     """The rule's triggers keep this number, and it belongs to one fight."""
     drains: bool = False
     """Damage lowers this track, as it does HP."""
+    or_formula: bool = False
+    """A formula may be given in place of one of the options."""
 
     def read(self, text: str) -> Value:
         """The value that a user means by `text`."""
@@ -61,6 +63,8 @@ class Field:
                 return self.within(whole(text, self.name))
             case "flag":
                 return flag(text, self.name)
+            case "word" if self.or_formula and word_key(text) not in map(word_key, self.options):
+                return text
             case "word" | "pick":
                 return ", ".join(map(self._option, text.split(",") if self.many else [text]))
             case "formula":
@@ -171,9 +175,10 @@ COMMON_STATS = {
         Field(
             "tactic",
             "word",
-            "How they bid",
+            "How they bid: a named tactic, or a formula that gives the bid",
             "never",
             options=_words("never", "first", "bonus", "first-reserve", "bonus-reserve"),
+            or_formula=True,
         ),
         Field("reserve", "number", "The HP that a reserve tactic keeps; by default, half", min=0),
     )

@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from whosup.errors import unknown
+from whosup.errors import Refused, unknown
 from whosup.formula.link import Formula, Vocabulary
 from whosup.formula.tree import BIGGEST, Env, Node
 from whosup.rules.fields import Field, Value, written
 from whosup.rules.model import CounterSection, RuleFile, TriggerSection
 from whosup.rules.notation import Notation
+from whosup.rules.supplied import is_of_a_moment
 from whosup.text import word_key
 
 
@@ -296,6 +297,16 @@ class Rule:
     def read_settings(self, typed: Mapping[str, str]) -> dict[str, Value]:
         found = ((require("setting", self.settings, key), text) for key, text in typed.items())
         return {setting.name: setting.read(text) for setting, text in found}
+
+    def tactic_formula(self, text: str) -> Formula:
+        """A formula that gives someone's bid in simulated fights. It reads what a trigger can."""
+        formula = Formula("tactic", self.names.link(text))
+        unknown_then = formula.reads - {*self.stats, *self.rolls, *self.clock.trigger_inputs}
+        if unknown_then := unknown_then | set(
+            filter(is_of_a_moment, formula.supplied - set(self.fight_variables))
+        ):
+            raise Refused(f"a tactic cannot read {min(unknown_then)}, which is not known when bids are made")
+        return formula
 
     def attack_formula(self, stat: str, text: str) -> Formula:
         """A `hit` or `deals` formula, which may roll dice and read `target.` stats."""

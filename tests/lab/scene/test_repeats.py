@@ -28,7 +28,7 @@ def test_a_repeated_flag_is_told_of_and_its_last_value_is_used(lab, capsys):
     [
         ("odds --set price=2 --set Price=3", "price=3 is used and price=2 is not"),
         ("compare --rules dnd5e --rules dnd5e", "more than once"),
-        ("simulate --fights 1 --rules sr2 --rules hp-bid", "only --rules hp-bid"),
+        ("simulate --fights 1 --vary price=1 --rules sr2 --rules hp-bid", "only --rules hp-bid"),
         ("compare --rules dnd5e --within 1 --within 2", "only --within 2"),
         ("tune --vary price=1,2 --like sr2 --like dnd5e", "only --like dnd5e"),
         ("fairness --who Orc --who Ann --before Orc", "only --who Ann"),

@@ -1,7 +1,6 @@
 """whosup simulate, as a user meets it."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -16,11 +15,6 @@ from whosup.lab.simulate import run, sweep
 
 PAIR = "rules hp-bid;add A side=party hp=3d6 hit=60% deals=1d6 tactic=bonus;add B hp=10 hit=50% deals=1d6"
 FEW = "--fights", 500, "--seed", 3
-
-
-def whosup(*words, **env):
-    command = [sys.executable, "-m", "whosup", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | env, timeout=300)
 
 
 def test_the_json(lab):
@@ -95,7 +89,7 @@ def test_the_usual_cap_leaves_room_for_many_hp(lab):
     ],
     ids=["1,000 combatants", "100 sides", "huge hp", "many dice"],
 )
-def test_large_fights_are_won_in_the_kernels(lab, fight):
+def test_large_fights_are_won_in_the_kernel(lab, fight):
     found = lab.json("simulate", fight, "--fights", 3, "--seed", 1)
     assert (found["engine"], sum(found["wins"].values())) == ("kernel", 3)
 
@@ -108,7 +102,10 @@ def test_large_fights_are_won_in_the_kernels(lab, fight):
         ("rules dnd5e;add A side=party deals=1;add B hp=1", "", "A needs hp="),
         ("rules dnd5e;add A side=party hp=1;add B hp=1", "", "nobody can hurt anyone"),
         (f"{PAIR};set A hit=50", "", "write it like hit=50%"),
-        (f"{PAIR};set A deals=1000d1000", "", "1000d1000 gives too many outcomes"),
+        (f"{PAIR};set A tactic=frist", "", 'did you mean "first"'),
+        (f'{PAIR};set A tactic="rund + 1"', "", "party.fight:4"),
+        (f'{PAIR};set A tactic="amount + 1"', "", "a tactic cannot read amount"),
+        (PAIR, "--picks fare", 'did you mean "fair"'),
         (f"{PAIR};set A hp=1000d1000", "", "1000d1000 gives too many outcomes"),
         (f"{PAIR};set A deals=1/target.acp", "", "divides by zero"),
         (f"{PAIR};set A deals=target.luck", "", "party.fight:4"),
@@ -157,7 +154,7 @@ def test_a_tournament_plays_each_tactic_against_each(lab):
     [
         ("", "How long a fight lasts"),
         ("--vary A.hp=1d8,2d8 --watch A", "A: HP lost to bids"),
-        ("--vary price=1..2 --vary keep=1..2", "The chance that party wins"),
+        ("--vary price=1..2 --vary keep=1..2", "The chance that the party wins"),
     ],
 )
 def test_charts(lab, words, title):
@@ -224,20 +221,3 @@ def test_ctrl_c_stops_a_plain_run_cleanly(lab):
     ended = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (ended.returncode, ended.stdout) == (128 + signal.SIGINT, "")
     assert "Traceback" not in ended.stderr
-
-
-def test_it_runs_where_the_cache_cannot_be_written(lab):
-    # No folder can be made under a file, even by root.
-    fight = lab.file(PAIR)
-    ended = whosup("simulate", fight, *FEW, "--json", WHOSUP_CACHE=str(fight / "cache"))
-    assert "Compiling" in ended.stderr
-    assert "cannot be written" in ended.stderr
-    assert json.loads(ended.stdout)["wins"] == lab.json("simulate", PAIR, *FEW)["wins"]
-
-
-def test_a_warm_start_compiles_nothing(lab):
-    lab.json("simulate", PAIR, *FEW)
-    ended = whosup("simulate", lab.file(PAIR), *FEW, NUMBA_DEBUG_CACHE="1")
-    assert ended.stderr == ""
-    assert "data loaded" in ended.stdout
-    assert "data saved" not in ended.stdout

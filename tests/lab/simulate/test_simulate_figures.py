@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import sqrt
 
 import pytest
-from simulating import ON_THE_ENGINE, Maker, cast_of, untimed
+from simulating import Maker, cast_of
 
 from whosup.engine.loading import load
 from whosup.lab.odds.lineup_odds import odds
@@ -13,7 +13,8 @@ from whosup.lab.simulate.run import simulate
 from whosup.rules.reading import builtin_names, builtin_text
 
 FIGHTS = 40_000
-ON_A_KERNEL = [name for name in builtin_names() if name not in ON_THE_ENGINE]
+PICKED = ("popcorn", "lancer", "genesys")
+"""Who goes first under these is a choice, and so has no exact odds."""
 BRAWL = (
     "add A side=party hp=3d6 hit=60% deals=1d6 tactic=bonus;add B side=party hp=9 deals=2 target=weakest;"
     "add C copies=3 hp=2d6 hit=50% deals=1d4"
@@ -30,17 +31,17 @@ def three_under(name, attack):
     return ";".join([f"rules {name}" + " simultaneous=no" * (name == "labyrinth-lord"), *builds])
 
 
-@pytest.mark.parametrize("name", ON_A_KERNEL)
+@pytest.mark.parametrize("name", builtin_names())
 def test_turns_are_shared_as_the_exact_odds_say(name):
     cast = cast_of(three_under(name, "deals=0"), cap=1500)
     exact, outcome = odds(cast.lineup).combatants, simulate(cast, 2000, 1)
-    assert (outcome.draws, outcome.untabled) == (2000, "")
+    assert (outcome.draws, outcome.why_slow) == (2000, "")
     for who, own in exact.items():
         # Where a roll lasts the fight, a mean of shares is not quite a share of means.
         assert outcome.tallies[who]["turns"] / outcome.turns == pytest.approx(float(own.share), abs=0.008)
 
 
-@pytest.mark.parametrize("name", ON_A_KERNEL)
+@pytest.mark.parametrize("name", [name for name in builtin_names() if name not in (*PICKED, "bx", "gurps")])
 def test_the_first_blow_wins_as_often_as_the_exact_odds_say(name):
     cast = cast_of(three_under(name, "deals=1").rpartition(";")[0])
     wins = simulate(cast, FIGHTS, 1).wins
@@ -61,11 +62,9 @@ def test_the_first_blow_wins_as_often_as_the_exact_odds_say(name):
     ],
 )
 def test_a_duel_to_the_first_blow_under_other_orders(rule, hero, foe, wins, draws):
-    fights = 200
     duel = f"rules {rule};add A side=party hp=1 deals=1 {hero};add B hp=1 deals=1 {foe}"
-    outcome = simulate(cast_of(duel), fights, 1)
-    for seen, expected in ((outcome.wins["party"], wins), (outcome.draws, draws)):
-        assert abs(seen - fights * expected) <= 3 * sqrt(fights * expected * (1 - expected))
+    outcome = simulate(cast_of(duel), FIGHTS, 1)
+    assert (outcome.wins["party"] / FIGHTS, outcome.draws / FIGHTS) == (chance(wins), chance(draws))
 
 
 def test_rates_a_round_are_those_of_the_exact_odds():
@@ -74,7 +73,7 @@ def test_rates_a_round_are_those_of_the_exact_odds():
     cast = cast_of(f"rules sr2 wounds=no;{post};add Quick reaction=9 dice=3 deals=0")
     outcome = simulate(cast, FIGHTS, 1)
     assert outcome.lengths[20] == FIGHTS
-    rate = outcome.tallies["Quick"]["turns"] / outcome.total_length
+    rate = outcome.tallies["Quick"]["turns"] / outcome.counts["length"]
     assert rate == pytest.approx(float(odds(cast.lineup).combatants["Quick"].rate), abs=0.003)
 
 
@@ -83,7 +82,7 @@ def test_a_win_rate_done_by_hand():
     fight = "rules luck-bid;add A side=party hp=1 hit=50% deals=1;add B pace=0 hp=1 hit=25% deals=1"
     outcome = simulate(cast_of(fight), FIGHTS, 1)
     assert outcome.wins["party"] / FIGHTS == chance(Fraction(4, 5))
-    assert outcome.total_length / FIGHTS == pytest.approx(1.6, abs=0.02)
+    assert outcome.counts["length"] / FIGHTS == pytest.approx(1.6, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -141,8 +140,8 @@ def test_targets(target, hurt):
 @pytest.mark.parametrize("rule", ["hp-bid", "adnd-roundless"])
 def test_a_seed_gives_one_result_on_any_threads(rule):
     cast = cast_of(f"rules {rule};{BRAWL}")
-    one, two, five = (untimed(simulate(cast, 20_001, 7, threads)) for threads in (1, 2, 5))
-    assert one == two == five != untimed(simulate(cast, 20_001, 8))
+    one, two, five = (simulate(cast, 20_001, 7, threads) for threads in (1, 2, 5))
+    assert one == two == five != simulate(cast, 20_001, 8)
     assert one.fights == 20_001
 
 

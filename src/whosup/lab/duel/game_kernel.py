@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from whosup.lab.duel.compiling import compiled
 from whosup.lab.duel.long_kernel import less_product, reciprocal
-from whosup.lab.simulate.compiling import compiled
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -1,6 +1,6 @@
 """Numbers of about 32 digits, each the sum of two floats, by Dekker's and Knuth's exact operations."""
 
-from whosup.lab.simulate.compiling import compiled
+from whosup.lab.duel.compiling import compiled
 
 Long = tuple[float, float]
 

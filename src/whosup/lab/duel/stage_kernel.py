@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whosup.lab.duel.compiling import compiled
 from whosup.lab.duel.game_kernel import TOLERANCE, Floats, Game, Ints, bounds, solve_game
-from whosup.lab.simulate.compiling import compiled
 
 _STEPS = 60
 

@@ -23,7 +23,9 @@ from whosup.rules.rule import require
 _NUMBER = r"(\d{1,9}(?:\.\d{1,6})?(?:/\d{1,9})?)"
 _EVERY = re.compile(rf"(.+?) (?:acts )?(?:every|once in) (?:{_NUMBER} ?)?(s|sec|second|count|round)s?", re.I)
 _TIMES = re.compile(rf"(.+?) (?:acts )?(?:{_NUMBER} ?(?:x|×|times)|(twice)|)(?: ?as often as| as) (.+)", re.I)
-TARGET_FORMS = '"Guard every 3 seconds" (or counts, or rounds), or "Samurai 2 times as often as Guard"'
+TARGET_FORMS = (
+    '"Guard every 3 seconds" (or counts, or rounds), "Samurai 2 times as often as Guard", or "party wins 60%"'
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,13 @@ class Tuning:
             return None
         beside = ((a, b) for a, b in pairwise(self.trials) if best in (a, b) and a.misfit + b.misfit < inf)
         return next(((a, b) for a, b in beside if (a.ratios[0] - 1) * (b.ratios[0] - 1) < 0), None)
+
+
+def is_about_winning(target: str) -> bool:
+    """Such a target, as "party wins 60%", needs simulated fights."""
+    return bool(re.search(r"(?i)\swins?\b", target)) and not (
+        _EVERY.fullmatch(target) or _TIMES.fullmatch(target)
+    )
 
 
 def read_target(lineup: Lineup, text: str) -> Target:

@@ -1,44 +1,69 @@
-"""The reports of `simulate`: one lineup's, a sweep's and a tournament's."""
+"""The report of one lineup's simulated fights, and what the other reports of `simulate` share with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, dropwhile
 from math import sqrt
-from statistics import NormalDist, fmean
+from statistics import NormalDist
 from typing import Any
 
 from whosup.engine.board import clock_of
 from whosup.lab.reports import charts
+from whosup.lab.reports.odds_findings import joined
 from whosup.lab.reports.odds_report import WHO, ignored_notes, title
-from whosup.lab.reports.report import Column, Report, ReportTable, Spec, percent
+from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.attacks import missing_defences
-from whosup.lab.scene.axes import Axis, plotted
-from whosup.lab.scene.lineup import Lineup, place_among
+from whosup.lab.simulate.fighters import PICKS
 from whosup.lab.simulate.run import Outcome
-from whosup.lab.simulate.sweep import cell_count
 from whosup.text import plural
 
-Cells = Sequence[tuple[tuple[str, ...], Outcome]]
-
-_Z = NormalDist().inv_cdf(0.975)
-_LOW, _HIGH = Column("95% from", "chance"), Column("to", "chance")
-_OWN = {
-    "survives": Column("Survives", "chance"),
+Z_95 = NormalDist().inv_cdf(0.975)
+_RANGE = "The fights are a sample, so the true chance lies between “At least” and “At most”, 19 times in 20."
+LOW, HIGH = Column("At least", "chance", _RANGE), Column("At most", "chance", _RANGE)
+ROUNDS = Column("Rounds", meaning="How long a won fight lasts, on average.")
+_FORTUNES = {
+    "survives": Column("Survives", "chance", "The chance that they are still standing at the end."),
     "turns": Column("Turns"),
     "share": Column("Share of their side's turns", "chance"),
     "extra_turns": Column("Turns beyond one a round"),
     "lost_to_blows": Column("HP lost to blows"),
-    "lost_to_bids": Column("HP lost to bids"),
+    "lost_to_bids": Column("HP lost to bids", meaning="The HP that they paid to go sooner."),
 }
+_FEEL = {
+    "longest_wait": Column(
+        "Longest wait", meaning="The most turns that others take between two of theirs, in an average fight."
+    ),
+    "twice_running": Column(
+        "Acts twice running", meaning="How often in a fight they take two turns with nobody else's between."
+    ),
+    "never_acted": Column(
+        "Down before acting", "chance", "The chance that they go down before they have had a single turn."
+    ),
+    "spoiled": Column("Spells spoiled", meaning="How many of their actions a blow ruins, in a fight."),
+}
+_TOO_OFTEN = 0.1
+"""A chance of going down without a turn that is worth a sentence."""
 
 
 def interval(wins: int, fights: int) -> tuple[float, float]:
     """Wilson's, at 95%, which stays honest near 0 and 1."""
-    middle, spread = wins + _Z**2 / 2, _Z * sqrt(wins * (fights - wins) / fights + _Z**2 / 4)
-    return max(0.0, (middle - spread) / (fights + _Z**2)), min(1.0, (middle + spread) / (fights + _Z**2))
+    middle, spread = wins + Z_95**2 / 2, Z_95 * sqrt(wins * (fights - wins) / fights + Z_95**2 / 4)
+    return max(0.0, (middle - spread) / (fights + Z_95**2)), min(1.0, (middle + spread) / (fights + Z_95**2))
 
 
-def _own(outcome: Outcome) -> dict[str, dict[str, float]]:
-    """Each one's means, for a fight."""
+def the_side(side: str) -> str:
+    return f"the {side}" if side in ("party", "foes") else f"the side “{side}”"
+
+
+def side_wins(side: str) -> str:
+    return f"{the_side(side)} {'win' if side == 'foes' else 'wins'}"
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def means(outcome: Outcome) -> dict[str, dict[str, float]]:
+    """Each combatant's figures for an average fight."""
     sides = {fighter.name: fighter.entrant.side for fighter in outcome.cast.fighters}
     turns = {
         side: sum(t["turns"] for n, t in outcome.tallies.items() if sides[n] == side) for side in outcome.wins
@@ -52,19 +77,48 @@ def _own(outcome: Outcome) -> dict[str, dict[str, float]]:
     }
 
 
-def _measures(outcome: Outcome) -> dict[str, Column]:
+def measures(outcome: Outcome, columns: dict[str, Column] = _FORTUNES) -> dict[str, Column]:
+    """Those of the columns that mean something under this rule."""
     rule = outcome.cast.rule
     unused = {"lost_to_bids": rule.bids is None, "extra_turns": not clock_of(rule).has_extra_turns}
-    return {key: column for key, column in _OWN.items() if not unused.get(key)}
+    unused["spoiled"] = not any(action.spoils for action in rule.actions.values())
+    return {key: column for key, column in columns.items() if not unused.get(key)}
 
 
-def _length(outcome: Outcome) -> float | None:
+def first_side(outcome: Outcome) -> list[str]:
+    """The names of the party or, if there is none, of those on the side that was added first."""
+    return [fighter.name for fighter in outcome.cast.fighters if outcome.cast.side_of(fighter) == 0]
+
+
+def fallen(outcome: Outcome) -> float:
+    """How many of the first side go down in an average fight."""
+    return sum(1 - outcome.tallies[name]["survived"] / outcome.fights for name in first_side(outcome))
+
+
+def length(outcome: Outcome) -> float | None:
     """The mean of the won fights, in rounds or rounds' worth of counts."""
     rule, won = outcome.cast.rule, outcome.fights - outcome.draws
-    return outcome.total_length / won / rule.clock.round_length if won else None
+    return outcome.counts["length"] / won / rule.clock.round_length if won else None
 
 
-def _json(outcome: Outcome) -> dict[str, Any]:
+def bookkeeping(outcome: Outcome) -> dict[str, float]:
+    rolls, answers = (outcome.counts[name] / (outcome.turns or 1) for name in ("rolls", "answers"))
+    return {"rolls_per_turn": rolls, "inputs_per_turn": 1 + rolls + answers}
+
+
+BOOKKEEPING = {
+    "rolls_per_turn": Column(
+        "Rolls a turn", meaning="The initiative rolls, cards or tokens needed for each turn."
+    ),
+    "inputs_per_turn": Column(
+        "Inputs a turn",
+        meaning="All that the table has to tell the tracker to keep the order, for each turn: ending it, "
+        "and every roll, card, token, bid or pass, declaration, pick and delayed action.",
+    ),
+}
+
+
+def outcome_json(outcome: Outcome) -> dict[str, Any]:
     return {
         "fights": outcome.fights,
         "wins": outcome.wins,
@@ -72,26 +126,50 @@ def _json(outcome: Outcome) -> dict[str, Any]:
         "draws": outcome.draws,
         "cap": outcome.cast.cap,
         "turns": outcome.turns,
-        "rounds": _length(outcome),
-        "combatants": _own(outcome),
+        "rounds": length(outcome),
+        **bookkeeping(outcome),
+        "combatants": means(outcome),
         "seconds": outcome.seconds,
-        "engine": "fight" if outcome.untabled else "kernel",
+        "engine": "fight" if outcome.why_slow else "kernel",
     }
 
 
-def _size(outcomes: Sequence[Outcome], seed: int) -> str:
+def simulation_json(outcome: Outcome, seed: int) -> dict[str, Any]:
+    return outcome_json(outcome) | {"seed": seed, "ignored": list(outcome.cast.lineup.ignored)}
+
+
+def add_method(report: Report, outcomes: Sequence[Outcome], seed: int, each: str = "") -> None:
+    """Say how the fights were played, and warn of what makes their figures doubtful."""
+
     def span(numbers: set[int]) -> str:
         return " to ".join(f"{n:,}" for n in sorted({min(numbers), max(numbers)}))
 
     fights, cap = span({o.fights for o in outcomes}), span({o.cast.cap for o in outcomes})
-    each = "Each cell has " * (len(outcomes) > 1)
-    return f"{each}{fights} fights, seed {seed}. A fight not won in {cap} turns is a draw."
+    report.notes += [
+        f"The computer played {fights} fights{each}, with the dice of seed {seed}. Everyone attacks on every "
+        f"turn, and nobody heals or flees. A fight not won in {cap} turns is a draw.",
+        *dict.fromkeys(note for outcome in outcomes for note in _notes(outcome)),
+    ]
+    if any(o.cast.rule.bids for o in outcomes) and not any(o.cast.has_bidders for o in outcomes):
+        report.warnings.append(
+            "Nobody bids in these fights. To try the bids, give someone a tactic, such as tactic=first."
+        )
+    report.warnings += dict.fromkeys(warning for lineup in report.lineups for warning in lineup.warnings)
+    report.warnings += missing_defences(outcomes[0].cast.lineup)
+    if (drawn := max(outcome.draws / outcome.fights for outcome in outcomes)) > 0.01:
+        report.warnings.append(
+            f"{'Up to ' * bool(each)}{whole_percent(drawn)} of fights are draws: either the last fighters "
+            "fell together, or nobody had won when the turns ran out."
+        )
+        report.flag_advice.append("--cap allows longer fights.")
 
 
 def _notes(outcome: Outcome) -> Iterator[str]:
     cast, lineup = outcome.cast, outcome.cast.lineup
-    if outcome.untabled:
-        yield f"This ran on the fight engine, because {outcome.untabled}."
+    if outcome.why_slow:
+        yield f"This ran on the fight engine, which plays far fewer fights, because {outcome.why_slow}."
+    if not clock_of(cast.rule).by_rank:
+        yield f"When the players or the GM pick who goes next, they pick {PICKS[cast.picks].about}."
     if any(entrant.mob for entrant in lineup.entrants):
         yield "A mob shares its rolls, and each member's attack counts as a turn."
     if any(entrant.rolls for entrant in lineup.entrants):
@@ -104,61 +182,79 @@ def _notes(outcome: Outcome) -> Iterator[str]:
 
 
 def simulation_report(outcome: Outcome, seed: int) -> Report:
-    lineup, fights, own = outcome.cast.lineup, outcome.fights, _own(outcome)
-    found = _json(outcome) | {"seed": seed, "ignored": list(lineup.ignored)}
-    report = Report(
-        f"Simulated fights: {title(lineup)}", found, notes=[_size([outcome], seed), *_notes(outcome)]
-    )
-    report.warnings += [*lineup.warnings, *missing_defences(lineup)]
+    lineup, fights, own = outcome.cast.lineup, outcome.fights, means(outcome)
+    report = Report(f"Simulated fights: {title(lineup)}", simulation_json(outcome, seed), lineups=[lineup])
+    report.findings += _findings(outcome)
+    add_method(report, [outcome], seed)
     results = {**{f"won by {side}": wins for side, wins in outcome.wins.items()}, "draw": outcome.draws}
     rows = [(name, wins, wins / fights, *interval(wins, fights)) for name, wins in results.items()]
-    chance, measures = Column("Chance", "chance"), _measures(outcome)
-    report.tables += [
-        ReportTable("Who wins", [Column("Result", "text"), Column("Fights"), chance, _LOW, _HIGH], rows),
-        ReportTable(
-            "Each one, in the mean fight",
-            [WHO, *measures.values()],
-            [[n, *(m[k] for k in measures)] for n, m in own.items()],
-        ),
-    ]
-    side, wins = next(iter(outcome.wins.items()))
-    low, high = map(percent, interval(wins, fights))
-    fallen = sum(1 - own[f.name]["survives"] for f in outcome.cast.fighters if f.entrant.side == side)
-    report.findings.append(
-        f"{side[:1].upper()}{side[1:]} wins {percent(wins / fights)} of fights ({low} to {high}), "
-        f"and on average {fallen:.1f} of them go down."
+    chance = Column("Chance", "chance")
+    report.tables.append(
+        ReportTable("Who wins", [Column("Result", "text"), Column("Fights"), chance, LOW, HIGH], rows)
     )
-    if outcome.draws > fights / 100:
-        report.warnings.append(
-            f"{percent(outcome.draws / fights)} of fights are draws; --cap allows longer ones."
-        )
-    kinds = ["blows", "bids"] if any(means["lost_to_bids"] for means in own.values()) else ["blows"]
+    for heading, columns in (
+        ("Each combatant, in an average fight", _FORTUNES),
+        ("How it feels to play", _FEEL),
+    ):
+        shown = measures(outcome, columns)
+        cells: list[list[Cell]] = [[name, *(figures[key] for key in shown)] for name, figures in own.items()]
+        report.tables.append(ReportTable(heading, [WHO, *shown.values()], cells))
+    work = [list(bookkeeping(outcome).values())]
+    report.tables.append(ReportTable("How much work the rule is", list(BOOKKEEPING.values()), work))
+    kinds = ["blows", "bids"] if any(figures["lost_to_bids"] for figures in own.values()) else ["blows"]
     losses = [
         (name, f"to {kind}", round(m[f"lost_to_{kind}"], 1)) for name, m in own.items() for kind in kinds
     ]
     report.charts += [
         charts.bars(
-            "Who wins",
-            chance,
-            [(name, "", share) for name, wins, share, *_ in rows if wins or name != "draw"],
+            "Who wins", chance, [(name, "", share) for name, n, share, *_ in rows if n or name != "draw"]
         ),
         charts.bars(
-            "Who is left standing", _OWN["survives"], [(name, "", m["survives"]) for name, m in own.items()]
+            "Who is left standing", _FORTUNES["survives"], [(n, "", m["survives"]) for n, m in own.items()]
         ),
-        charts.bars("Where the HP goes", Column("HP lost in the mean fight"), losses),
+        charts.bars("Where the HP goes", Column("HP lost in an average fight"), losses),
     ]
-    if (length := _length(outcome)) is not None:
-        _add_lengths(report, outcome, length)
+    if fights > outcome.draws:
+        _chart_lengths(report, outcome)
+    report.flag_advice += [
+        "To see what another rule would change, give --rules twice.",
+        f'To balance it: whosup tune FILE --vary NAME.hp=5..50 --target "{outcome.cast.sides[0]} wins 60%"',
+    ]
     return report
 
 
-def _add_lengths(report: Report, outcome: Outcome, length: float) -> None:
+def _findings(outcome: Outcome) -> Iterator[str]:
+    side, own, members = outcome.cast.sides[0], means(outcome), first_side(outcome)
+    low, high = interval(outcome.wins[side], outcome.fights)
+    rough = f" (so few were played that it could be {whole_percent(low)} to {whole_percent(high)})"
+    won = f"{side_wins(side)} {whole_percent(outcome.wins[side] / outcome.fights)} of fights"
+    won += rough * (high - low > 0.04)
+    losses = (
+        f"on average {fallen(outcome):.1f} of the {len(members)} go down"
+        if members[1:]
+        else f"{members[0]} goes down in {whole_percent(fallen(outcome))}"
+    )
+    rounds = length(outcome)
+    lasts = "" if rounds is None else f" A fight lasts about {plural(max(1, round(rounds)), 'round')}."
+    yield sentence(f"{won}, and {losses}") + lasts
+    chances = {name: own[name]["survives"] for name in members}
+    if max(chances.values()) - min(chances.values()) > _TOO_OFTEN:
+        weakest = min(chances, key=chances.__getitem__)
+        yield f"{weakest} is most at risk, and goes down in {whole_percent(1 - chances[weakest])} of fights."
+    if idle := [name for name in members if own[name]["never_acted"] > _TOO_OFTEN]:
+        most = whole_percent(max(own[name]["never_acted"] for name in idle))
+        yield (
+            f"{joined(idle)} can go down without ever taking a turn, in {'up to ' * bool(idle[1:])}{most} of "
+            "fights. More HP, or an earlier first turn, would keep that player in the game."
+        )
+
+
+def _chart_lengths(report: Report, outcome: Outcome) -> None:
     won, rule = outcome.fights - outcome.draws, outcome.cast.rule
     last = next(rounds for rounds, so_far in enumerate(accumulate(outcome.lengths)) if so_far >= 0.999 * won)
     unit = " of ".join(filter(None, ("rounds", clock_of(rule).round_in_units)))
-    report.findings.append(
-        f"A fight takes {outcome.turns / outcome.fights:.1f} turns, and is won in {length:.1f} {unit}."
-    )
+    if unit != "rounds":
+        report.notes.append(f"This rule has no rounds, so lengths are told in {unit}.")
     points = [("fights", rounds, fights / won) for rounds, fights in enumerate(outcome.lengths[: last + 1])]
     points = list(dropwhile(lambda point: not point[2], points))
     heading = "How long a fight lasts" + f"; {last} stands for that or more" * (
@@ -167,121 +263,3 @@ def _add_lengths(report: Report, outcome: Outcome, length: float) -> None:
     report.charts.append(
         charts.lines(heading, Column(unit.capitalize()), Column("Of won fights", "chance"), points)
     )
-
-
-def watched(lineup: Lineup, name: str) -> str:
-    names = [member.name for entrant in lineup.entrants for member in entrant.members]
-    return names[place_among(names, name)]
-
-
-def _swept(
-    heading: str, axes: Sequence[Axis], measure: Column, values: list[tuple[tuple[str, ...], float]]
-) -> Spec:
-    if len(axes) == 1:
-        across = plotted(axes[0].values)
-        points = [("", across[x], y) for (x,), y in values]
-        return charts.lines(heading, Column(axes[0].label), measure, points)
-    return charts.heat(
-        heading, axes[0].label, axes[1].label, measure, [(x, y, value) for (x, y), value in values]
-    )
-
-
-def sweep_report(
-    lineup: Lineup, axes: Sequence[Axis], cells: Cells, seed: int, watch: str | None = None
-) -> Report:
-    """`watch` is a combatant whose own figures are wanted too."""
-    labels, example = [axis.label for axis in axes], cells[0][1]
-    side, complete = example.cast.sides[0], len(cells) == cell_count(axes)
-    found = {
-        "cells": [
-            {"values": dict(zip(labels, values, strict=True)), **_json(outcome)} for values, outcome in cells
-        ],
-        "complete": complete,
-        "seed": seed,
-        "ignored": list(lineup.ignored),
-    }
-    notes = [_size([outcome for _, outcome in cells], seed), *_notes(example)]
-    report = Report(f"Sweeping {' and '.join(labels)}: {title(lineup)}", found, notes=notes)
-    report.warnings += [*lineup.warnings, *missing_defences(example.cast.lineup)]
-    report.notes += [
-        f"Some cells ran on the fight engine, because {why}."
-        for why in {o.untabled for _, o in cells} - {"", example.untabled}
-    ]
-    if not complete:
-        report.warnings.append(f"Stopped after {len(cells):,} of {cell_count(axes):,} cells.")
-
-    def won(outcome: Outcome) -> float:
-        return outcome.wins[side] / outcome.fights
-
-    def own(key: str) -> Callable[[Outcome], float]:
-        return lambda outcome: _own(outcome)[str(watch)][key]
-
-    def at(cell: tuple[tuple[str, ...], Outcome]) -> str:
-        where = ", ".join(f"{label}={value}" for label, value in zip(labels, cell[0], strict=True))
-        return f"{percent(won(cell[1]))} ({where})"
-
-    worst, best = (at(pick(cells, key=lambda cell: won(cell[1]))) for pick in (min, max))
-    error = max(high - low for low, high in (interval(o.wins[side], o.fights) for _, o in cells)) / 2
-    report.findings.append(f"Wins for {side} run from {worst} to {best}, each give or take {error:.1%}.")
-    if drawn := sum(o.draws > o.fights / 100 for _, o in cells):
-        report.warnings.append(
-            f"Over 1% of fights are draws in {plural(drawn, 'cell')}; --cap allows longer ones."
-        )
-    wins = Column(f"{side} wins", "chance")
-    more = [
-        (Column(f"{watch}: {c.heading.lower().replace('hp', 'HP')}", c.kind), own(key))
-        for key, c in _measures(example).items()
-        if watch
-    ]
-    columns = [
-        *(Column(label, "text") for label in labels),
-        wins,
-        _LOW,
-        _HIGH,
-        Column("Draws", "chance"),
-        Column("Rounds"),
-    ]
-    rows = [
-        [
-            *values,
-            won(o),
-            *interval(o.wins[side], o.fights),
-            o.draws / o.fights,
-            _length(o),
-            *(get(o) for _, get in more),
-        ]
-        for values, o in cells
-    ]
-    report.tables.append(ReportTable("Every cell", [*columns, *(column for column, _ in more)], rows))
-    for column, get in [(wins, won), *more]:
-        heading = f"The chance that {side} wins" if column is wins else column.heading
-        report.charts.append(
-            _swept(heading, axes, column, [(values, get(outcome)) for values, outcome in cells])
-        )
-    return report
-
-
-def tournament_report(
-    lineup: Lineup, axes: Sequence[Axis], cells: Cells, seed: int, watch: str | None = None
-) -> Report:
-    report = sweep_report(lineup, axes, cells, seed, watch)
-    report.title = f"A tournament of tactics: {title(lineup)}"
-    report.findings.clear()
-    rows: list[tuple[str, str, float, float]] = []
-    for place, side in enumerate(cells[0][1].cast.sides):
-        played: dict[str, list[float]] = {}
-        for tactics, outcome in cells:
-            played.setdefault(tactics[place], []).append(outcome.wins[side] / outcome.fights)
-        rows += [(side, tactic, fmean(wins), min(wins)) for tactic, wins in played.items()]
-        best = max(played, key=lambda tactic: min(played[tactic]))
-        report.findings.append(
-            f"The safest tactic for {side} is “{best}”, which wins at least {percent(min(played[best]))}."
-        )
-    columns = [
-        Column("Side", "text"),
-        Column("Tactic", "text"),
-        Column("Mean wins", "chance"),
-        Column("At worst", "chance"),
-    ]
-    report.tables.append(ReportTable("Each tactic, against all the others", columns, rows))
-    return report

@@ -1,5 +1,6 @@
 """A setting or a stat, and the values to try for it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -84,7 +85,8 @@ def read_range(text: str) -> tuple[str, list[str]]:
     if not (equals and values):
         raise Refused(f"say what to vary like base=10..60 or lands=start,end, not {quoted(text)}")
     if ".." not in values:
-        return name.strip(), [value.strip() for value in values.split(",")]
+        # The comma in a formula such as min(2, round) does not end a value.
+        return name.strip(), [value.strip() for value in re.split(r",(?![^()]*\))", values)]
     low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
     if low > high or step < 1:
         raise Refused(f"{quoted(text)} must rise")

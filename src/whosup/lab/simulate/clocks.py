@@ -1,28 +1,24 @@
-"""Which tables, kernel and referee go with which clock."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""Which part of the kernel's program, and which referee, go with which clock."""
 
 from whosup.engine.clocks.count.timing import CountTiming
-from whosup.lab.simulate.count_kernel import play_on_count
 from whosup.lab.simulate.count_referee import CountReferee
-from whosup.lab.simulate.count_tables import count_tables
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.layout import Lanes, Tables
+from whosup.lab.simulate.lanes.clocks import LaneClock
+from whosup.lab.simulate.lanes.count import CountLanes
+from whosup.lab.simulate.lanes.melee import Melee
+from whosup.lab.simulate.lanes.rounds import RoundLanes
 from whosup.lab.simulate.referee import Referee
-from whosup.lab.simulate.round_kernel import play_in_rounds
 from whosup.lab.simulate.round_referee import RoundReferee
-from whosup.lab.simulate.round_tables import round_tables
-from whosup.rules.rule import Rule
 
 
-class Simulator(NamedTuple):
-    tables: Callable[[Cast], Tables]
-    kernel: Callable[[Tables, Lanes, int, int], None]
-    referee: type[Referee]
+def clock_in_lanes(melee: Melee) -> LaneClock:
+    return (CountLanes if isinstance(melee.rule.clock, CountTiming) else RoundLanes)(melee)
 
 
-def simulator_of(rule: Rule) -> Simulator:
-    if isinstance(rule.clock, CountTiming):
-        return Simulator(count_tables, play_on_count, CountReferee)
-    return Simulator(round_tables, play_in_rounds, RoundReferee)
+def refereed(cast: Cast, seed: int, fight: int, real: bool = False) -> Referee:
+    """Play one fight on the fight engine."""
+    referee = (CountReferee if isinstance(cast.rule.clock, CountTiming) else RoundReferee)(
+        cast, seed, fight, real
+    )
+    referee.play()
+    return referee

@@ -1,82 +1,65 @@
-"""The dice of simulated fights.
+"""The dice of simulated fights, once in Python for the fight engine and once in lanes for the kernel.
 
-A draw is a hash of the fight, its purpose and a counter. So threads cannot change a fight, and the fight
-engine, asking in its own order, gets the very dice that a kernel does.
+A die is a hash of the fight, a purpose, a tick, an owner and its place in the throw. So threads cannot
+change a fight, and the fight engine, which asks in its own order, gets the very dice that the kernel does.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from hashlib import blake2b
+from itertools import count
+from typing import NamedTuple
+from zlib import crc32
 
-import numpy as np
+from whosup.formula.die import Die
+from whosup.lab.simulate.machine.kernel import LANES, NEXT_DIE, NEXT_FIGHT, NEXT_OWNER, NEXT_TICK, SCRAMBLE
+from whosup.lab.simulate.machine.program import Program
+from whosup.lab.simulate.machine.values import Lanes, Operand
 
-from whosup.lab.simulate.compiling import compiled
-
-HP, LOT, FATE, FIRST, FALL, TARGET, BLOW, FIGHT = range(8)
-
-ROW = np.dtype([("cut", "i8"), ("other", "u4"), ("a", "i8"), ("b", "i8")], align=True)
-"""An outcome in an alias table, with the two numbers that a kernel wants of it."""
-
-_GOLDEN, _MIX_1, _MIX_2 = (
-    np.uint64(0x9E3779B97F4A7C15),
-    np.uint64(0xBF58476D1CE4E5B9),
-    np.uint64(0x94D049BB133111EB),
-)
-_LOW = 2**32 - 1
+BATCH = 2**20
+"""The fights that share one key. A fight is known by that key and its place in the batch."""
+_BITS = 2**32
 
 
-@compiled
-def draw(key: int, purpose: int, counter: int) -> Any:
-    """64 bits, by SplitMix64's mixer."""
-    bits = np.uint64(key) + np.uint64(counter * 8 + purpose + 1) * _GOLDEN
-    bits = (bits ^ (bits >> np.uint64(30))) * _MIX_1
-    bits = (bits ^ (bits >> np.uint64(27))) * _MIX_2
-    return np.int64(bits ^ (bits >> np.uint64(31)))
+def batch_key(seed: int, fight: int) -> int:
+    """It is odd, so that multiplying by it keeps purposes apart."""
+    return int.from_bytes(blake2b(f"{seed} {fight // BATCH}".encode(), digest_size=4).digest()) >> 1 | 1
 
 
-@compiled
-def below(bits: int, limit: int) -> int:
-    return (((bits >> 32) & _LOW) * limit >> 32) & _LOW
+def _label(purpose: str) -> int:
+    return crc32(purpose.encode()) >> 1 | 1
 
 
-@compiled
-def pick(rows: Any, at: int, size: int, bits: int) -> Any:
-    """A row of the table at `at`."""
-    place = np.uint32(at + below(bits, size))
-    row = rows[place]
-    return rows[np.uint32(place ^ ((place ^ row.other) & -np.uint32((bits & _LOW) >= row.cut)))]
+class FightDice:
+    def __init__(self, seed: int, fight: int) -> None:
+        self._key, self._fight = batch_key(seed, fight), fight % BATCH
+
+    def die(self, purpose: str, tick: int = 0, owner: int = 0) -> Die:
+        start = self._key * _label(purpose) + self._fight * NEXT_FIGHT + tick * NEXT_TICK + owner * NEXT_OWNER
+        places = count(start, NEXT_DIE)
+
+        def face(sides: int) -> int:
+            bits = next(places) % _BITS
+            for shift, factor in SCRAMBLE:
+                bits = (bits ^ bits >> shift) * factor % _BITS
+            return bits * sides // _BITS + 1
+
+        return face
 
 
-@compiled
-def roll(rows: Any, at: int, size: int, key: int, purpose: int, counter: int) -> Any:
-    """As `pick`, with no draw where there is no choice."""
-    return rows[at] if size == 1 else pick(rows, at, size, draw(key, purpose, counter))
+class Stream(NamedTuple):
+    purpose: str
+    tick: Operand = 0
+    owner: Operand = 0
 
 
-@compiled
-def pick_a(rows: Any, bits: int) -> Any:
-    """For Python, which cannot be handed a row."""
-    return pick(rows, 0, len(rows), bits).a
+class LaneDice:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.fight = program.register(-1, BATCH // LANES)
+        """How many fights each lane has finished since the kernel was started."""
 
-
-@compiled
-def shuffle(key: int, order: Any, fixed: int) -> None:
-    """Draw the lots of all but the first `fixed`."""
-    for place in range(fixed, len(order) - 1):
-        other = place + below(draw(key, LOT, place), len(order) - place)
-        order[place], order[other] = order[other], order[place]
-
-
-def alias_rows(weights: Sequence[int], at: int = 0) -> list[tuple[int, int]]:
-    """Each row's `cut` and `other`, by Vose's method. A chance is right to within 1 in 2^32."""
-    total, size = sum(weights), len(weights)
-    left = [weight * size for weight in weights]
-    rows = [(_LOW + 1, at + place) for place in range(size)]
-    small = [place for place in range(size) if left[place] < total]
-    large = [place for place in range(size) if left[place] >= total]
-    while small:
-        poor, rich = small.pop(), large[-1]
-        rows[poor] = ((left[poor] << 32) // total, at + rich)
-        left[rich] -= total - left[poor]
-        if left[rich] < total:
-            small.append(large.pop())
-    return rows
+    def throw(self, stream: Stream, sides: Operand, dice: Operand = 1, thrown: Operand = 0) -> Lanes:
+        """The sum of so many plain dice, after so many have been `thrown` from this stream."""
+        of = self._program.of
+        dice, sides = of(dice), of(sides).at_least(1)
+        inputs = dice, sides, self.fight.now, of(stream.tick), of(stream.owner), of(thrown)
+        return self._program.emit("dice", inputs, _label(stream.purpose), (dice.low, dice.high * sides.high))

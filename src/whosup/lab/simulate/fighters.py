@@ -1,30 +1,54 @@
-"""Who fights, and the dice that they roll. The tables and the referee both ask here."""
+"""Who fights, and how they choose. The kernel and the referee both ask here."""
 
-from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
-from whosup.engine.board import Env
 from whosup.engine.state import Choice
 from whosup.errors import Refused
 from whosup.formula.chances import Budget, Weights, distribution, summed
-from whosup.formula.link import Vocabulary
+from whosup.formula.link import Formula, Vocabulary
 from whosup.formula.tree import BIGGEST
 from whosup.lab.odds.clocks import outcomes_of
-from whosup.lab.odds.outcomes import Outcomes, combine
+from whosup.lab.odds.outcomes import Outcomes
 from whosup.lab.scene.attacks import Attack, DiceBudget, attack_of
 from whosup.lab.scene.lineup import Lineup
 
 TURNS_EACH, TURNS_PER_HP, HP_COUNTED = 500, 20, 2500
 """The default cap on a fight: so many turns for each combatant, and for each of their HP, up to a total."""
+LENGTHS = 101
+"""Fights are counted by their length in rounds, with all the longest in the last."""
+DRAWN_LOTS = 2**14
+"""How many lots there are to draw. Two who draw the same go in the order added."""
+
+
+class PickPolicy(NamedTuple):
+    """Whoever has the lowest measure is picked: so much for each turn taken this round, and for each HP."""
+
+    about: str
+    per_turn: int = 0
+    per_hp: int = 0
+    by_chance: bool = True
+    """Ties are settled by chance, and not by the order added."""
+
+
+PICKS = {
+    "fair": PickPolicy("whoever has had the fewest turns this round", per_turn=1),
+    "random": PickPolicy("anyone, at random"),
+    "first": PickPolicy("the first in the order added", by_chance=False),
+    "weakest": PickPolicy("whoever has the fewest HP", per_hp=1),
+    "strongest": PickPolicy("whoever has the most HP", per_hp=-1),
+}
 
 
 @dataclass(frozen=True)
 class Tactic:
     aim: str
+    """One of never, first, bonus and formula."""
     reserve: int | None
     """The HP that they will not bid. None is half of what they start with."""
+    formula: Formula | None = None
 
     def floor(self, start_hp: int) -> int:
         return (start_hp + 1) // 2 if self.reserve is None else self.reserve
@@ -47,53 +71,40 @@ class Fighter:
         """For each step of the pattern, the attacks that it makes."""
         self.attacks = [attack for strikes in self.strikes for _, attack in strikes]
         stats = self.entrant.stats
-        aim, _, careful = str(stats.get("tactic") or "never").partition("-")
-        reserve = stats.get("reserve")
-        self.tactic = Tactic(
-            aim, max(1, int(reserve)) if careful and reserve is not None else None if careful else 1
-        )
+        text, reserve = str(stats.get("tactic") or "never"), stats.get("reserve")
+        kept = None if reserve is None else max(1, int(reserve))
+        if text in falls.rule.stats["tactic"].options:
+            aim, _, careful = text.partition("-")
+            self.tactic = Tactic(aim, kept if careful else 1)
+        else:
+            self.tactic = Tactic("formula", kept or 1, falls.rule.tactic_formula(text))
 
-    def healths(self) -> list[tuple[tuple[int, int], int]]:
-        """Each HP and most HP that they can start with, and its weight."""
+    @cached_property
+    def hp_terms(self) -> tuple[int, int]:
+        """What to take off their HP as each fight starts, and their maximum, or 0 if that is the roll."""
         stats, dice = self.entrant.stats, self.entrant.members[0].rolled_from.get("hp")
         hp, most = int(stats["hp"] or 0), int(stats["max_hp"] or 0)
         if dice is None:
-            return [((hp, most), 1)]
-        totals = _totals(dice)
-        if most > max(totals):
-            return sorted(((total, most), ways) for total, ways in totals.items())
-        # Damage from before the start is taken off every roll.
-        return sorted(((max(1, total - most + hp), total), ways) for total, ways in totals.items())
+            return most - hp, most
+        return (0, most) if most > max(_totals(dice)) else (most - hp, 0)
 
-    @property
-    def likeness(self) -> Hashable:
-        """Equal for fighters who can share their tables."""
-        entrant = self.entrant
-        stats = {name: value for name, value in entrant.stats.items() if name not in ("hp", "max_hp")}
-        sheet = repr((stats, entrant.actions, entrant.follow_ups))
-        return sheet, tuple(self.healths()), entrant.surprised, entrant.opportunist
+    def health(self, total: int | None) -> tuple[int, int]:
+        """The HP and the maximum that they start with, if their HP are rolled and come to `total`."""
+        lost, most = self.hp_terms
+        return (most - lost, most) if total is None else (max(1, total - lost), most or total)
 
-    def rolls(
-        self, env: Env, each: str, by_side: bool = False, reads: Collection[str] | None = None
-    ) -> list[tuple[dict[str, int], int]]:
-        """Each joint fall of the rolls of one life and owner; only of those in `reads`, if given."""
-        self.falls.budget = DiceBudget()
-        wanted = (
-            roll for roll in self.falls.rule.rolls.values() if (roll.each, roll.by_side) == (each, by_side)
-        )
-        dice = {
-            r.name: dict(sorted(self.falls.roll(r, env).items()))
-            for r in wanted
-            if reads is None or r.name in reads
-        }
-        return list(combine(dice, self.falls.budget))
+    def healths(self) -> list[tuple[tuple[int, int], int]]:
+        """Each HP and maximum that they can start with, and its weight."""
+        if (dice := self.entrant.members[0].rolled_from.get("hp")) is None:
+            return [(self.health(None), 1)]
+        return sorted((self.health(total), ways) for total, ways in _totals(dice).items())
 
 
 class Cast:
     """A lineup as individuals: the members of a mob share dice and a lot, and each has a turn."""
 
-    def __init__(self, lineup: Lineup, cap: int | None = None) -> None:
-        self.lineup, self.rule = lineup, lineup.rule
+    def __init__(self, lineup: Lineup, cap: int | None = None, picks: str = "fair") -> None:
+        self.lineup, self.rule, self.picks = lineup, lineup.rule, picks
         apart = [replace(e, name=m.name, members=(m,), mob=False) for e in lineup.entrants for m in e.members]
         self.sides = sorted(
             dict.fromkeys(entrant.side for entrant in apart), key=lambda side: side != "party"
@@ -111,7 +122,12 @@ class Cast:
         by_lot = self.rule.chosen["ties"] == "lot"
         drawn = [who for who in dict.fromkeys(self.leads) if by_lot and apart[who].lot is None]
         fixed = sorted(set(self.leads) - set(drawn), key=lambda who: (by_lot and apart[who].lot, who))
-        self.lots, self.fixed_lots = [*fixed, *drawn], len(fixed)
+        places = {lead: place for place, lead in enumerate(fixed, 1)}
+        self.lots = [places.get(lead, 0) for lead in self.leads]
+        """For each fighter, their lot, or 0 if it is drawn anew for each fight."""
+        self.turns = [choice for fighter in self.fighters for choice in fighter.pattern]
+        """Every step of everyone's pattern."""
+        self.has_bidders = bool(self.rule.bids) and any(f.tactic.aim != "never" for f in self.fighters)
 
     def side_of(self, fighter: Fighter) -> int:
         return self.sides.index(fighter.entrant.side)

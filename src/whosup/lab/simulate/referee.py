@@ -1,26 +1,30 @@
-"""One simulated fight on the fight engine, with the dice that a kernel would have."""
+"""One simulated fight on the fight engine, with the dice that the kernel would have."""
 
-import random
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from dataclasses import replace
 
-import numpy as np
-
-from whosup.engine import decide
+from whosup.engine import flow, rolls
 from whosup.engine.board import Board, Env
+from whosup.engine.clocks.bidding import may_bid
+from whosup.engine.commands import VERBS
+from whosup.engine.draft import Draft, Happening
 from whosup.engine.events import Event
 from whosup.engine.history import History
-from whosup.engine.state import Choice, Slot, Stats, Turn
+from whosup.engine.state import Choice, Combatant, Slot, Stats, Turn
 from whosup.engine.tokenize import Command
-from whosup.formula.tree import mentions
+from whosup.errors import Refused
+from whosup.formula import dice, tree
+from whosup.formula.die import Die
+from whosup.formula.link import Formula, Vocabulary
+from whosup.lab.odds.outcomes import POINTS_LIMIT
 from whosup.lab.scene.attacks import Attack
-from whosup.lab.simulate import dice
-from whosup.lab.simulate.fighters import Cast, Fighter
+from whosup.lab.simulate.dice import FightDice
+from whosup.lab.simulate.fighters import DRAWN_LOTS, Cast, Fighter
+from whosup.rules.rule import Bids, Roll
+from whosup.text import name_key
 
-_T = TypeVar("_T")
-_KEPT = 10_000
+_OF_THE_CLOCK = ("round starts", "round ends", "turn starts", "turn ends", "acts", "draws")
 
 
 def name_of(fighter: Fighter) -> str:
@@ -28,43 +32,48 @@ def name_of(fighter: Fighter) -> str:
     return fighter.name.replace(",", ";")
 
 
-class AliasTables:
-    """The alias tables that a referee has needed, kept from fight to fight."""
+def _thrown(formula: Formula, env: Env, die: Die) -> int:
+    try:
+        return dice.throw(formula.tree, env, die).value(env)
+    except Refused as error:
+        raise formula.fault(error, env) from None
 
-    def __init__(self) -> None:
-        self._tables: dict[Hashable, tuple[list[Any], Any]] = {}
 
-    def pick(self, key: Hashable, weighted: Callable[[], Iterable[tuple[_T, int]]], bits: int) -> _T:
-        if key not in self._tables:
-            if len(self._tables) == _KEPT:
-                self._tables.clear()
-            outcomes, weights = zip(*weighted(), strict=True)
-            self._tables[key] = (
-                [*outcomes],
-                np.array([(*row, n, 0) for n, row in enumerate(dice.alias_rows(weights))], dice.ROW),
-            )
-        known, rows = self._tables[key]
-        outcome: _T = known[dice.pick_a(rows, bits)]
-        return outcome
+class _RefereedDraft(Draft):
+    """One command can run on through several rounds, so the referee has to watch from inside it."""
+
+    referee: "Referee"
+
+    def happen(self, happening: Happening) -> None:
+        if happening.when not in _OF_THE_CLOCK or self.referee.clock_moves(self, happening):
+            super().happen(happening)
+
+    def put_combatant(self, combatant: Combatant) -> Combatant:
+        # If they go down, nothing will show that their action was spoiled first.
+        self.referee.count_spoiled(self)
+        return super().put_combatant(combatant)
+
+    def die(self, owner: str, purpose: str) -> Die:
+        return self.referee.die(self, owner, purpose)
 
 
 class Referee(ABC):
     """Each clock has a subclass, which takes its turns and answers its waits."""
 
-    def __init__(self, cast: Cast, tables: AliasTables, seed: int, fight: int) -> None:
-        self.cast, self._dice, self._key = cast, tables, dice.draw(seed, dice.FIGHT, fight)
+    def __init__(self, cast: Cast, seed: int, fight: int, real: bool) -> None:
+        """With `real` dice the engine asks for every roll, and so a fight file can hold them."""
+        self.cast, self.dice, self.real = cast, FightDice(seed, fight), real
         self.commands: list[Command] = []
-        self.history = History(
-            cast.rule, seed=int(self._key), events=[Event("rules", settings=dict(cast.rule.chosen))]
-        )
-        self._chance = random.Random(int(self._key))
-        """For cards and tokens, which no kernel draws."""
+        self.history = History(cast.rule, 0, [Event("rules", settings=dict(cast.rule.chosen))])
         self.start_hp: list[int] = []
         self.tallies = [Counter[str]() for _ in cast.fighters]
-        self.length = self._turns = self._blows = 0
+        self.counts = Counter[str]()
+        """What the table would have had to do, such as rolls."""
+        self.length = self._turns = self._turns_by_last_round = self._blows = 0
+        self.is_over = False
         self._ids: list[int] = []
-        self._pending: dict[int, int] = {}
-        """The step of the pattern that each one has yet to land."""
+        self._thrown_by = Counter[tuple[str, str]]()
+        self._spoiled: set[int] = set()
 
     @property
     def board(self) -> Board:
@@ -73,72 +82,125 @@ class Referee(ABC):
     def _slot(self, who: int) -> Slot:
         return self.board.slots[self._ids[who]]
 
-    def _standing(self) -> list[int]:
-        return [who for who, id in enumerate(self._ids) if self.board.fights(self.board.combatants[id])]
+    def _combatant(self, who: int) -> Combatant:
+        return self.board.combatants[self._ids[who]]
+
+    def _name(self, who: int) -> str:
+        return name_of(self.cast.fighters[who])
+
+    def standing(self) -> list[int]:
+        return [who for who in range(len(self._ids)) if self.board.fights(self._combatant(who))]
 
     def hp(self, who: int) -> int:
-        return int(self.board.stat(self.board.combatants[self._ids[who]], "hp") or 0)
-
-    def _env(self, who: int) -> Env:
-        return self.board.env_of(self.board.combatants[self._ids[who]])
+        return int(self.board.stat(self._combatant(who), "hp") or 0)
 
     def _foes(self, who: int) -> list[int]:
         side = self.cast.fighters[who].entrant.side
-        return [other for other in self._standing() if self.cast.fighters[other].entrant.side != side]
+        return [other for other in self.standing() if self.cast.fighters[other].entrant.side != side]
 
     @property
     def sides_standing(self) -> list[str]:
-        return list(dict.fromkeys(self.cast.fighters[who].entrant.side for who in self._standing()))
+        return list(dict.fromkeys(self.cast.fighters[who].entrant.side for who in self.standing()))
+
+    # Giving commands, and watching what they do
 
     def _do(self, verb: str, *words: str | int, stats: Stats | None = None) -> None:
         self.commands.append(command := Command.of(verb, words, stats))
-        self.history.add(decide.decide(self.history, command))
+        draft = _RefereedDraft(self.history.rule, self.history.state, 0)
+        draft.referee, run = self, VERBS[verb].run
+        assert run is not None
+        run(draft, replace(command, options=dict(command.options)))
+        self._amend(draft, command)
+        flow.settle(draft)
+        self.history.add(draft.event(command.line))
+        self._watch(draft)
 
-    def _bits(self, purpose: int, counter: int) -> int:
-        return int(dice.draw(self._key, purpose, counter))
+    def _amend(self, draft: Draft, command: Command) -> None:
+        """Change what a command did, before the clock moves on."""
+        return
 
-    def play(self) -> "Referee":
+    def count_spoiled(self, board: Board) -> None:
+        if board.now.running and any(action.spoils for action in self.cast.rule.actions.values()):
+            slots = enumerate(board.slots.values())
+            spoiled = {who for who, slot in slots if board.clock.position(board, slot).spoiled}
+            for who in spoiled - self._spoiled:
+                self.tallies[who]["spoiled"] += 1
+            self._spoiled = spoiled
+
+    def _watch(self, board: Board) -> None:
+        """Judge the fight, once its simultaneous turns have all finished."""
+        if self.is_over or not board.now.running:
+            return
+        self.count_spoiled(board)
+        sides = {board.stat(each, "side") for each in board.combatants.values() if board.fights(each)}
+        decided = len(sides) < 2 and not any(slot.lingers for slot in board.slots.values())
+        self.is_over = decided or self._turns >= self.cast.cap
+
+    def clock_moves(self, draft: Draft, happening: Happening) -> bool:
+        """Returns False once the fight is over, so that no trigger changes its result."""
+        self._watch(draft)
+        if not self.is_over:
+            self.length = draft.now.time
+            if happening.when == "round ends":
+                # A round without a turn counts as one, so that such a fight still reaches the cap.
+                self._turns += self._turns == self._turns_by_last_round
+                self._turns_by_last_round = self._turns
+                self._watch(draft)
+        return not self.is_over
+
+    def die(self, draft: Draft, owner: str, purpose: str) -> Die:
+        """The dice that the engine rolls for itself: the rule's rolls, and those in its triggers."""
+        roll, fighters = self.cast.rule.rolls.get(purpose), self.cast.fighters
+        owners = [
+            f"side {name_key(f.entrant.side)}" if roll and roll.by_side else name_of(f) for f in fighters
+        ]
+        who = [*owners, owner].index(owner)
+        if roll:
+            self.counts["rolls"] += roll.each == "action" or not self.is_over
+            return self._die_for(who, roll, draft.now.time)
+        self._thrown_by[owner, purpose] += 1
+        return self.dice.die(purpose, self._thrown_by[owner, purpose] - 1, who)
+
+    def _die_for(self, who: int, roll: Roll, time: int) -> Die:
+        cast = self.cast
+        owner = len(cast.fighters) + cast.side_of(cast.fighters[who]) if roll.by_side else cast.leads[who]
+        return self.dice.die(
+            roll.name, {"round": time, "action": self._turns_of(who)}.get(roll.each, 0), owner
+        )
+
+    def _turns_of(self, who: int) -> int:
+        return self.tallies[who]["turns"] + self.tallies[who]["idle_turns"]
+
+    # Playing
+
+    def play(self) -> None:
         self._set_up()
-        while not self._is_decided() and self._turns < self.cast.cap:
+        while not self.is_over:
             now = self.history.state.now
-            self.length = now.time
-            if now.stop:
-                self._land(self._ids.index(now.stop.slot))
-                self._do("land")
-            elif now.up:
-                self._have_turn(self._ids.index(now.up.slot))
-            else:
-                self._answer_wait()
-            self._give_owed_rolls()
+            if not self._give_what_is_owed():
+                if now.up:
+                    self._have_turn(self._ids.index(now.up.slot), now.up)
+                else:
+                    self._go_on()
         self._do("end")
-        return self
-
-    def _is_decided(self) -> bool:
-        """Simultaneous turns all finish before a win is judged."""
-        return len(self.sides_standing) < 2 and not any(slot.lingers for slot in self.board.slots.values())
-
-    def _have_turn(self, who: int) -> None:
-        if who in self._standing() or self._slot(who).lingers:
-            self._take_turn(who)
-        else:
-            # The helpless do nothing, but their turns count towards the cap.
-            self._turns += 1
-            self._do("pass")
-
-    def _allowed(self, who: int, choice: Choice) -> bool:
-        return self.board.allows(self.board.combatants[self._ids[who]], choice)
 
     def _set_up(self) -> None:
-        cast, order = self.cast, np.array(self.cast.lots, "u4")
-        dice.shuffle(self._key, order, cast.fixed_lots)
-        lots = {int(lead): place for place, lead in enumerate(order, 1)}
+        cast = self.cast
         for who, fighter in enumerate(cast.fighters):
-            hp, most = self._dice.pick(("hp", who), fighter.healths, self._bits(dice.HP, who))
-            # With real dice the engine asks for each roll, and so takes them in any order.
-            stats = fighter.entrant.stats | {"hp": hp, "max_hp": most, "real": True}
-            self._do("add", name_of(fighter), stats=stats | {"lot": lots[cast.leads[who]]})
+            member, total = fighter.entrant.members[0], None
+            if text := member.rolled_from.get("hp"):
+                total = _thrown(Formula("hp", Vocabulary().link(text)), {}, self.dice.die("hp", 0, who))
+            hp, most = fighter.health(total if total is None else max(1, min(tree.BIGGEST, total)))
+            lot = cast.lots[who] or len(cast.lots) + self.dice.die("lot", 0, cast.leads[who])(DRAWN_LOTS)
+            self._do(
+                "add",
+                self._name(who),
+                stats=member.given | {"hp": hp, "max_hp": most, "real": self.real, "lot": lot},
+            )
             for own in {choice.name: choice for choice in fighter.entrant.actions if choice.name}.values():
-                self._do("learn", name_of(fighter), own.name, own.action, stats=own.stats)
+                self._do("learn", self._name(who), own.name, own.action, stats=own.stats)
+            if member.temp_hp:
+                self._do("temp", self._name(who), member.temp_hp)
             self.start_hp.append(hp)
         self._ids = list(self.board.combatants)
         surprised = ",".join(name_of(fighter) for fighter in cast.fighters if fighter.entrant.surprised)
@@ -149,86 +211,100 @@ class Referee(ABC):
             "opportunists": bold or None,
         }
         self._do("start", stats=options if surprised else None)
-        self._give_owed_rolls()
 
-    def _roll(
-        self, who: int, env: Env, life: tuple[str, bool], reads: frozenset[str] | None, bits: int
-    ) -> dict[str, int]:
-        fighter, read = (
-            self.cast.fighters[who],
-            {n for r in self.cast.rule.rolls.values() for n in mentions(r.dice.tree)},
-        )
-        key = who, life, reads, self.hp(who), self.start_hp[who], *(env.get(name) for name in sorted(read))
-        return self._dice.pick(key, lambda: fighter.rolls(env, *life, reads), bits)
+    def _roll(self, who: int, roll: Roll, stats: Stats | None = None) -> int:
+        picked = rolls.pool(self.board, self._slot(who), roll, stats)
+        return dice.throw(picked, {}, self._die_for(who, roll, self.board.now.time)).value({})
 
-    def _give_owed_rolls(self) -> None:
-        cast, size = self.cast, len(self._ids)
-        while (who := next((who for who in range(size) if self._slot(who).owed), None)) is not None:
-            roll = cast.rule.rolls[self._slot(who).owed[0]]
-            owner = size + cast.side_of(cast.fighters[who]) if roll.by_side else cast.leads[who]
-            purpose, counter, reads = {
-                "fight": (dice.FATE, owner, None),
-                "round": (dice.FALL, 2 * size * self.history.state.now.time + owner, None),
-                "action": (dice.FIRST, owner, self._first_wait_reads()),
-            }[roll.each]
-            totals = self._roll(
-                who, self._env(who), (roll.each, roll.by_side), reads, self._bits(purpose, counter)
-            )
-            self._do("roll", name_of(cast.fighters[who]), cast.rule.dice_notation.show(totals[roll.name]))
+    def _give_what_is_owed(self) -> bool:
+        """Returns whether anything was. All is rolled first, since giving one roll can start a turn."""
+        rule, time = self.cast.rule, self.board.now.time
+        owed = [(who, rule.rolls[name]) for who in range(len(self._ids)) for name in self._slot(who).owed]
+        totals = [self._roll(who, roll) for who, roll in owed]
+        for (who, roll), total in zip(owed, totals, strict=True):
+            is_stale = self.is_over or (roll.each == "round" and self.board.now.time != time)
+            if self._slot(who).owed[:1] == (roll.name,) and not is_stale:
+                self._do("roll", self._name(who), rule.dice_notation.show(total))
+        return bool(owed)
 
-    def _count_turn(self, who: int, extra: bool = False) -> None:
+    def _can_strike(self, who: int) -> bool:
+        return self.board.fights(self._combatant(who)) or self._slot(who).lingers is not None
+
+    def _is_up(self, turn: Turn) -> bool:
+        """A trigger may have ended the turn, by putting its owner down."""
+        return (up := self.board.now.up) is not None and up.id == turn.id
+
+    def _count_turn(self, who: int) -> bool:
+        """Returns False for the helpless, who do nothing, though their turns count towards the cap."""
         self._turns += 1
-        self.tallies[who].update(turns=1, extra_turns=extra)
+        own = self.tallies[who]
+        if not self._can_strike(who):
+            own["idle_turns"] += 1
+            return False
+        self.counts["played"] += 1
+        if own["turns"]:
+            wait = self.counts["played"] - own["last_turn"] - 1
+            own["longest_wait"] = max(own["longest_wait"], wait)
+            own["twice_running"] += wait == 0
+        own["turns"], own["last_turn"] = own["turns"] + 1, self.counts["played"]
+        return True
 
-    def _act(self, turn: Turn | None, choice: Choice) -> None:
-        """End this turn, unless a trigger has ended it by putting its owner down."""
-        if turn and (up := self.board.now.up) and up.id == turn.id:
-            if self._allowed(self._ids.index(turn.slot), choice):
-                self._do("act", choice.label, stats=None if choice.name else choice.stats)
-            else:
-                self._do("pass")
+    def _allowed(self, who: int, choice: Choice) -> bool:
+        return self.board.allows(self._combatant(who), choice)
+
+    def _act(self, choice: Choice) -> None:
+        self._do("act", choice.label, stats=None if choice.name else choice.stats)
 
     @abstractmethod
-    def _take_turn(self, who: int) -> None: ...
+    def _have_turn(self, who: int, turn: Turn) -> None: ...
 
-    def _answer_wait(self) -> None:
-        """Nobody can act. That counts as a turn, so that such a fight still reaches the cap."""
-        self._turns += 1
-        self._do("go")
+    @abstractmethod
+    def _go_on(self) -> None:
+        """Nobody is up, and no roll is owed."""
 
-    def _first_wait_reads(self) -> frozenset[str] | None:
-        """The rolls made for each action that the wait before a first turn uses."""
-        return None
-
-    def _land(self, who: int) -> None:
-        for number, (choice, attack) in enumerate(self.cast.fighters[who].strikes[self._pending.pop(who)]):
-            # A trigger can fell them between two attacks.
-            if number and not (who in self._standing() or self._slot(who).lingers):
-                return
-            if not (self._foes(who) and self._allowed(who, choice)):
-                return
-            self._strike(who, choice, attack)
+    def _land(self, who: int, step: int) -> None:
+        """Make the attacks of one step of their pattern."""
+        for choice, attack in self.cast.fighters[who].strikes[step]:
+            if self._can_strike(who) and self._foes(who) and self._allowed(who, choice):
+                self._strike(who, choice, attack)
 
     def _strike(self, who: int, choice: Choice, attack: Attack) -> None:
-        fighter, foes = self.cast.fighters[who], self._foes(who)
-        picked = foes[dice.below(self._bits(dice.TARGET, self._blows), len(foes))]
+        foes, blow, self._blows = self._foes(who), self._blows, self._blows + 1
+        picked = foes[self.dice.die("target", blow)(len(foes)) - 1]
         target = {"random": picked, "first": foes[0], "weakest": min(foes, key=self.hp)}[attack.target]
-        own, theirs = fighter.falls.with_choice(self._env(who), choice), self._env(target)
-        key = (
-            attack,
-            *(
-                (theirs if "." in name else own)[name.removeprefix("target.")]
-                for name in sorted(attack.reads)
-            ),
-        )
-        dealt = self._dice.pick(
-            key, lambda: attack.damage(own, theirs).items(), self._bits(dice.BLOW, self._blows)
-        )
-        self._blows += 1
-        if dealt:
-            self._do("damage", name_of(self.cast.fighters[target]), dealt)
-        if (landing := self.board.clock.position(self.board, self._slot(target)).landing) and landing.spoiled:
-            self._pending.pop(target, None)
+        theirs = {
+            f"target.{name}": value for name, value in self.board.env_of(self._combatant(target)).items()
+        }
+        env = self.board.env_of(self._combatant(who), choice.stats) | theirs
+        hits = attack.hit is None or _thrown(attack.hit, env, self.dice.die("hit", blow))
+        if hits and attack.deals and (dealt := _thrown(attack.deals, env, self.dice.die("deals", blow))) > 0:
+            self._do("damage", self._name(target), dealt)
+
+    # Bids
+
+    def _affordable(self, who: int, bids: Bids) -> int:
+        """The most points that their tactic will buy."""
+        most = min(POINTS_LIMIT, may_bid(self.board, bids, self._slot(who)))
+        spare = self.hp(who) - self.cast.fighters[who].tactic.floor(self.start_hp[who])
+        env = self.board.env_of(self._combatant(who))
+        affordable = (n for n in range(most, 0, -1) if bids.pays != "hp" or bids.cost(env, n) <= spare)
+        return next(affordable, 0)
+
+    def _by_formula(self, who: int, formula: Formula, tick: int) -> int:
+        # The engine works out only what the rule's own formulas read of the fight.
+        read = {
+            node.name.removeprefix(tree.SUPPLIED): node
+            for node, _ in tree.walk(formula.tree)
+            if isinstance(node, tree.Given | tree.IsWord) and node.name.startswith(tree.SUPPLIED)
+        }
+        rule = replace(self.board.rule, supplied={**self.board.rule.supplied, **read})
+        env = Board(rule, self.history.state).full_env(self._combatant(who))
+        return max(0, _thrown(formula, env, self.dice.die("tactic", tick, who)))
+
+    def _bid(self, who: int, points: int, bids: Bids) -> None:
+        cost = bids.cost(self.board.env_of(self._combatant(who)), points)
+        self.tallies[who]["lost_to_bids"] += cost * (bids.pays == "hp")
+        self._do("bid", self._name(who), points)
 
     def fight_file(self, rule: str) -> str:
         """What was played, for the tracker to replay. `rule` is how the file should name its rule."""

@@ -1,21 +1,30 @@
 """The same fight under each value of one or two settings or stats."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
-from whosup.errors import Refused
+from whosup.errors import Refused, quoted, unknown
 from whosup.lab import Progress
 from whosup.lab.scene.axes import Axis
 from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.run import Outcome, simulate
 from whosup.rules.fields import COMMON_STATS
+from whosup.text import name_key
 
 CELL_LIMIT = 2500
 FIGHTS_A_CELL = 20_000
 _STEPS = 100
 """Of progress, to a cell."""
+_WINS = re.compile(r"(?i)(.+?)\s+wins?\s+(?:(\d{1,3}(?:\.\d{1,3})?)\s*(?:%|percent)|half)(?:\s.*)?")
+
+
+class WinTarget(NamedTuple):
+    side: str
+    chance: float
 
 
 def tournament(lineup: Lineup) -> list[Axis]:
@@ -44,6 +53,7 @@ def sweep(
     threads: int | None = None,
     progress: Progress = lambda done, total: None,
     say: Callable[[str], None] = lambda words: None,
+    picks: str = "fair",
 ) -> Iterator[tuple[tuple[str, ...], Outcome]]:
     """Each cell as it is finished. All have the same dice, so that neighbours differ less by luck."""
     total = cell_count(axes)
@@ -58,12 +68,21 @@ def sweep(
         varied = lineup
         for axis, value in zip(axes, values, strict=True):
             varied = axis.applied(varied, value)
+        cast, within = Cast(varied, cap, picks), part_of(progress, done, total)
+        yield values, simulate(cast, fights, seed, threads, within, say, usual=FIGHTS_A_CELL)
 
-        def within_cell(part: int, whole: int, done: int = done) -> None:
-            progress(done * _STEPS + part * _STEPS // whole, total * _STEPS)
 
-        within_cell(0, 1)
-        yield (
-            values,
-            simulate(Cast(varied, cap), fights, seed, threads, within_cell, say, usual=FIGHTS_A_CELL),
-        )
+def part_of(progress: Progress, done: int, total: int) -> Progress:
+    """The progress of one of several runs, which starts now."""
+    progress(done * _STEPS, total * _STEPS)
+    return lambda part, whole: progress(done * _STEPS + part * _STEPS // whole, total * _STEPS)
+
+
+def win_target(lineup: Lineup, text: str) -> WinTarget:
+    """Read a target such as "party wins 60%"."""
+    if not (found := _WINS.fullmatch(text.strip())) or (chance := float(found[2] or 50) / 100) > 1:
+        raise Refused(f'write a target for winning like "party wins 60%", not {quoted(text)}')
+    sides = {name_key(entrant.side): entrant.side for entrant in lineup.entrants}
+    if (side := sides.get(name_key(found[1])) or sides.get(name_key(found[1]).removeprefix("the "))) is None:
+        raise unknown("side", found[1], sides.values())
+    return WinTarget(side, chance)

@@ -90,24 +90,24 @@ def _simulated(lineup: Lineup, fights: int | None, progress: Progress) -> Report
 def fights(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     """Plain, or swept over what `vary` and `and` name."""
     lineup = _playable(bench)
-    from whosup.lab.reports import simulate_report
+    from whosup.lab.reports import sweep_report
     from whosup.lab.simulate import sweep
 
     if axes := [
         read_axis(lineup, typed) for key in ("vary", "and") if (typed := options.get(key, "").strip())
     ]:
         cells = list(sweep.sweep(lineup, axes, _fights(options), _SEED, progress=progress))
-        return simulate_report.sweep_report(lineup, axes, cells, _SEED)
+        return sweep_report.sweep_report(lineup, axes, cells, _SEED)
     return _simulated(lineup, _fights(options), progress)
 
 
 def tournament(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
     lineup = _playable(bench)
-    from whosup.lab.reports import simulate_report
+    from whosup.lab.reports import sweep_report
     from whosup.lab.simulate import sweep
 
     axes = sweep.tournament(lineup)
-    return simulate_report.tournament_report(
+    return sweep_report.tournament_report(
         lineup, axes, list(sweep.sweep(lineup, axes, None, _SEED, progress=progress)), _SEED
     )
 

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 # Numba's own cache misses an edit to a helper in another file, and fails in a read-only install.
-_FILES = {*Path(__file__).parent.glob("*.py"), *Path(__file__).parents[1].glob("*/*_kernel.py")}
+_FILES = {Path(__file__), *Path(__file__).parent.glob("*_kernel.py")}
 _SOURCES = sha256(b"".join(path.read_bytes() for path in sorted(_FILES)))
 _HOME = Path(os.environ.get("WHOSUP_CACHE") or user_cache_path("whosup", appauthor=False))
 CACHE = _HOME / f"kernels-{_SOURCES.hexdigest()[:16]}"

@@ -1,0 +1,242 @@
+"""The reports of many runs of one fight: a sweep, a tournament of tactics, and a search for a fair fight."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+from whosup.lab.reports import charts
+from whosup.lab.reports.odds_findings import joined
+from whosup.lab.reports.odds_report import title
+from whosup.lab.reports.report import Column, Report, ReportTable, Spec, whole_percent
+from whosup.lab.reports.simulate_report import (
+    HIGH,
+    LOW,
+    ROUNDS,
+    add_method,
+    interval,
+    length,
+    means,
+    measures,
+    outcome_json,
+    sentence,
+    side_wins,
+    the_side,
+)
+from whosup.lab.scene.axes import Axis, plotted
+from whosup.lab.scene.lineup import Lineup, place_among
+from whosup.lab.simulate.run import Outcome
+from whosup.lab.simulate.sweep import WinTarget, cell_count
+
+SweptCell = tuple[tuple[str, ...], Outcome]
+
+_TACTICS = (
+    "A tactic says when to bid, which is to pay for going sooner. “never” does not bid. “first” pays just "
+    "enough to act before every foe. “bonus” pays just enough for a second turn in the round. "
+    "“first-reserve” and “bonus-reserve” do the same, but never pay out of the last half of their HP."
+)
+_NEAR_ENOUGH = 0.02
+
+
+def watched(lineup: Lineup, name: str) -> str:
+    names = [member.name for entrant in lineup.entrants for member in entrant.members]
+    return names[place_among(names, name)]
+
+
+class _Sweep:
+    def __init__(
+        self, lineup: Lineup, axes: Sequence[Axis], cells: Sequence[SweptCell], side: str = ""
+    ) -> None:
+        self.lineup, self.axes, self.cells = lineup, axes, cells
+        self.side, self.labels = side or cells[0][1].cast.sides[0], [axis.label for axis in axes]
+
+    def won(self, cell: SweptCell) -> float:
+        return cell[1].wins[self.side] / cell[1].fights
+
+    def range_of(self, cell: SweptCell) -> tuple[float, float]:
+        return interval(cell[1].wins[self.side], cell[1].fights)
+
+    def where(self, cell: SweptCell) -> str:
+        return " and ".join(f"{label}={value}" for label, value in zip(self.labels, cell[0], strict=True))
+
+    def idle_axes(self) -> list[Axis]:
+        """Those whose values all gave the very same fights."""
+
+        def is_idle(place: int) -> bool:
+            results = {(values, str((o.wins, o.tallies, o.lengths))) for values, o in self.cells}
+            others = {(values[:place] + values[place + 1 :], result) for values, result in results}
+            return len(others) == len({rest for rest, _ in others}) < len(results)
+
+        return [axis for place, axis in enumerate(self.axes) if is_idle(place)]
+
+    def why_idle(self, axis: Axis) -> str:
+        bids, start = self.lineup.rule.file.bids, f"Changing {axis.label} changes nothing at all"
+        if axis.key in ("tactic", "reserve") and bids is None:
+            return f"{start}, because this rule has no bids."
+        is_about_bids = bids and (
+            axis.key == "reserve" or axis.key in re.findall(r"\w+", str(dict(bids).values()))
+        )
+        if is_about_bids and not any(outcome.cast.has_bidders for _, outcome in self.cells):
+            return (
+                f"{start}, because nobody bids. Give someone a tactic, such as tactic=first, and ask again."
+            )
+        return f"{start}: these fights never depend on it. Try another setting or stat, or other values."
+
+    def report(self, heading: str, seed: int, watch: str | None = None) -> Report:
+        """All but the findings. `watch` is a combatant whose own figures are wanted too."""
+        cells, wanted = self.cells, cell_count(self.axes)
+        found = {
+            "cells": [
+                {"values": dict(zip(self.labels, v, strict=True)), **outcome_json(o)} for v, o in cells
+            ],
+            "complete": len(cells) == wanted,
+            "seed": seed,
+            "ignored": list(self.lineup.ignored),
+        }
+        report = Report(
+            f"{heading}{':' * (heading[-1] != '?')} {title(self.lineup)}", found, lineups=[self.lineup]
+        )
+        add_method(report, [outcome for _, outcome in cells], seed, " for each row of the table")
+        if len(cells) < wanted:
+            report.warnings.append(f"Stopped after {len(cells):,} of {wanted:,} cells.")
+
+        def own(key: str) -> Callable[[SweptCell], float]:
+            return lambda cell: means(cell[1])[str(watch)][key]
+
+        wins = Column(f"{self.side} wins", "chance")
+        more = [
+            (Column(f"{watch}: {c.heading.lower().replace('hp', 'HP')}", c.kind, c.meaning), own(key))
+            for key, c in measures(cells[0][1]).items()
+            if watch
+        ]
+        columns = [
+            *(Column(label, "text") for label in self.labels),
+            wins,
+            LOW,
+            HIGH,
+            Column("Draws", "chance"),
+            ROUNDS,
+        ]
+        rows = [
+            [
+                *cell[0],
+                self.won(cell),
+                *self.range_of(cell),
+                o.draws / o.fights,
+                length(o),
+                *(f(cell) for _, f in more),
+            ]
+            for cell in cells
+            for o in [cell[1]]
+        ]
+        report.tables.append(
+            ReportTable("Everything that was tried", [*columns, *(c for c, _ in more)], rows)
+        )
+        report.charts.append(self._chart(f"The chance that {side_wins(self.side)}", wins, self.won))
+        report.charts += [self._chart(column.heading, column, figure) for column, figure in more]
+        return report
+
+    def _chart(self, heading: str, measure: Column, figure: Callable[[SweptCell], float]) -> Spec:
+        if len(self.axes) == 1:
+            across = plotted(self.axes[0].values)
+            points = [("", across[cell[0][0]], figure(cell)) for cell in self.cells]
+            return charts.lines(heading, Column(self.labels[0]), measure, points)
+        values = [(cell[0][0], cell[0][1], figure(cell)) for cell in self.cells]
+        return charts.heat(heading, self.labels[0], self.labels[1], measure, values)
+
+    def findings(self) -> Iterator[str]:
+        worst, best, idle = min(self.cells, key=self.won), max(self.cells, key=self.won), self.idle_axes()
+        low, high, varied = whole_percent(self.won(worst)), whole_percent(self.won(best)), joined(self.labels)
+        if len(self.cells) == 1:
+            yield sentence(f"with {self.where(best)}, {side_wins(self.side)} {high} of fights")
+        elif len(idle) == len(self.axes):
+            yield sentence(f"{side_wins(self.side)} {high} of fights with every value that was tried")
+        elif self.range_of(worst)[1] >= self.range_of(best)[0]:
+            yield (
+                f"Changing {varied} makes no more difference to who wins than chance would: "
+                f"{side_wins(self.side)} about {high} of fights throughout. Choose by how it feels to play."
+            )
+        else:
+            yield sentence(
+                f"{side_wins(self.side)} from {low} of fights, with {self.where(worst)}, "
+                f"to {high}, with {self.where(best)}"
+            )
+        yield from map(self.why_idle, idle)
+
+
+def sweep_report(
+    lineup: Lineup, axes: Sequence[Axis], cells: Sequence[SweptCell], seed: int, watch: str | None = None
+) -> Report:
+    sweep = _Sweep(lineup, axes, cells)
+    report = sweep.report(f"Trying each value of {' and '.join(sweep.labels)}", seed, watch)
+    report.findings += sweep.findings()
+    report.notes += [_TACTICS] * any(axis.key == "tactic" for axis in axes)
+    return report
+
+
+def tournament_report(
+    lineup: Lineup, axes: Sequence[Axis], cells: Sequence[SweptCell], seed: int, watch: str | None = None
+) -> Report:
+    sweep = _Sweep(lineup, axes, cells)
+    report, rows = sweep.report("Which way of bidding is best?", seed, watch), []
+    for place, side in enumerate(cells[0][1].cast.sides):
+        played: dict[str, list[float]] = {}
+        for tactics, outcome in cells:
+            played.setdefault(tactics[place], []).append(outcome.wins[side] / outcome.fights)
+        rows += [(side, tactic, fmean(wins), min(wins)) for tactic, wins in played.items()]
+        worst = {tactic: min(wins) for tactic, wins in played.items()}
+        best = max(worst, key=worst.__getitem__)
+        if axes[place] in sweep.idle_axes():
+            said = f"no tactic changes anything for {the_side(side)}, who never can or need to bid"
+        elif worst[best] - worst["never"] < _NEAR_ENOUGH / 2:
+            said = (
+                f"{the_side(side)} should not bid: that wins at least {whole_percent(worst['never'])} of "
+                "fights whatever the other side does, and no way of bidding is clearly safer"
+            )
+        else:
+            said = (
+                f"the safest tactic for {the_side(side)} is “{best}”: it wins at least "
+                f"{whole_percent(worst[best])} of fights whatever the other side does, against "
+                f"{whole_percent(worst['never'])} for never bidding"
+            )
+        report.findings.append(sentence(said))
+    columns = [
+        Column("Side", "text"),
+        Column("Tactic", "text", _TACTICS),
+        Column("Wins on average", "chance", "Over all the tactics that the other side could use."),
+        Column("Wins at worst", "chance", "Against the tactic that suits the other side best."),
+    ]
+    report.tables.insert(0, ReportTable("Each tactic, against all the others", columns, rows))
+    return report
+
+
+def balance_report(
+    lineup: Lineup, axes: Sequence[Axis], cells: Sequence[SweptCell], seed: int, target: WinTarget
+) -> Report:
+    sweep, wanted = _Sweep(lineup, axes, cells, target.side), f"{100 * target.chance:g}%"
+    report = sweep.report(f"What makes {the_side(target.side)} win {wanted} of fights?", seed)
+    best = min(cells, key=lambda cell: abs(sweep.won(cell) - target.chance))
+    chances, got = (
+        [*map(sweep.won, cells)],
+        f"{side_wins(target.side)} {whole_percent(sweep.won(best))} of fights",
+    )
+    report.json |= {"best": dict(zip(sweep.labels, best[0], strict=True)), "chance": sweep.won(best)}
+    if len(idle := sweep.idle_axes()) == len(axes):
+        report.findings.append(sentence(f"{got} with every value that was tried"))
+    elif abs(sweep.won(best) - target.chance) <= _NEAR_ENOUGH:
+        report.findings.append(f"Use {sweep.where(best)}: then {got}, and you asked for {wanted}.")
+    elif min(chances) < target.chance < max(chances):
+        beyond = (
+            cell for cell in cells if (sweep.won(cell) < target.chance) != (sweep.won(best) < target.chance)
+        )
+        other = min(beyond, key=lambda cell: abs(sweep.won(cell) - target.chance))
+        report.findings.append(
+            f"Nothing gives exactly {wanted}. The nearest is {sweep.where(best)}, with which {got}; "
+            f"{sweep.where(other)} gives {whole_percent(sweep.won(other))}."
+        )
+    else:
+        report.findings += [
+            f"None of these values reaches {wanted}. The nearest is {sweep.where(best)}, with which {got}.",
+            "Search a wider range, or change something else, such as the foes' HP.",
+        ]
+    report.findings += map(sweep.why_idle, idle)
+    return report
