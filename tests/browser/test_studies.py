@@ -35,7 +35,7 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):
     expect(page.locator("#lanes")).to_contain_text("Rat")
     button(page, "How deadly is this?").click()
     expect(page.locator("#dialog")).to_contain_text("The party wins", timeout=COMPILED)
-    expect(page.locator("#dialog .warning")).to_contain_text("hit=50% deals=1d6: Rat.")
+    expect(page.locator("#dialog .warning").last).to_contain_text("hit=50% deals=1d6: Rat.")
     look(page, "deadly")
     page.set_viewport_size({"width": PHONE[0], "height": PHONE[1]})
     shrunk_to = "charts => charts.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
