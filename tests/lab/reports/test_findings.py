@@ -83,6 +83,13 @@ def test_fairness_names_the_strongest_fix(report):
     assert findings[1].startswith('To curb this, use "max_bid=1"')
 
 
+@pytest.mark.parametrize(("rule", "measures"), [("ll-bid", 1), ("hp-bid", 3)])
+def test_fairness_shows_extra_turns_only_if_there_are_any(report, rule, measures):
+    made = report("fairness", f"rules {rule};add A hp=30;add B hp=9", "--who", "A", "--before", "B")
+    assert len(made.tables) == len(made.charts) == measures
+    assert any("never gets an extra turn" in note for note in made.notes) == (measures == 1)
+
+
 @pytest.mark.parametrize("name", ["savage-worlds", "troika", "genesys"])
 def test_every_key_of_a_curve_is_in_the_manual(lab, name):
     found = lab.json("odds", EXAMPLES / f"{name}.fight", "--vary", "all.hp=1,2")

@@ -125,6 +125,9 @@ def fairness_report(
             f"The average number of rounds with an extra turn, {buying}.",
         ),
     }
+    if not any(result.bonus_rounds for result in found.values()):
+        del measures["share"], measures["bonus_rounds"]
+        report.notes.append(f"{who} never gets an extra turn here, so their HP buy only an earlier one.")
     for key, (heading, measure, meaning) in measures.items():
         rows = [[value, *(json[cure][value][key] for cure in cures)] for value in values]
         columns = [Column(cure, measure.kind, meaning) for cure in cures]
