@@ -108,11 +108,12 @@ class Evaluation:
 
     def _logic(self, node: tree.Logic, parts: Sequence[Callable[[], Lanes]], has_dice: bool) -> Lanes:
         """A part that cannot matter may fail without harm, but its dice are thrown all the same."""
-        open = self.program.of(1)
+        needs_all = node.word == "and"
+        so_far = self.program.of(needs_all)
         for part in parts:
-            with self.program.where(1 if has_dice else open):
-                open &= part().truth if node.word == "and" else ~part()
-        return open if node.word == "and" else ~open
+            with self.program.where(1 if has_dice else so_far if needs_all else ~so_far):
+                so_far = so_far & part().truth if needs_all else so_far | part().truth
+        return so_far
 
     def _divided(self, top: Lanes, bottom: Lanes) -> Lanes:
         self.program.require(bottom.truth, FAILS)

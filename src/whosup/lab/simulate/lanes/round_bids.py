@@ -42,22 +42,20 @@ def _fewest_points(clock: "RoundLanes", most: Lanes) -> Lanes:
     has_rival, rival = _best_rival(clock, clock.due())
     first_actions = [fighter.entrant.actions[0] for fighter in melee.cast.fighters]
     spent = clock.cost(Viewpoint(melee, None, first_actions)).at_least(0)
-    offer, searching = program.register(0, POINTS_LIMIT, program.size), program.register(0, 1, program.size)
-    points = program.register(0, POINTS_LIMIT + 1)
-    points.set(0)
+    most = (for_first | (for_bonus & (clock.time.now > 0))).choose(most, 0)
+    offer = program.register(0, POINTS_LIMIT, program.size)
     offer.set(0)
-    searching.set((for_first | (for_bonus & (clock.time.now > 0))) & (most > 0))
-    with program.repeat(lambda: program.any(searching.now)):
-        with program.where(searching.now):
-            turn = clock.earned(None, program.of(0), program.of(0), points.now)
-            second = clock.earned(None, program.of(1), spent, points.now)
-        is_first = ranks.is_before(_rank(turn), rival) | ~has_rival
-        reached = turn.exists & for_first.choose(is_first, second.exists)
-        with program.where(searching.now & reached):
-            offer.set(points.now.at_most(POINTS_LIMIT))
-        searching.set(searching.now & ~reached & (most > points.now))
-        points.add(1)
-    return offer.now
+
+    def falls_short() -> Lanes:
+        with program.where(most > 0):
+            turn = clock.earned(None, program.of(0), program.of(0), offer.now)
+            second = clock.earned(None, program.of(1), spent, offer.now)
+        is_beaten = ranks.is_before(rival, _rank(turn)) & has_rival
+        return ~turn.exists | for_first.choose(is_beaten, ~second.exists)
+
+    with program.repeat(lambda: falls_short() & (offer.now < most)):
+        offer.add(1)
+    return falls_short().choose(0, offer.now)
 
 
 def _rank(due: Due) -> list[Lanes]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from whosup.engine.clocks.rounds.cards import Card
 from whosup.engine.clocks.rounds.deck import DeckScoring
+from whosup.formula.link import Formula
 from whosup.formula.tree import SUPPLIED
 from whosup.lab.simulate.dice import Stream
 from whosup.lab.simulate.lanes import NeedsTheEngine
@@ -33,10 +34,9 @@ class LaneDeck:
         self.hand, self.held = [melee.own(size, 0, size) for _ in range(most)], melee.own(0, 0, most)
         self._bits = min(32, self.program.bits) - 2
         self._whole = [2 ** min(self._bits, size - start) - 1 for start in range(0, size, self._bits)]
-        self.out, self.in_hands, self.in_use = (
-            [melee.shared(0, 0, n) for n in self._whole] for _ in range(3)
-        )
-        """Those in use are in a hand, or are being chosen among."""
+        self.out, self.used, self.in_hands = ([melee.shared(0, 0, n) for n in self._whole] for _ in range(3))
+        """Of the cards that are out, the used ones are neither in a hand nor being chosen among."""
+        self.left = melee.shared(size, 0, size)
         self.shuffle_due, self.dealt = melee.shared(0), melee.shared(0, 0, self.program.limit - 1)
 
     def _value(self, card: Lanes) -> Lanes:
@@ -50,13 +50,21 @@ class LaneDeck:
 
     def open_round(self) -> None:
         if not self.rules.dealt_once:
+            for used, out, in_hands in zip(self.used, self.out, self.in_hands, strict=True):
+                used.set(out.now)
+                in_hands.set(0)
             with self.program.where(self.shuffle_due.now):
-                for register in (*self.out, self.shuffle_due):
-                    register.set(0)
-            for register in (*self.in_hands, *self.in_use, self.held):
+                self._shuffle_used()
+            for register in (self.shuffle_due, self.held):
                 register.set(0)
             for card in self.hand:
                 card.set(len(self.cards))
+
+    def _shuffle_used(self) -> None:
+        for used, out in zip(self.used, self.out, strict=True):
+            out.set(out.now ^ used.now)
+            used.set(0)
+        self.left.set(sum((count for _, count in self._free()), self.program.of(0)))
 
     def deal(self, announce: Callable[..., None]) -> None:
         melee, program, stands = self.melee, self.program, self.melee.stands(None)
@@ -81,32 +89,40 @@ class LaneDeck:
 
     def _choose(self, view: Viewpoint) -> tuple[Lanes, Lanes]:
         """Draw until they have a card to keep. Returns it, and whether there was any to draw."""
-        program, size = self.program, len(self.cards)
+        program, size, draws = self.program, len(self.cards), view.value(self.rules.draws)
+
+        def asks(formula: Formula, card: Lanes) -> Lanes:
+            return view.knowing({f"{SUPPLIED}card": self._value(card)}).value(formula).truth
+
+        def draw() -> tuple[Lanes, Lanes]:
+            with program.when(~self.left.now):
+                self._shuffle_used()
+            with program.where(drew := self.left.now > 0):
+                card = self._take()
+                self.shuffle_due.set(self.shuffle_due.now | asks(self.rules.reshuffle, card))
+            return card, drew
+
+        with program.where(0):
+            may_redraw = asks(self.rules.redraw, self.hand[0][view.who]).possible
+        if draws.high <= 1 and not may_redraw:
+            return draw()
         drawn, wants, kept, best, worst = registers = [program.register(0, size) for _ in range(5)]
         for register, start in zip(registers, (0, 1, 0, size, 0), strict=True):
             register.set(start)
-
-        def with_card(card: Lanes) -> Viewpoint:
-            return view.knowing({f"{SUPPLIED}card": self._value(card)})
-
         with program.repeat(lambda: wants.now.truth):
-            # When the deck runs out, the used cards go back in.
-            with program.where(~self._left()):
-                for out, in_use in zip(self.out, self.in_use, strict=True):
-                    out.set(in_use.now)
+            card, drew = draw()
             wants.set(0)
-            with program.where(self._left() > 0):
-                card = self._take()
-                self.shuffle_due.set(self.shuffle_due.now | with_card(card).value(self.rules.reshuffle).truth)
+            with program.where(drew):
                 drawn.add(1)
                 best.set(best.now.at_most(card))
                 worst.set(worst.now.at_least(card))
-                draws, unlucky = (
-                    view.value(self.rules.draws),
-                    with_card(best.now).value(self.rules.keep_worst).truth,
-                )
-                kept.set((drawn.now > draws).choose(card, unlucky.choose(worst.now, best.now)))
-                wants.set((drawn.now < draws) | with_card(kept.now).value(self.rules.redraw).truth)
+                favourite = asks(self.rules.keep_worst, best.now).choose(worst.now, best.now)
+                kept.set((drawn.now > draws).choose(card, favourite))
+                wants.set((drawn.now < draws) | asks(self.rules.redraw, kept.now))
+        with program.where(drawn.now > 0):
+            self._mark(self.in_hands, kept.now)
+            for used, out, in_hands in zip(self.used, self.out, self.in_hands, strict=True):
+                used.set(out.now ^ in_hands.now)
         return kept.now, drawn.now > 0
 
     def _free(self) -> list[tuple[Lanes, Lanes]]:
@@ -114,37 +130,32 @@ class LaneDeck:
         words = [out.now ^ whole for out, whole in zip(self.out, self._whole, strict=True)]
         return [(word, self.program.emit("bits_set", [word], span=(0, self._bits))) for word in words]
 
-    def _left(self) -> Lanes:
-        return sum((count for _, count in self._free()), self.program.of(0))
-
     def _take(self) -> Lanes:
-        dice, program = self.melee.dice, self.program
-        place = dice.throw(Stream("card", self.dealt.now), self._left()) - 1
+        program = self.program
+        place = self.melee.dice.throw(Stream("card", self.dealt.now), self.left.now) - 1
         (word, count), *others = self._free()
         start = program.of(0)
         for further, more in others:
             on = place >= count
-            place, start = on.choose(place - count, place), on.choose(start + self._bits, start)
+            place, start = place - on * count, start + on * self._bits
             word, count = on.choose(further, word), on.choose(more, count)
-        card = (start + program.emit("nth_bit", [word, place], span=(0, self._bits + 1))).at_most(
-            len(self.cards) - 1
-        )
-        self._mark(self.out, card)
-        self._mark(self.in_use, card)
+        within = program.emit("nth_bit", [word, place], span=(0, self._bits + 1))
+        self._mark(self.out, card := (start + within).at_most(len(self.cards) - 1))
+        self.left.add(-1)
         self.dealt.set_checked(self.dealt.now + 1)
         self.melee.count("rolls")
         return card
 
     def _mark(self, cards: Sequence[Register], card: Lanes) -> None:
-        for start, word in zip(range(0, len(self.cards), self._bits), cards, strict=True):
-            place = (card - start).at_least(0).at_most(self._bits - 1)
-            word.set(word.now | place.equals(card - start).choose(work_out("bit", place), 0))
+        nth = card // self._bits
+        bit = work_out("bit", (card - nth * self._bits).at_least(0).at_most(self._bits - 1))
+        for place, word in enumerate(cards):
+            with self.program.where(nth.equals(place)):
+                word.set(word.now | bit)
 
     def _keep(self, who: Lanes, card: Lanes) -> None:
-        self._mark(self.in_hands, card)
-        for in_use, in_hands in zip(self.in_use, self.in_hands, strict=True):
-            in_use.set(in_hands.now)
         self.held.add(1, who)
-        for place in self.hand:
+        for place in self.hand[:-1]:
             card, sooner = card.at_least(place[who]), card.at_most(place[who])
             place.set(sooner, who)
+        self.hand[-1].set(card, who)

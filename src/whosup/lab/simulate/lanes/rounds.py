@@ -165,8 +165,11 @@ class RoundLanes(LaneClock):
                 register.set_checked(base)
 
     def score(self, who: Lanes | None, points: Operand = 0, card: int = 0) -> Lanes:
-        added = self.adjust[who] + self.shifted[who] - (self.bid[who] + points) * self.earning.sign
-        return self.bases[card][who] + added
+        # What changes least often is added first, so that less has to be worked out again.
+        score = (
+            self.bases[card][who] - self.bid[who] * self.earning.sign + self.adjust[who] + self.shifted[who]
+        )
+        return score - self.program.of(points) * self.earning.sign
 
     def refresh(self) -> None:
         if self._can_change and not self._is_opening:

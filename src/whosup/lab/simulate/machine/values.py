@@ -179,6 +179,12 @@ def _simplified(op: str, a: Lanes, b: Lanes | None = None, c: Lanes | None = Non
         return a if a.is_flag and b.low == b.high == 1 and not c.possible else None
     if a is b and op in ("subtract", "equal", "unequal"):
         return a.program.of(op == "equal")
+    if op == "less" and b.is_flag and not a.possible:
+        return b
+    if op in ("add", "subtract") and (negated := _negation_of(b)) is not None:
+        return a - negated if op == "add" else a + negated
+    if op == "multiply" and b.low == b.high == -1 and (negated := _negation_of(a)) is not None:
+        return negated
     for one, other in ((a, b), (b, a)):
         zero, unit, in_order = not other.possible, other.low == other.high == 1, other is b
         if (
@@ -191,6 +197,11 @@ def _simplified(op: str, a: Lanes, b: Lanes | None = None, c: Lanes | None = Non
         ):
             return one
     return None
+
+
+def _negation_of(value: Lanes) -> Lanes | None:
+    is_negation = value.op == "multiply" and value.inputs[1].low == value.inputs[1].high == -1
+    return value.inputs[0] if is_negation else None
 
 
 def _folded(op: str, inputs: Sequence[Lanes]) -> Lanes | None:
