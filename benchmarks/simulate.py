@@ -19,7 +19,8 @@ from whosup.lab.scene.lineup import line_up
 from whosup.lab.scene.reading import read_scene
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.machine import kernel
-from whosup.lab.simulate.run import Outcome, simulate
+from whosup.lab.simulate.outcome import Outcome
+from whosup.lab.simulate.run import simulate
 from whosup.rules.fields import COMMON_STATS
 from whosup.rules.reading import builtin_names, builtin_text
 from whosup.rules.rule import Rule

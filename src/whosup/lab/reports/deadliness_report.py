@@ -19,7 +19,7 @@ from whosup.lab.reports.simulate_report import (
     simulation_json,
     the_side,
 )
-from whosup.lab.simulate.run import Outcome
+from whosup.lab.simulate.outcome import Outcome
 
 _WOULD_BE_NOTICED = 0.03
 """A smaller change in the chance to win would not show in a whole campaign."""

@@ -13,7 +13,7 @@ from whosup.lab.reports.odds_report import WHO, ignored_notes, title
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.attacks import missing_defences
 from whosup.lab.simulate.fighters import PICKS
-from whosup.lab.simulate.run import Outcome
+from whosup.lab.simulate.outcome import Outcome
 from whosup.text import plural
 
 Z_95 = NormalDist().inv_cdf(0.975)

@@ -24,7 +24,7 @@ from whosup.lab.reports.simulate_report import (
 )
 from whosup.lab.scene.axes import Axis, plotted
 from whosup.lab.scene.lineup import Lineup, place_among
-from whosup.lab.simulate.run import Outcome
+from whosup.lab.simulate.outcome import Outcome
 from whosup.lab.simulate.sweep import WinTarget, cell_count
 
 SweptCell = tuple[tuple[str, ...], Outcome]

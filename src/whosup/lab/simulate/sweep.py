@@ -11,7 +11,8 @@ from whosup.lab import Progress
 from whosup.lab.scene.axes import Axis
 from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Cast
-from whosup.lab.simulate.run import Outcome, simulate
+from whosup.lab.simulate.outcome import Outcome
+from whosup.lab.simulate.run import simulate
 from whosup.rules.fields import COMMON_STATS
 from whosup.text import name_key
 

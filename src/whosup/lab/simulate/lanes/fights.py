@@ -34,6 +34,7 @@ def write(cast: Cast, clock_for: Callable[[Melee], LaneClock], bits: int) -> Fig
         with program.where(has_fight.now):
             with program.where(melee.goes_on):
                 clock.open()
+            # Turns stop once enough lanes wait for a new round or fight. Those with no fights left never do.
             idle = ~program.mask
             with program.repeat(lambda: _has_next(melee)):
                 program.leave_unless(program.mask | idle, round(LANES * clock.busy_share))
