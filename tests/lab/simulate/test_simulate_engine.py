@@ -60,6 +60,27 @@ def test_death_saves_and_overflowing_stun_run_on_the_kernel():
         check_against_the_engine(cast_of(f"rules {rule};add A side=party {stats};add B {stats}"), 5, 1)
 
 
+@pytest.mark.parametrize(
+    "clock",
+    [
+        '[rolls.r]\ndice = "d6"\neach = "action"\n[count]\nround = 5\nfirst = "r"\nwait = "r"',
+        '[rolls.r]\ndice = "d6"\neach = "round"\n[rounds]\nscore = "r"',
+        "[bag]\ntokens = 2",
+        "[deck]\ncards = 9",
+    ],
+)
+def test_those_who_shrug_off_a_fall_and_strike_back_play_on_the_kernel(clock):
+    relentless = '[triggers.relentless]\nwhen = "goes down"\nonce = "for each combatant"\nheal = 1'
+    thorns = (
+        '[triggers.thorns]\nwhen = "takes damage"\nonly_if = "amount > 2"\naffects = "the other"\ndamage = 2'
+    )
+    stats = 'copies=2 hp=4 deals=d4 does="attack + attack"'
+    cast = cast_of(
+        f"rules own;add A side=party {stats};add B {stats}", own(f"{clock}\n{relentless}\n{thorns}")
+    )
+    check_against_the_engine(cast, 12, 1)
+
+
 def test_a_crowd_plays_as_on_the_engine():
     """Over 24 fighters, the kernel finds a fighter's row in another way."""
     fight = "rules savage-worlds;add A side=party copies=14 hp=d4 deals=d3;add B copies=14 hp=2 deals=1"
@@ -107,7 +128,7 @@ def test_a_surprise_round_for_nobody_does_not_use_up_the_bids():
 
 ON_THE_ENGINE = {
     "sums with arrival": 'ties = ["arrival / 2"]\n[count]\nround = 1\nwait = 1',
-    "can get up again": "[rounds]\nscore = 1\n"
+    "can get up again": "[rounds]\nscore = 'hp'\n"
     '[triggers.up]\nwhen = "goes down"\nonce = "in the fight"\nheal = 1',
     "keeps or drops over 20": '[rolls.r]\ndice = "30d2kh25"\neach = "round"\n[rounds]\nscore = "r"',
 }

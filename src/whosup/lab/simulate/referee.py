@@ -264,7 +264,10 @@ class Referee(ABC):
 
     def _land(self, who: int, step: int) -> None:
         """Make the attacks of one step of their pattern."""
+        turn = self.board.now.up
         for choice, attack in self.cast.fighters[who].strikes[step]:
+            if turn and not self._is_up(turn):
+                return
             if self._can_strike(who) and self._foes(who) and self._allowed(who, choice):
                 self._strike(who, choice, attack)
 

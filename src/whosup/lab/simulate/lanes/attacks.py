@@ -16,12 +16,13 @@ def land(melee: Melee, who: Lanes, turn: Lanes, settle: Callable[[], None]) -> N
     by_turn = [strikes for fighter in melee.cast.fighters for strikes in fighter.strikes]
     choices, attacks = zip(*(strike for strikes in by_turn for strike in strikes), strict=True)
     firsts = [*accumulate(map(len, by_turn), initial=0)][:-1]
+    up = melee.up.now
     for number in program.count_to(program.table([*map(len, by_turn)], turn)):
         row = program.table(firsts, turn) + number
         # While a fight goes on, only a second attack or one of the fallen can find no foe.
         sure = not (number.possible or melee.rule.simultaneous)
         has_foes = 1 if sure else _foes_left(melee, who) > 0
-        with program.where(melee.can_strike(who) & has_foes):
+        with program.where(melee.can_strike(who) & melee.still_up(up) & has_foes):
             allowed = Viewpoint(melee, who, choices, row).allowed()
             with program.where(allowed):
                 target = program.of(0)

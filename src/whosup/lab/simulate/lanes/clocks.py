@@ -73,6 +73,10 @@ class LaneClock(ABC):
         """Move them to just before or after whoever is up."""
 
     @abstractmethod
+    def revive(self, who: Lanes) -> None:
+        """Bring back someone whom a trigger has got up again, just after they went down."""
+
+    @abstractmethod
     def withdraw(self, who: Lanes | None) -> None:
         """Forget what they had to come."""
 

@@ -114,19 +114,29 @@ class CountLanes(LaneClock):
             self.arrival.set(self.arrivals.now, who)
         self.pin.set(0, who)
 
+    def _roll_to_join(self, view: Viewpoint, tick: Operand, lives: tuple[str, ...]) -> None:
+        for name, total in self._throw(view, tick).items():
+            if (each := self.rule.rolls[name].each) in lives:
+                needed = each == "fight" or name in self.rules.first.reads
+                self.melee.rolls[name].set(total * needed, view.who)
+                self.melee.count("rolls", needed)
+
+    def revive(self, who: Lanes) -> None:
+        self._roll_to_join(view := Viewpoint(self.melee, who), self._tick(who), ("action",))
+        self._put(who, self.time.now + view.value(self.rules.first).at_least(0))
+        self.delay.set(0, who)
+
     def open(self) -> None:
         melee, program, view = self.melee, self.program, Viewpoint(self.melee, None)
         with program.when(self.is_new.now):
             self.is_new.set(0)
             self.announce("round starts")
             with program.where(melee.stands(None) & melee.goes_on):
-                for name, total in self._throw(view, 0).items():
-                    if name in self.rules.first.reads or self.rule.rolls[name].each == "fight":
-                        melee.rolls[name].set(total)
-                        melee.count("rolls")
+                self._roll_to_join(view, 0, ("fight", "action"))
                 surprised = program.table([fighter.entrant.surprised for fighter in melee.cast.fighters])
                 with program.where(surprised):
                     late = surprised.choose(view.value(self.rules.surprise).at_least(0), 0)
+                self.arrival.set(0)
                 self.next.set(
                     (view.value(self.rules.first) + late + self.delay.now).checked(-self.far, self.far - 1)
                 )

@@ -76,7 +76,6 @@ def _update_life(view: Viewpoint, fought: Lanes) -> None:
     by, side = program.of(NOBODY) if view.other is None else view.other, melee.side.at(who)
     (state, down, fights), old_state = _life(view), melee.state[who]
     was_down = ~fought & ~melee.is_helpless(who)
-    program.require(down | ~was_down, "someone who is down can get up again")
     melee.state.set(state, who)
     melee.team.set(fights.choose(side, NOBODY), who)
     melee.standing.add(fights - fought, side)
@@ -86,6 +85,11 @@ def _update_life(view: Viewpoint, fought: Lanes) -> None:
         _tell_both(melee, ("goes down", "drops someone"), who, by)
     with program.where(down & ~was_down):
         melee.clock.fall(who)
+    if (gets_up := was_down & ~down).possible:
+        with program.when(gets_up):
+            with program.where(~melee.lingers[who]):
+                melee.clock.revive(who)
+            melee.lingers.set(0, who)
 
 
 def _tell_both(melee: Melee, events: tuple[When, When], who: Lanes, by: Lanes, **facts: Lanes) -> None:

@@ -14,14 +14,12 @@ def move_beside(clock: RoundScores, who: Lanes, before: bool) -> None:
         _pin(clock, who, up, before)
     if before:
         # Their turns that now come before this one have passed.
+        here = [clock.instant[0].now, number * clock.earning.sign]
         taken, spent = program.register(0, clock.taken.high), program.register(0, clock.spent.high)
         taken.set(clock.taken[who])
         spent.set(clock.spent[who])
         with program.repeat(lambda: clock.earned(who, taken.now, spent.now).exists):
-            turn, here = (
-                clock.earned(who, taken.now, spent.now),
-                [clock.instant[0].now, number * clock.earning.sign],
-            )
+            turn = clock.earned(who, taken.now, spent.now)
             taken.add(1)
             spent.set_checked((spent.now + clock.usual_cost(who)).at_least(0))
             with program.where(~ranks.is_before(here, [turn.wave, turn.number])):

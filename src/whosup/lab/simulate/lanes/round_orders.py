@@ -60,8 +60,8 @@ class LaneBag(LaneOrder):
     def __init__(self, clock: "RoundLanes", rules: BagOrder) -> None:
         super().__init__(clock)
         self.rules, melee = rules, self.melee
-        if clock.rule.simultaneous or clock.follows_the_fight(rules.pooled):
-            raise NeedsTheEngine("its bag has simultaneous turns, or pools that change in mid-fight")
+        if clock.follows_the_fight(rules.pooled):
+            raise NeedsTheEngine("its pools of tokens change in mid-fight")
         self.left, self.has_share, self.has_ended = (
             melee.own(0, 0, TOKEN_LIMIT),
             melee.own(0),
@@ -190,11 +190,15 @@ class LaneSideSlots(LaneOrder):
 
 
 def order_of(clock: "RoundLanes") -> LaneOrder:
-    match order := clock.rules.order:
+    order = clock.rules.order
+    has_slots = isinstance(order, PickedOrder) and order.by == "side slots"
+    if clock.rule.simultaneous and (has_slots or isinstance(order, BagOrder)):
+        raise NeedsTheEngine("its simultaneous turns hang on tokens or a side's slots")
+    match order:
         case BagOrder():
             return LaneBag(clock, order)
         case PickedOrder():
-            return LaneSideSlots(clock) if order.by == "side slots" else LanePicks(clock, order)
+            return LaneSideSlots(clock) if has_slots else LanePicks(clock, order)
     if order.key:
         raise NeedsTheEngine(f"the kernel does not know the order of [{order.key}]")
     return LaneOrder(clock)

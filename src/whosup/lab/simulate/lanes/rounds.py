@@ -2,7 +2,7 @@
 
 from whosup.engine.clocks.rounds.scoring import FormulaScoring
 from whosup.formula.tree import Given
-from whosup.lab.simulate.lanes import NeedsTheEngine, attacks, round_moves
+from whosup.lab.simulate.lanes import NeedsTheEngine, attacks, ranks, round_moves
 from whosup.lab.simulate.lanes.melee import Melee
 from whosup.lab.simulate.lanes.round_bids import take_bids
 from whosup.lab.simulate.lanes.round_orders import order_of
@@ -131,7 +131,21 @@ class RoundLanes(RoundScores):
     # What blows and triggers do
 
     def withdraw(self, who: Lanes | None) -> None:
-        """In rounds, only those who stand are ever due."""
+        """Only those who stand are ever due. A turn that is lost half way still has its usual cost."""
+        if who is not None and self.melee.happenings.triggers:
+            with self.program.where(self.melee.up.now.equals(who)):
+                self.spent.set_checked((self.spent[who] + self.usual_cost(who)).at_least(0), who)
+
+    def revive(self, who: Lanes) -> None:
+        """They keep their place, unless that could now be behind the turn that the round has reached."""
+        if self.rules.by_rank and not self._is_opening:
+            turn, reached = self.next_turn(who), [register.now for register in self.instant]
+            is_behind = (
+                turn.exists & ~ranks.is_before(reached, [turn.wave, turn.number]) & (self.taken[who] > 0)
+            )
+            self.program.require(
+                ~is_behind & (not self._can_change), "someone can get up again in a new place"
+            )
 
     def spoil(self, who: Lanes) -> Lanes:
         spoiled = self.spell[who].equals(_CASTING) & self.taken[who].equals(0)
