@@ -1,5 +1,9 @@
 """whosup duel: against the simulator, its report, and what it refuses."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from whosup.engine.loading import load
@@ -187,3 +191,19 @@ def test_too_much_work_is_refused_before_any_is_done(lab, stats, monkeypatch):
 
 def test_without_the_extra_it_says_how_to_get_it(lab, no_extra):
     assert "lab extra" in lab.refusal("duel", NINES)
+
+
+def test_the_solver_is_compiled_once_and_a_cache_that_cannot_be_written_is_done_without(lab):
+    fight = lab.file("rules dnd5e;add A hp=1 bonus=30 hit=50% deals=1;add B hp=1 deals=1")
+    assert lab.json("duel", fight)["win"] == 0.5
+
+    def python(*words, **env):
+        done = subprocess.run([sys.executable, *words], capture_output=True, text=True, env=os.environ | env)
+        return done.stdout + done.stderr
+
+    warm = python("-m", "whosup", "duel", fight, NUMBA_DEBUG_CACHE="1")
+    assert "data loaded" in warm
+    assert "data saved" not in warm
+    # No folder can be made under a file, even by root.
+    program = "from whosup.lab.duel.compiling import compiled; print(compiled(lambda n: n + 1)(2))"
+    assert python("-c", program, WHOSUP_CACHE=str(fight / "cache")) == "3\n"

@@ -40,7 +40,7 @@ def test_a_generated_rule(clock, seed, tmp_path):
 
 @pytest.mark.parametrize("clock", ["count", "rounds"])
 @pytest.mark.parametrize(
-    "seeds", [range(0, 20), range(20, 40), range(40, 60), (130, 417, 684, 695, 708, 748)]
+    "seeds", [range(0, 20), range(20, 40), range(40, 60), (130, 417, 684, 695, 748, 1420)]
 )
 def test_generated_rules_with_cards_picks_and_triggers(clock, seeds):
     played = 0

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import replace
+from typing import TypeVar
 
 from whosup.engine import flow, rolls
 from whosup.engine.board import Board, Env
@@ -11,6 +12,7 @@ from whosup.engine.commands import VERBS
 from whosup.engine.draft import Draft, Happening
 from whosup.engine.events import Event
 from whosup.engine.history import History
+from whosup.engine.records import Records
 from whosup.engine.state import Choice, Combatant, Slot, Stats, Turn
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused
@@ -24,6 +26,7 @@ from whosup.lab.simulate.fighters import DRAWN_LOTS, Cast, Fighter
 from whosup.rules.rule import Bids, Roll
 from whosup.text import name_key
 
+_T = TypeVar("_T")
 _OF_THE_CLOCK = ("round starts", "round ends", "turn starts", "turn ends", "acts", "draws")
 
 
@@ -48,10 +51,11 @@ class _RefereedDraft(Draft):
         if happening.when not in _OF_THE_CLOCK or self.referee.clock_moves(self, happening):
             super().happen(happening)
 
-    def put_combatant(self, combatant: Combatant) -> Combatant:
-        # If they go down, nothing will show that their action was spoiled first.
-        self.referee.count_spoiled(self)
-        return super().put_combatant(combatant)
+    def put(self, records: Records[_T], id: int, record: _T) -> _T:
+        # This change may wipe out the only sign that their action was spoiled.
+        if records.per_slot and id in self.slots:
+            self.referee.count_spoiled(self, id)
+        return super().put(records, id, record)
 
     def die(self, owner: str, purpose: str) -> Die:
         return self.referee.die(self, owner, purpose)
@@ -73,7 +77,7 @@ class Referee(ABC):
         self.is_over = False
         self._ids: list[int] = []
         self._thrown_by = Counter[tuple[str, str]]()
-        self._spoiled: set[int] = set()
+        self._can_spoil = any(action.spoils for action in cast.rule.actions.values())
 
     @property
     def board(self) -> Board:
@@ -119,19 +123,21 @@ class Referee(ABC):
         """Change what a command did, before the clock moves on."""
         return
 
-    def count_spoiled(self, board: Board) -> None:
-        if board.now.running and any(action.spoils for action in self.cast.rule.actions.values()):
-            slots = enumerate(board.slots.values())
-            spoiled = {who for who, slot in slots if board.clock.position(board, slot).spoiled}
-            for who in spoiled - self._spoiled:
-                self.tallies[who]["spoiled"] += 1
-            self._spoiled = spoiled
+    def count_spoiled(self, board: Board, id: int) -> None:
+        if self._can_spoil and board.now.running and not self.is_over:
+            own, is_spoiled = (
+                self.tallies[self._ids.index(id)],
+                board.clock.position(board, board.slots[id]).spoiled,
+            )
+            own["spoiled"] += is_spoiled and not own["is_spoiled"]
+            own["is_spoiled"] = is_spoiled
 
     def _watch(self, board: Board) -> None:
         """Judge the fight, once its simultaneous turns have all finished."""
         if self.is_over or not board.now.running:
             return
-        self.count_spoiled(board)
+        for id in self._ids:
+            self.count_spoiled(board, id)
         sides = {board.stat(each, "side") for each in board.combatants.values() if board.fights(each)}
         decided = len(sides) < 2 and not any(slot.lingers for slot in board.slots.values())
         self.is_over = decided or self._turns >= self.cast.cap
