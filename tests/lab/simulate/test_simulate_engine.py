@@ -111,6 +111,8 @@ def test_a_lane_keeps_nothing_from_its_last_fight(rule):
             '[rounds]\nscore = 0\nhas_turn = "taken <= min(1, score)"\n[bids]\nprice = 0\nkeep = 20',
             "tactic=bonus",
         ),
+        # Only an odd score earns a second turn, so a larger bid can be worse than a smaller one.
+        ('[rounds]\nscore = 0\nhas_turn = "taken <= score - score / 2 * 2"\n[bids]', "tactic=bonus"),
         # The last two standing bid themselves down together.
         ('down = "hp < 3"\n[rounds]\nscore = 0\nhas_turn = "taken <= score / 7"\n[bids]', "tactic=bonus"),
     ],

@@ -45,9 +45,11 @@ def _life(view: Viewpoint) -> tuple[Lanes, Lanes, Lanes]:
     return state, down, ~down & ~program.table([0, *(each.helpless for each in states)], state)
 
 
-def set_stat(melee: Melee, who: Lanes, name: str, number: Lanes, by: Lanes | None = None) -> None:
+def set_stat(melee: Melee, who: Lanes, name: str, number: Lanes) -> None:
     store(melee, who, name, number)
-    _update_life(Viewpoint(melee, who, other=by), melee.fights(who))
+    of_life = [melee.rule.down, *(state.when for state in melee.rule.states.values())]
+    if name in ("hp", "max_hp") or any(name in formula.reads for formula in of_life):
+        _update_life(Viewpoint(melee, who), melee.fights(who))
 
 
 def store(melee: Melee, who: Lanes | None, name: str, number: Lanes) -> None:

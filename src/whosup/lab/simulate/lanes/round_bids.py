@@ -7,6 +7,7 @@ from whosup.lab.odds.outcomes import POINTS_LIMIT
 from whosup.lab.simulate.lanes import bids, health, ranks
 from whosup.lab.simulate.lanes.ranks import Due
 from whosup.lab.simulate.lanes.viewpoint import Viewpoint
+from whosup.lab.simulate.machine.trend import never_rises
 from whosup.lab.simulate.machine.values import Lanes
 from whosup.rules.rule import Bids
 
@@ -46,16 +47,27 @@ def _fewest_points(clock: "RoundLanes", most: Lanes) -> Lanes:
     offer = program.register(0, POINTS_LIMIT, program.size)
     offer.set(0)
 
-    def falls_short() -> Lanes:
+    def falls_short(points: Lanes) -> Lanes:
         with program.where(most > 0):
-            turn = clock.earned(None, program.of(0), program.of(0), offer.now)
-            second = clock.earned(None, program.of(1), spent, offer.now)
+            turn = clock.earned(None, program.of(0), program.of(0), points)
+            second = clock.earned(None, program.of(1), spent, points)
         is_beaten = ranks.is_before(rival, _rank(turn)) & has_rival
         return ~turn.exists | for_first.choose(is_beaten, ~second.exists)
 
-    with program.repeat(lambda: falls_short() & (offer.now < most)):
-        offer.add(1)
-    return falls_short().choose(0, offer.now)
+    with program.where(0):
+        more_never_hurts = never_rises(falls_short(offer.now), offer.now)
+    if more_never_hurts:
+        # Then the answer can be found by halving, and not only point by point.
+        step = program.register(0, POINTS_LIMIT)
+        step.set(1 << most.high.bit_length() >> 1)
+        with program.repeat(lambda: step.now > 0):
+            trial = offer.now + (step.now - 1)
+            offer.add((falls_short(trial) & (trial < most)) * step.now)
+            step.set(step.now // 2)
+    else:
+        with program.repeat(lambda: falls_short(offer.now) & (offer.now < most)):
+            offer.add(1)
+    return falls_short(offer.now).choose(0, offer.now)
 
 
 def _rank(due: Due) -> list[Lanes]:

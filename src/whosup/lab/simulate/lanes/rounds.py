@@ -25,7 +25,10 @@ class RoundLanes(RoundScores):
             [any(actions[c.action].spoils for c in own) for own in self.declared]
         )
         self.spell = melee.own(0, 0, _SPOILED * self.casting.high)
-        formulas = [*self.rules.formulas, *self.rule.ties, *(action.adds for action in actions.values())]
+        of_scores = [*self.scoring.formulas, *(action.adds for action in actions.values())]
+        is_live = isinstance(self.scoring, FormulaScoring) and self.scoring.live
+        self._scores_change = is_live and any(map(self.follows_the_fight, of_scores))
+        formulas = [*of_scores, *self.rules.formulas, *self.rule.ties]
         self._can_change = self.is_moved or self.is_shifted or any(map(self.follows_the_fight, formulas))
         self._is_opening = False
         """True while the part of the program that comes before the round's scores is being written."""
@@ -45,7 +48,7 @@ class RoundLanes(RoundScores):
 
     def refresh(self) -> None:
         if self._can_change and not self._is_opening:
-            if isinstance(self.scoring, FormulaScoring) and self.scoring.live:
+            if self._scores_change:
                 self._set_scores()
             self.order.placed()
             self.note_dues()
