@@ -24,6 +24,12 @@ def box(page, name):
     return page.get_by_role("spinbutton", name=name)
 
 
+def ask(page, question):
+    """Opens one of the questions, and gives its form."""
+    page.get_by_role("group", name="Questions").get_by_role("button", name=question).click()
+    return page.locator("#studies form:visible")
+
+
 def test_a_slider_moves_the_chart_and_the_rule_is_saved_and_played(screens):
     page = workshop(screens)
     before = rates(page).text_content()
@@ -40,6 +46,10 @@ def test_a_slider_moves_the_chart_and_the_rule_is_saved_and_played(screens):
         button(page.locator("#odds"), "HTML").click()
     assert "(base=22)" in download.value.path().read_text(encoding="utf-8")
 
+    # Alone, Kestrel has the first turn whatever the dice say.
+    button(page, "Party").click()
+    page.get_by_label("The party, as add lines").fill("add Kestrel side=party reaction=9 dice=1")
+    button(page, "Settings").click()
     page.get_by_label("Keep it as").fill("Brisk")
     button(page, "Save and play").click()
     connected(page)
@@ -106,6 +116,7 @@ def test_the_best_value_is_found_and_taken_up(screens, look):
     page.get_by_label("Action or pattern").fill("complex")
     worked_out(page)
     expect(rates(page)).to_contain_text("sr2")
+    ask(page, "Which setting")
     look(page, "workshop-compared")
 
     # A real search is over too soon to be cancelled, so the page is told that this one is going on.
@@ -150,6 +161,7 @@ def test_tabs_share_a_draft_and_edited_text_is_marked(screens, look):
 def test_a_result_says_when_it_is_out_of_date_or_lost(screens, server, look):
     page = workshop(screens)
     page.get_by_label("Compare with").select_option("sr2")
+    ask(page, "Which setting")
     button(page, "Find the best value").click()
     expect(page.locator("#job")).to_be_visible(timeout=LAB)
     outdated = page.locator("#outdated")

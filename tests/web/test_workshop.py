@@ -273,6 +273,8 @@ def test_tuning_finds_hansens_base(evening):
 
     job = start(evening, "tune", {"setting": "base", "target": "Guard every 30 counts"})
     assert "No value meets it exactly" in ended(evening, job)["html"]
+    job = start(evening, "tune", {"setting": "base", "against": "sr2"}, party=party, action="complex")
+    assert ended(evening, job)["best"] == {"base": "22"}
     job = start(evening, "tune", {"setting": "base"})
     assert "pick a rule" in ended(evening, job)["error"]["cause"]
     assert evening.gm.get(f"{job}/report.csv").status_code == 404
@@ -404,7 +406,8 @@ from whosup.cli import main
 from whosup.web.workshop.studies import STUDIES
 STUDIES["held_study"] = slow_jobs.held_study
 signal.signal(signal.SIGINT, signal.default_int_handler)
-atexit.register(lambda: print(sorted({{"numpy", "numba", "vl_convert"}} & set(sys.modules)), file=sys.stderr))
+heavy = {{"numpy", "numba", "llvmlite", "vl_convert"}}
+atexit.register(lambda: print(sorted(heavy & set(sys.modules)), file=sys.stderr))
 main()
 """
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -11,6 +12,7 @@ from whosup.campaign.wounds import wounds_due
 from whosup.engine.loading import load
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene.reading import Scene
+from whosup.lab.simulate.fighters import PICKS
 from whosup.rules.fields import written
 from whosup.rules.reading import SIZE_LIMIT, file_name
 from whosup.rules.rule import Rule
@@ -21,11 +23,14 @@ from whosup.web.bodies import left_out
 from whosup.web.handout import handout_sheet
 from whosup.web.room import Missing, Room
 from whosup.web.templating import macros, page
-from whosup.web.workshop import keeping, parties, tasks
+from whosup.web.workshop import fighting, keeping, parties, tasks
+from whosup.web.workshop.advice import for_the_page
 from whosup.web.workshop.draft import Bench, RuleDraft, Text, at
+from whosup.web.workshop.outline import Outline, Questions
+from whosup.web.workshop.pickers import slider_range
 from whosup.web.workshop.runner import Runner
-from whosup.web.workshop.studies import STUDIES, deadly, slider_range
-from whosup.web.workshop.tasks import Outline, Shown
+from whosup.web.workshop.studies import EVEN_CHANCE, STUDIES, deadly
+from whosup.web.workshop.tasks import Shown
 from whosup.web.workshop.uploads import keep_upload
 
 router = APIRouter(prefix="/workshop", dependencies=[Depends(gm)])
@@ -60,16 +65,22 @@ class Saving(RuleDraft):
 
 def _error(error: Refused) -> Answer:
     """A mistake in a draft is an answer like any other: half-typed text is nearly always wrong."""
-    return {"error": {"field": error.source, "line": error.line, "cause": error.cause}}
+    return {"error": {"field": error.source, "line": error.line, "cause": for_the_page(error.cause)}}
 
 
-def _regions(outline: Outline) -> dict[str, str]:
+def _titles(room: Room) -> dict[str, str]:
+    return {name: room.rules.find(name).file.title for name in room.rules.names()}
+
+
+def _regions(outline: Outline, titles: dict[str, str], rule: str, compared: str = "") -> dict[str, str]:
     parts = macros("workshop_parts.html")
-    return {
-        "settings": parts.settings(outline, slider_range),
-        "doing": parts.doing(outline),
-        "studies": parts.studies(outline),
-    }
+    regions = {"settings": parts.settings(outline, slider_range), "doing": parts.doing(outline)}
+    if outline.questions:
+        against = compared or (rule if outline.questions.is_changed else outline.questions.most_alike)
+        regions["studies"] = macros("workshop_questions.html").questions(
+            outline, titles, rule, against, PICKS, fighting.TACTICS, fighting.HARE, EVEN_CHANCE
+        )
+    return regions
 
 
 def _found(shown: Shown) -> Answer:
@@ -110,7 +121,7 @@ async def workshop_page(site: Here, rule: str = "") -> Response:
             fights=room.fights.listed(),
             groups=room.library.all(),
             party=parties.as_text(parties.of_example(chosen)),
-            regions=_regions(Outline.of(chosen)),
+            regions=_regions(Outline.of(chosen, Questions.of(chosen)), _titles(room), chosen.name),
         )
 
     return await site.live.read(read)
@@ -146,7 +157,7 @@ async def preview(draft: RuleDraft, site: Here, lab: Lab, tab: str = "") -> Answ
     if found is None:
         return {"overtaken": True}
     outline, shown = found
-    regions = _regions(outline) if outline else {}
+    regions = _regions(outline, await site.live.read(_titles), draft.rule, draft.compare) if outline else {}
     return {"regions": regions} | (_error(shown) if isinstance(shown, Refused) else _found(shown))
 
 
@@ -159,7 +170,11 @@ async def download(kind: Kind, draft: RuleDraft, site: Here, lab: Lab) -> Respon
 async def start_job(body: NewJob, site: Here, lab: Lab) -> Answer:
     if body.kind not in STUDIES:
         raise unknown("kind of job", body.kind, STUDIES)
-    return {"id": lab.start(tasks.study, STUDIES[body.kind], await _bench(site, body), body.options)}
+    bench = await _bench(site, body)
+    if name := body.options.get("against"):
+        rival = await site.live.read(lambda room: room.rules.find(name))
+        bench = replace(bench, against=(rival.name, rival.text))
+    return {"id": lab.start(tasks.study, STUDIES[body.kind], bench, body.options)}
 
 
 @router.get("/jobs/{id}")
@@ -261,7 +276,7 @@ async def upload_rule(request: Request, site: Here, file: str, name: str = "") -
         raise
     except Refused as error:
         place = f"line {error.line}: " if error.line else ""
-        return {"refused": sentence(f"{file} was not uploaded: {place}{error.cause}")}
+        return {"refused": sentence(f"{file} was not uploaded: {place}{for_the_page(error.cause)}")}
 
 
 def _saved(room: Room, name: str) -> Rule | None:

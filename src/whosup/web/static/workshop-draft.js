@@ -9,7 +9,10 @@ const SAVED = "workshop-saved";
 const stored = (name) => JSON.parse(localStorage.getItem(key(name)) ?? "{}");
 let changes = stored(rule);
 
-const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "no") : input.value);
+export const chosen = () => changes;
+const isOfAQuestion = (input) => Boolean(input.closest("#studies"));
+
+export const valueOf = (input) => (input.type === "checkbox" ? (input.checked ? "yes" : "no") : input.value);
 
 function defaultOf(input) {
   if (input.type === "checkbox") return input.defaultChecked ? "yes" : "no";
@@ -49,7 +52,9 @@ function follow(input) {
 
 export function note(input) {
   const value = valueOf(input);
-  const change = value === defaultOf(input) || (value === "" && input.closest(".setting")) ? undefined : value;
+  // A picker's default moves with the party, so a choice is kept even while it is the default.
+  const isDefault = value === defaultOf(input) && !(isOfAQuestion(input) && input.matches("select"));
+  const change = isDefault || (value === "" && input.closest(".setting")) ? undefined : value;
   if (change !== changes[input.name]) {
     if (change === undefined) delete changes[input.name];
     else changes[input.name] = change;
@@ -73,8 +78,12 @@ export function set(input, value = defaultOf(input)) {
 
 export function restore(within) {
   for (const input of within.querySelectorAll("[name]")) {
-    if (input.name in changes) put(input, changes[input.name]);
-    note(input);
+    // A choice that is not on offer is still kept, for when its combatant or setting is typed back in.
+    if (isOfAQuestion(input)) put(input, changes[input.name] ?? defaultOf(input));
+    else {
+      if (input.name in changes) put(input, changes[input.name]);
+      note(input);
+    }
   }
 }
 
@@ -99,19 +108,16 @@ export function followOtherTabs(changed) {
 }
 
 export function forget() {
-  store(rule, (changes = {}));
   for (const input of document.querySelectorAll("main [name]")) set(input);
+  store(rule, (changes = {}));
 }
 
 // What goes with a rule that has just been saved: all but what is now in its text.
 const carried = () =>
   Object.fromEntries(["party", "compare", "action", "span"].map((name) => [name, field(name).value]));
 
-const named = (prefix, pairs) =>
+export const named = (prefix, pairs) =>
   Object.fromEntries(pairs.filter(([name]) => name.startsWith(prefix)).map(([name, value]) => [name.slice(prefix.length), value]));
-
-export const options = (form) =>
-  named(`${form.dataset.job}.`, [...form.querySelectorAll("[name]")].map((input) => [input.name, valueOf(input)]));
 
 // The width at which charts fill their grid's columns, so that their text is never scaled.
 export function chartWidth() {

@@ -1,12 +1,16 @@
 // The workshop's long jobs: start one from a form with data-job, follow it, cancel it, and show its report.
 import { post } from "./send.js";
-import { draft, field, options, rule, set } from "./workshop-draft.js";
+import { draft, field, rule, set } from "./workshop-draft.js";
 import { inWords } from "./workshop-editor.js";
+import { chosenOptions, formOf, options } from "./workshop-questions.js";
 
 const POLL = 250;
 const KEY = `workshop job ${rule}`;
 const INPUTS_KEY = `workshop inputs ${rule}`;
-const INPUTS = { text: "the rule's text", settings: "the settings", party: "the party", action: "the action", compare: "the compared rule" };
+const INPUTS = {
+  text: "the rule's text", settings: "the settings", party: "the party", action: "the action",
+  compare: "the compared rule", question: "the question's choices",
+};
 const [running, result, failure, adopt, goFirst, outdated] = ["running", "job", "job-error", "adopt", "go-first", "outdated"].map(
   (id) => document.getElementById(id),
 );
@@ -20,15 +24,18 @@ function drop() {
   running.hidden = result.hidden = true;
 }
 
-// The parts of the draft that a job's result rests on. Only a search looks at the compared rule.
+// The parts of the draft that a job's result rests on. Few questions look at the compared rule.
 function inputs(kind) {
   const { text, settings, party, action, compare } = draft();
-  return { text, party, action, settings: JSON.stringify(Object.entries(settings).sort()), ...(kind === "tune" && { compare }) };
+  const [form, inOrder] = [formOf(kind), (values) => JSON.stringify(Object.entries(values).sort())];
+  const question = form ? chosenOptions(form) : {};
+  const compares = field(`${kind}.against`) && !question.against;
+  return { kind, text, party, action, settings: inOrder(settings), question: inOrder(question), ...(compares && { compare }) };
 }
 
 export function markIfOutdated() {
-  const now = inputs("tune");
   const then = JSON.parse(sessionStorage.getItem(INPUTS_KEY) ?? "{}");
+  const now = { ...then, ...inputs(then.kind) };
   const changed = Object.keys(then).filter((name) => then[name] !== now[name]);
   const listed = new Intl.ListFormat("en").format(changed.map((name) => INPUTS[name]));
   outdated.textContent = `This result is from before you changed ${listed}. Run it again to bring it up to date.`;
@@ -64,6 +71,13 @@ function showReport(job) {
   markIfOutdated();
 }
 
+// A long form can push its answer off the screen. Someone who has scrolled elsewhere is left there.
+function showInstead(place, show) {
+  const { top, bottom } = running.getBoundingClientRect();
+  show();
+  if (bottom > 0 && top < innerHeight) place.scrollIntoView({ block: "nearest" });
+}
+
 async function watch(mine) {
   sessionStorage.setItem(KEY, (id = mine));
   running.hidden = false;
@@ -72,11 +86,11 @@ async function watch(mine) {
     // While the server is out of reach, the job may well be going on.
     const job = await fetch(jobPath()).then((response) => response.json()).catch(() => null);
     if (id !== mine) return;
-    if (job?.state === "done") return showReport(job);
+    if (job?.state === "done") return showInstead(result.querySelector("header"), () => showReport(job));
     if (!job || job.state === "running") showProgress(job ?? { unreachable: true });
     else {
       failure.textContent = inWords(job.error ?? { cause: job.detail ?? "that run was cancelled" });
-      return drop();
+      return showInstead(failure, drop);
     }
     await new Promise((resume) => setTimeout(resume, POLL));
   }
@@ -101,7 +115,9 @@ document.getElementById("studies").addEventListener("submit", async ({ target: f
   sessionStorage.setItem(INPUTS_KEY, JSON.stringify(inputs(form.dataset.job)));
   const job = await post("/workshop/jobs", { ...draft(), kind: form.dataset.job, options: options(form) });
   starting = false;
-  if (job) watch(job.id);
+  if (!job) return;
+  watch(job.id);
+  running.scrollIntoView({ block: "nearest" });
 });
 document.getElementById("cancel").addEventListener("click", cancel);
 goFirst.addEventListener("click", () => post(`/workshop/jobs/${earlier}/cancel`, {}));

@@ -8,6 +8,7 @@ import {
 import { goToError, showError } from "./workshop-editor.js";
 import { downloadRule, printHandout, saveAs } from "./workshop-files.js";
 import { jobPath, markIfOutdated } from "./workshop-jobs.js";
+import { arrange } from "./workshop-questions.js";
 
 const [SLIDING, TYPING] = [80, 400];
 const main = document.querySelector("main");
@@ -27,6 +28,7 @@ function show(answer) {
     fill(document.getElementById(id), (regions[id] = html));
     restore(document.getElementById(id));
   }
+  arrange();
   odds.classList.toggle("old", Boolean(answer.error));
   if (!answer.error) {
     odds.querySelector("h2").textContent = answer.title;
@@ -63,7 +65,8 @@ main.addEventListener("input", ({ target, inputType }) => {
   if (target.type === "range") return set(target.closest(".setting").querySelector("[name]"), target.value);
   if (!target.name) return;
   note(target);
-  if (!target.closest("#save, #studies")) refresh(Boolean(inputType));
+  if (target.closest("#studies")) markIfOutdated();
+  else if (!target.closest("#save")) refresh(Boolean(inputType));
 });
 
 async function take(how) {
@@ -125,7 +128,10 @@ main.addEventListener("click", ({ target }) => {
   else if (button.dataset.download) once(button, () => download(button));
   else if (button.id === "print-handout") once(button, printHandout);
   else if (button.id === "download-rule") once(button, downloadRule);
-  else if (button.id === "afresh" && confirm("Throw away this draft, and go back to the rule as it is saved?")) forget();
+  else if (button.id === "afresh" && confirm("Throw away this draft, and go back to the rule as it is saved?")) {
+    forget();
+    markIfOutdated();
+  }
 });
 document.getElementById("save").addEventListener("submit", ({ target, submitter }) => {
   once(target, () => save(submitter.value === "play"));
@@ -140,7 +146,9 @@ if (picker.dataset.asked === "no" && last !== rule && [...picker.options].some((
 } else {
   rememberRule(rule);
   restore(main);
+  arrange();
   followOtherTabs(() => {
+    arrange();
     showError(null);
     refresh(true);
   });

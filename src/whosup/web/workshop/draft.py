@@ -51,6 +51,8 @@ class Bench:
     other_text: str | None = None
     saved_text: str | None = None
     """The text of the rule that the draft began as."""
+    against: tuple[str, str] | None = None
+    """The name and the text of a rule that a question has picked, in place of the compared one."""
 
     @property
     def edited(self) -> bool:
@@ -108,8 +110,17 @@ class Bench:
     @cached_property
     def other(self) -> Lineup | None:
         """The same party under the compared rule."""
-        if (rule := self.other_rule) is None:
-            return None
+        return self._under(self.other_rule) if self.other_rule else None
+
+    @cached_property
+    def rival(self) -> Lineup | None:
+        """The same party under the rule that a question has picked, or else under the compared rule."""
+        if self.against is None:
+            return self.other
+        name, text = self.against
+        return self._under(load(text, name))
+
+    def _under(self, rule: Rule) -> Lineup:
         scene = self._whole_scene
         try:
             return line_up(scene, rule, {}, self._actions)

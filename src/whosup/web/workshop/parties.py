@@ -20,6 +20,7 @@ from whosup.web import examples
 
 SETS_THE_RULE = ("rules", "setting")
 PLAIN_ATTACK: Stats = {"hit": "50%", "deals": "1d6"}
+PLAIN_HP = 10
 _TAKE_STATS = ("add", "set", "learn")
 
 
@@ -43,7 +44,7 @@ def _made_up(rule: Rule) -> Iterator[Command]:
             if stat.usual and not stat.track and key not in COMMON_STATS:
                 stats[key] = str(stat.usual[0] + (stat.usual[1] - stat.usual[0]) * quarters // 4)
             elif key == "hp" and stat.default is None:
-                stats[key] = "10"
+                stats[key] = str(PLAIN_HP)
             elif stat.required:
                 stats[key] = next(iter(stat.options), "no" if stat.kind == "flag" else str(stat.min or 0))
         yield Command.of("add", [name], {**stats, **PLAIN_ATTACK})

@@ -1,171 +1,257 @@
-"""The long jobs. Each has a form in workshop_parts.html, whose fields are its options.
+"""The long jobs. Each answers a question in workshop_questions.html, whose fields are its options.
 
 The server imports this file, so whatever needs NumPy is imported inside a function.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from whosup.engine.parse_stats import as_typed
-from whosup.errors import Refused
+from whosup.errors import Refused, quoted, unknown
+from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress, need
 from whosup.lab.odds import tune
+from whosup.lab.odds.curve import curve
 from whosup.lab.odds.fairness import ROUNDS
+from whosup.lab.reports.curve_report import curve_report
 from whosup.lab.reports.fairness_report import fairness_report
-from whosup.lab.reports.odds_report import ignored_notes
+from whosup.lab.reports.odds_report import title
 from whosup.lab.reports.report import Report
 from whosup.lab.reports.tune_report import tune_report
-from whosup.lab.scene.attacks import with_named_attacks
-from whosup.lab.scene.axes import read_axis
+from whosup.lab.scene.axes import Axis, read_axis
 from whosup.lab.scene.lineup import Entrant, Lineup
+from whosup.lab.simulate.fighters import PICKS, Cast
 from whosup.rules.fields import Field, whole
 from whosup.rules.rule import require
+from whosup.web.workshop import fighting
+from whosup.web.workshop.advice import for_the_page
 from whosup.web.workshop.draft import Bench
-from whosup.web.workshop.parties import PLAIN_ATTACK
+from whosup.web.workshop.pickers import (
+    Changeables,
+    Options,
+    given,
+    next_value,
+    sides,
+    slider_range,
+    stat_axis,
+    values_of,
+)
 from whosup.web.workshop.tasks import Study
 
+if TYPE_CHECKING:
+    from whosup.lab.reports.sweep_report import SweptCell
+    from whosup.lab.simulate.run import Outcome
+
+EVEN_CHANCE = 50
+HIT_DICE = range(1, 9)
 _TRIALS = 200
 # The same dice each time, so that a change in the result is the rule's doing.
 _SEED = 1
 
 
-def slider_range(setting: Field) -> tuple[int, int]:
-    """Its usual range or, failing that, one around its default. Either way it holds the default."""
-    default = setting.default if isinstance(setting.default, int) else None
-    middle = default if default is not None else setting.usual[0] if setting.usual else setting.min or 0
-    reach = max(10, abs(middle))
-    low, high = setting.usual or (min(0, middle - reach) if middle < 0 else 0, middle + reach)
-    low = low if setting.min is None else max(low, setting.min)
-    high = high if setting.max is None else min(high, setting.max)
-    return min(low, middle), max(high, middle)
+class _Fights:
+    """A party made ready to fight, with the options that every question about simulated fights takes."""
+
+    def __init__(self, lineup: Lineup, options: Options) -> None:
+        need("llvmlite", "playing fights out")
+        lineup, self.assumed = _able_to_fight(lineup)
+        self.lineup = fighting.with_tactics(lineup, options)
+        typed = given(options, "fights").replace(",", "")
+        self.number = whole(typed, "the number of fights", low=1) if typed else None
+        self.picks = given(options, "picks", "fair")
+        if self.picks not in PICKS:
+            raise unknown("way of picking", self.picks, PICKS)
+
+    def play(self, progress: Progress) -> "Outcome":
+        from whosup.lab.simulate.run import simulate
+
+        return simulate(Cast(self.lineup, picks=self.picks), self.number, _SEED, progress=progress)
+
+    def sweep(self, axes: Sequence[Axis], progress: Progress) -> list["SweptCell"]:
+        from whosup.lab.simulate.sweep import sweep
+
+        return list(sweep(self.lineup, axes, self.number, _SEED, progress=progress, picks=self.picks))
+
+    def swept_report(self, axes: Sequence[Axis], progress: Progress) -> Report:
+        from whosup.lab.reports.sweep_report import sweep_report
+
+        return self.finished(sweep_report(self.lineup, axes, self.sweep(axes, progress), _SEED))
+
+    def finished(self, report: Report) -> Report:
+        report.findings = [*map(for_the_page, report.findings)]
+        report.warnings = [*self.assumed, *map(for_the_page, report.warnings)]
+        return report
 
 
-def _values(setting: Field) -> list[str]:
-    if setting.kind == "number":
-        low, high = slider_range(setting)
-        return [*map(str, range(low, high, 1 + (high - low) // _TRIALS)), str(high)]
-    if setting.kind == "formula":
-        raise Refused(f"{setting.name} is a formula, and has no values to try")
-    return list(setting.options) or ["no", "yes"]
+def _able_to_fight(lineup: Lineup) -> tuple[Lineup, list[str]]:
+    """The lineup with what it lacks filled in, and the warnings that say so."""
+    lineup, of_attacks = fighting.with_attacks(lineup, "Party")
+    lineup, of_hp = fighting.with_hp(lineup)
+    return lineup, [*of_attacks, *of_hp]
 
 
-def best_value(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    lineup, other, target = bench.lineup, bench.other, options.get("target", "").strip()
-    setting = require("setting", lineup.rule.settings, options.get("setting", ""))
-    if target:
-        other, targets = None, [tune.read_target(lineup, target)]
-    elif other:
-        targets = tune.like(lineup, other)
-    else:
-        raise Refused("pick a rule to compare with, or type a target")
-    report = tune_report(tune.tune(lineup, [(setting.name, _values(setting))], targets, progress))
-    if other:
-        report.title += f", to match {other.rule.file.title}"
-        report.notes += [*other.notes, *ignored_notes(other)]
-    return report
+def who_wins(bench: Bench, options: Options, progress: Progress) -> Report:
+    """A script may also name things to sweep in `vary` and `and`, as in party.hp=5..20."""
+    fights = _Fights(bench.lineup, options)
+    from whosup.lab.reports.simulate_report import simulation_report
+
+    if axes := [read_axis(fights.lineup, typed) for key in ("vary", "and") if (typed := given(options, key))]:
+        return fights.swept_report(axes, progress)
+    return fights.finished(simulation_report(fights.play(progress), _SEED))
 
 
-def _playable(bench: Bench) -> Lineup:
-    need("numba", "playing fights out")
-    return bench.lineup
+def deadlier(bench: Bench, options: Options, progress: Progress) -> Report:
+    mine, other = bench.lineup, bench.rival
+    if other is None:
+        raise Refused("pick a rule to compare with")
+    if (other.rule.text, other.rule.chosen) == (mine.rule.text, mine.rule.chosen):
+        raise Refused("those are the same rule; move a setting, or pick another rule to compare with")
+    labels = [f"“{title(other)}”", f"“{title(mine)}”"]
+    if labels[0] == labels[1]:
+        labels = [f"“{other.rule.name}”", f"“{mine.rule.name}”"]
+    each = [_Fights(other, options), _Fights(mine, options)]
+    from whosup.lab.reports.deadliness_report import deadliness_report
+    from whosup.lab.simulate.sweep import part_of
+
+    outcomes = {labels[done]: fights.play(part_of(progress, done, 2)) for done, fights in enumerate(each)}
+    return each[1].finished(deadliness_report(outcomes, _SEED))
 
 
-def _fights(options: Mapping[str, str]) -> int | None:
-    return (
-        whole(typed.replace(",", ""), "fights", low=1)
-        if (typed := options.get("fights", "").strip())
-        else None
-    )
+def fair_fight(bench: Bench, options: Options, progress: Progress) -> Report:
+    fights = _Fights(bench.lineup, options)
+    from whosup.lab.reports.sweep_report import balance_report
+    from whosup.lab.simulate.sweep import WinTarget
+
+    known = sides(fights.lineup)
+    if (side := given(options, "side", known[0])) not in known:
+        raise unknown("side", side, known)
+    percent = Field("the chance to win", "number", min=0, max=100).read(given(options, "chance", EVEN_CHANCE))
+    axes = [Changeables(bench.rule, fights.lineup, to_balance=True).axis(options)]
+    target = WinTarget(side, int(percent or 0) / 100)
+    return fights.finished(balance_report(fights.lineup, axes, fights.sweep(axes, progress), _SEED, target))
 
 
-def _simulated(lineup: Lineup, fights: int | None, progress: Progress) -> Report:
-    from whosup.lab.reports import simulate_report
-    from whosup.lab.simulate import fighters, run
+def worth_in_turns(bench: Bench, options: Options, progress: Progress) -> Report:
+    lineup, span, wounded = bench.lineup, bench.span_under(bench.rule), options.get("wounded") == "yes"
+    axis = Changeables(bench.rule, lineup, of_the_order=True).axis(options)
+    try:
+        return curve_report(curve(lineup, axis, progress, span, wounded=wounded))
+    except TooMuchWork:
+        return curve_report(curve(lineup, axis, progress, span, floats=True, wounded=wounded))
 
-    return simulate_report.simulation_report(
-        run.simulate(fighters.Cast(lineup), fights, _SEED, progress=progress), _SEED
-    )
+
+def worth_in_wins(bench: Bench, options: Options, progress: Progress) -> Report:
+    fights = _Fights(bench.lineup, options)
+    changes, suffixes = Changeables(bench.rule, fights.lineup), ["", "2"] if given(options, "what2") else [""]
+    return fights.swept_report([changes.axis(options, suffix) for suffix in suffixes], progress)
 
 
-def fights(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    """Plain, or swept over what `vary` and `and` name."""
-    lineup = _playable(bench)
-    from whosup.lab.reports import sweep_report
+def tactics(bench: Bench, options: Options, progress: Progress) -> Report:
+    """Try each named tactic, and one formula, for one combatant or side."""
+    fights = _Fights(bench.lineup, options)
+    who = given(options, "who", sides(fights.lineup)[0])
+    own = fighting.checked_formula(fights.lineup, given(options, "own", fighting.HARE), who)
+    tried = list(dict.fromkeys([*fighting.TACTICS, own]))
+    return fights.swept_report([stat_axis(fights.lineup, who, "tactic", tried)], progress)
+
+
+def tournament(bench: Bench, options: Options, progress: Progress) -> Report:
+    fights = _Fights(bench.lineup, options)
+    from whosup.lab.reports.sweep_report import tournament_report
     from whosup.lab.simulate import sweep
 
-    if axes := [
-        read_axis(lineup, typed) for key in ("vary", "and") if (typed := options.get(key, "").strip())
-    ]:
-        cells = list(sweep.sweep(lineup, axes, _fights(options), _SEED, progress=progress))
-        return sweep_report.sweep_report(lineup, axes, cells, _SEED)
-    return _simulated(lineup, _fights(options), progress)
+    axes = sweep.tournament(fights.lineup)
+    return fights.finished(tournament_report(fights.lineup, axes, fights.sweep(axes, progress), _SEED))
 
 
-def tournament(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    lineup = _playable(bench)
-    from whosup.lab.reports import sweep_report
-    from whosup.lab.simulate import sweep
-
-    axes = sweep.tournament(lineup)
-    return sweep_report.tournament_report(
-        lineup, axes, list(sweep.sweep(lineup, axes, None, _SEED, progress=progress)), _SEED
-    )
-
-
-def _two(lineup: Lineup, options: Mapping[str, str]) -> tuple[Entrant, Entrant]:
+def _two(lineup: Lineup, options: Options) -> tuple[Entrant, Entrant]:
     """Those named or, by default, the first and their first foe."""
-    who, other = (options.get(key, "").strip() for key in ("who", "other"))
+    who, other = given(options, "who"), given(options, "other")
     one = lineup.entrants[lineup.place_of(who) if who else 0]
     rest = sorted(
         (each for each in lineup.entrants if each is not one), key=lambda each: each.side == one.side
     )
     if not rest:
         raise Refused("this needs two combatants")
-    return one, lineup.entrants[lineup.place_of(other)] if other else rest[0]
+    if (two := lineup.entrants[lineup.place_of(other)] if other else rest[0]) is one:
+        raise Refused("pick two different combatants")
+    return one, two
 
 
-def duel(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    lineup = _playable(bench)
+def _pace_wanted(lineup: Lineup, options: Options) -> str:
+    """The pickers' choice as a sentence for `read_target`. It is empty if a rule is to be matched."""
+    if (aim := given(options, "aim", "rule")) == "rule":
+        return ""
+    number = given(options, aim, 1 if aim == "every" else 2)
+    if not re.fullmatch(r"\d{0,6}\.?\d{1,6}", number):
+        raise Refused(f"the pace needs a number above 0, such as 2 or 1.5, not {quoted(number)}")
+    number = "0" * number.startswith(".") + number
+    if aim == "every":
+        unit = given(options, "unit", "round") + "s" * (number != "1")
+        return f"{given(options, 'who', lineup.entrants[0].name)} every {number} {unit}"
+    one, other = _two(lineup, options)
+    return f"{one.name} {number} times as often as {other.name}"
+
+
+def best_value(bench: Bench, options: Options, progress: Progress) -> Report:
+    """A script may give the pace as a sentence, in `target`."""
+    lineup, other = bench.lineup, None
+    setting = require("setting", lineup.rule.settings, options.get("setting", ""))
+    if target := given(options, "target") or _pace_wanted(lineup, options):
+        targets = [tune.read_target(lineup, target)]
+    elif other := bench.rival:
+        targets = tune.like(lineup, other)
+    else:
+        raise Refused("pick a rule to compare with, or a pace for someone")
+    values = values_of(setting, slider_range(setting), _TRIALS)
+    return tune_report(tune.tune(lineup, [(setting.name, values)], targets, progress), other)
+
+
+def duel(bench: Bench, options: Options, progress: Progress) -> Report:
+    need("numba", "solving a duel")
     from whosup.lab.reports.duel_report import duel_report
 
-    return duel_report(
-        replace(lineup, entrants=_two(lineup, options)), progress, options.get("never") != "yes"
-    )
+    pair, assumed = _able_to_fight(replace(bench.lineup, entrants=_two(bench.lineup, options)))
+    report = duel_report(pair, progress, options.get("never") != "yes")
+    report.warnings[:0] = assumed
+    return report
 
 
-def fairness(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    """As the first one's Hit Dice go from 1 to 8."""
+def fairness(bench: Bench, options: Options, progress: Progress) -> Report:
+    """As the first one's Hit Dice go from 1 to 8. A script may list fixes in `cures`, with ; between."""
     one, other = _two(bench.lineup, options)
-    die = whole(options.get("die", "").strip().lstrip("dD") or "8", "the Hit Die", low=1)
-    vary = f"{one.name}.hp={','.join(f'{count}d{die}' for count in range(1, 9))}"
-    cures = [cure.strip() for cure in options.get("cures", "").split(";") if cure.strip()]
-    return fairness_report(bench.lineup, one.name, other.name, vary, cures, ROUNDS, progress)
+    die = whole(given(options, "die").lstrip("dD") or "8", "the Hit Die", low=1)
+    vary = f"{one.name}.hp={','.join(f'{count}d{die}' for count in HIT_DICE)}"
+    fixes = [fix.strip() for fix in options.get("cures", "").split(";") if fix.strip()]
+    if most := given(options, "most"):
+        fixes.append(f"up to {most}d{die}")
+    if name := given(options, "setting"):
+        setting = require("setting", bench.rule.settings, name)
+        fixes.append(f"{name}={given(options, 'to') or next_value(bench.rule, setting)}")
+    return fairness_report(bench.lineup, one.name, other.name, vary, fixes, ROUNDS, progress)
 
 
-def deadly(bench: Bench, options: Mapping[str, str], progress: Progress) -> Report:
-    """A GM's fight seldom has attacks written in, so a plain one stands in."""
-    lineup = with_named_attacks(_playable(bench))
-    unarmed = [
-        e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.actions)
-    ]
-    armed = (
-        replace(e, members=tuple(replace(m, given=PLAIN_ATTACK | m.given) for m in e.members))
-        if e in unarmed
-        else e
-        for e in lineup.entrants
-    )
-    report = _simulated(replace(lineup, entrants=tuple(armed)), None, progress)
-    if unarmed:
-        report.warnings.append(
-            f"With no attack of their own, these are given {as_typed(PLAIN_ATTACK)}: "
-            f"{', '.join(entrant.name for entrant in unarmed)}. Set theirs under For simulated fights."
-        )
+def deadly(bench: Bench, options: Options, progress: Progress) -> Report:
+    """For the button on a prepared fight, where a combatant's form has the attacks and the tactic."""
+    need("llvmlite", "playing fights out")
+    from whosup.lab.reports.simulate_report import simulation_report
+    from whosup.lab.simulate.run import simulate
+
+    lineup, assumed = fighting.with_attacks(bench.lineup, "For simulated fights")
+    report = simulation_report(simulate(Cast(lineup), None, _SEED, progress=progress), _SEED)
+    report.warnings += assumed
     return report
 
 
 STUDIES: dict[str, Study] = {
+    "simulate": who_wins,
+    "deadlier": deadlier,
+    "balance": fair_fight,
+    "curve": worth_in_turns,
+    "sweep": worth_in_wins,
     "tune": best_value,
-    "simulate": fights,
+    "tactics": tactics,
     "tournament": tournament,
     "duel": duel,
     "fairness": fairness,

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from whosup.engine.board import clock_of
 from whosup.errors import Refused
 from whosup.formula.chances import TooMuchWork
 from whosup.lab import Progress, need
@@ -17,29 +16,12 @@ from whosup.lab.reports.presentation import Presentation, presented
 from whosup.lab.reports.report import Report
 from whosup.lab.scene.blame import naming_culprit
 from whosup.lab.scene.lineup import Lineup
-from whosup.rules.fields import Field, written
-from whosup.rules.rule import Rule
+from whosup.rules.fields import written
+from whosup.web.workshop.advice import for_the_page
 from whosup.web.workshop.draft import Bench
+from whosup.web.workshop.outline import Outline, Questions
 
 Study = Callable[[Bench, Mapping[str, str], Progress], Report]
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What the page's controls are made from."""
-
-    settings: list[Field]
-    actions: list[str]
-    default_action: str
-    unit: str
-    bids: bool
-
-    @classmethod
-    def of(cls, rule: Rule) -> "Outline":
-        settings = list(rule.settings.values())
-        return cls(
-            settings, list(rule.actions), rule.default_action.name, clock_of(rule).unit, bool(rule.bids)
-        )
 
 
 @dataclass(frozen=True)
@@ -69,7 +51,10 @@ def _report(bench: Bench) -> Report:
     except Inexact as error:
         # Nothing is wrong with the rule, so this is a finding and not a mistake.
         report = Report(
-            title(bench.lineup), {}, findings=[f"The rule {error.cause}."], lineups=[bench.lineup]
+            title(bench.lineup),
+            {},
+            findings=[f"The rule {for_the_page(error.cause)}."],
+            lineups=[bench.lineup],
         )
     report.warnings += warnings(bench.rule)
     return report
@@ -113,6 +98,7 @@ def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]
     outline = None
     try:
         outline = Outline.of(bench.written)
+        outline = replace(outline, questions=Questions.of(bench.rule, bench.lineup))
         return outline, _shown(presented(_report(bench)), bench.draft.width)
     except Refused as error:
         return outline, Refused(error.cause, error.source, error.line)
@@ -121,7 +107,8 @@ def preview(bench: Bench, _: Progress) -> tuple[Outline | None, Shown | Refused]
 def study(run: Study, bench: Bench, options: Mapping[str, str], progress: Progress) -> Shown:
     with naming_culprit(bench.rule, bench.lineup.combatants):
         report = run(bench, options, progress)
-    best = {name: written(value) for name, value in report.json.get("best", {}).items()}
+    found = report.json.get("best", {})
+    best = {name: written(value) for name, value in found.items() if name in bench.rule.settings}
     # A report's lineups cannot be pickled, but its presentation can.
     shown = presented(report)
     return replace(_shown(shown, bench.draft.width), best=best, pickled=pickle.dumps(shown))

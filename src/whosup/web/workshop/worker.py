@@ -11,6 +11,7 @@ from threading import Lock, Thread
 from typing import BinaryIO
 
 from whosup.errors import Refused
+from whosup.web.workshop.advice import for_the_page
 
 LENGTH = struct.Struct("!Q")
 _PROGRESS_SECONDS = 0.1
@@ -47,7 +48,7 @@ def _answer(call: bytes, output: BinaryIO) -> None:
         task, arguments = pickle.loads(call)
         send("result", task(*arguments, progress))
     except Refused as error:
-        send("refused", (error.cause, error.source, error.line))
+        send("refused", (for_the_page(error.cause), error.source, error.line))
     except Exception:
         traceback.print_exc()
         send("refused", ("the lab failed on this; the server's terminal has the details",))
