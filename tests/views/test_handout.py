@@ -28,6 +28,7 @@ def words(text, **settings):
     [
         ("max(1, 2 * 18 - a)", "36 − a, but at least 1"),
         ("a - (b - 1)", "a − (b − 1)"),
+        ("d(a)", "a die with a sides"),
         ("(a + 1) / 2 + 0", "(a + 1) ÷ 2 (rounded down)"),
         ("if 1 > 2 then a else b", "b"),
         ("if not (a > 2 and 3 <= b) then 4 else a", "4 if a is not above 2 or b is below 3, or else a"),
@@ -70,6 +71,11 @@ def test_the_handout_follows_the_rule_and_its_settings(name, settings, said, uns
     assert said in text
     assert unsaid not in text
     assert ("Changed at this table" in text) == bool(settings)
+
+
+def test_a_trigger_that_heals_is_told_to_the_players():
+    second_wind = '\n[triggers.rally]\nwhen = "turn starts"\nheal = "2"\n'
+    assert "When your turn starts: your HP rise by 2." in words(builtin_text("popcorn") + second_wind)
 
 
 def test_every_rule_has_a_handout_with_no_formula_left_in_it():

@@ -46,7 +46,8 @@ def odds(
     showing = Showing(as_json, out, dark)
     [lineup] = Study(file, fight, sets, action).lineups(rules)
     if vary is None:
-        return showing.show(odds_report(odds(lineup, within, floats, wounded)))
+        unhurt = odds(lineup, floats=floats, in_full=False) if wounded else None
+        return showing.show(odds_report(odds(lineup, within, floats, wounded), unhurt))
     with progress_bar() as (progress, _):
         found = curve(lineup, read_axis(lineup, vary), progress, within, floats, wounded)
     return showing.show(curve_report(found))
@@ -86,10 +87,10 @@ def compare(
 
 
 def tune(
-    vary: Annotated[
-        list[str], typer.Option(metavar="WHAT=LOW..HIGH", help="What to search; may be repeated.")
-    ],
     file: File = None,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT=LOW..HIGH", help="What to search; may be repeated.")
+    ] = None,
     like: Annotated[
         str | None, typer.Option(metavar="RULE", help="Match how often each acts under this.")
     ] = None,
@@ -117,6 +118,9 @@ def tune(
     showing = Showing(as_json, out, dark)
     if not (like or target):
         raise Refused(f"say what to match: --like RULE, or a --target like {tune.TARGET_FORMS}")
+    if not vary:
+        example = "foes.hp=5..50" if any(map(tune.is_about_winning, target or ())) else "SETTING=10..60"
+        raise Refused(f"say what may be changed to get there, as in --vary {example}")
     lineup, *others = Study(file, fight, sets, action).lineups(rules, *filter(None, [like]))
     if any(map(tune.is_about_winning, target or ())):
         if like or not target or target[1:]:

@@ -115,7 +115,7 @@ def simulate(
         if outcomes[1:]:
             return showing.show(deadliness_report(dict(zip(labels, outcomes, strict=True)), seed))
         return showing.show(simulation_report(outcomes[0], seed))
-    axes = [read_axis(lineup, words) for words in vary] if vary else sweep.tournament(lineup)
+    axes = [read_axis(lineup, w, simulated=True) for w in vary] if vary else sweep.tournament(lineup)
     cells = []
     with suppress(KeyboardInterrupt), progress_bar() as (progress, say):
         for cell in sweep.sweep(lineup, axes, fights, seed, cap, threads, progress, say, picks):
@@ -139,7 +139,7 @@ def balance(lineup: Lineup, vary: list[str], target: str, fights: int | None, se
     from whosup.lab.scene.axes import read_axis
     from whosup.lab.simulate.sweep import sweep, win_target
 
-    wanted, axes = win_target(lineup, target), [read_axis(lineup, words) for words in vary]
+    wanted, axes = win_target(lineup, target), [read_axis(lineup, words, simulated=True) for words in vary]
     with progress_bar() as (progress, say):
         cells = list(sweep(lineup, axes, fights, seed, progress=progress, say=say))
     return balance_report(lineup, axes, cells, seed, wanted)

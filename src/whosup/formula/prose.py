@@ -124,16 +124,15 @@ class Prose:
 
     def _dice(self, node: tree.Dice) -> str:
         (count, sides), style = node.parts, node.style
+        is_fixed = isinstance(sides, tree.Number)
         if style.faces:
             die = f"{style.faces.name or list(style.faces.values)} die"
         else:
-            die = (
-                f"d{self._said(sides)}"
-                if isinstance(sides, tree.Number)
-                else f"die of {self.term(sides)} sides"
-            )
-        self.dice[die] = None
-        if isinstance(count, tree.Number):
+            die = f"d{self._said(sides)}" if is_fixed else f"die with {self.term(sides)} sides"
+        self.dice[die if is_fixed else "dice of several sizes"] = None
+        if not is_fixed and isinstance(count, tree.Number) and count.number == 1:
+            pool = f"a {die}"
+        elif isinstance(count, tree.Number):
             pool = f"{count.number}{die}" if die[1:].isdigit() else f"{count.number} × {die}"
         else:
             pool = f"as many {die.replace(' die', ' dice')} as {self.term(count)}"

@@ -125,11 +125,11 @@ def _price(prose: RuleProse, reaction: Reaction) -> str:
 
 
 def _happenings(prose: RuleProse) -> Iterator[Definition]:
-    """The variables that the order reads, and the triggers that change the order."""
+    """The variables that the order reads, and the triggers that change the order or someone's HP."""
     rule, told = prose.rule, set[str]()
     triggers = [trigger for triggers in rule.triggers.values() for trigger in triggers]
     # Telling of one trigger may mention a variable that another sets.
-    while untold := [each for each in triggers if each.name not in told and _bears_on_order(prose, each)]:
+    while untold := [each for each in triggers if each.name not in told and _concerns_players(prose, each)]:
         for trigger in untold:
             told.add(trigger.name)
             yield trigger.name, sentence(trigger.section.about or _trigger(prose, trigger))
@@ -138,9 +138,9 @@ def _happenings(prose: RuleProse) -> Iterator[Definition]:
             yield prose.labels[name], f"It starts at {prose.amount(prose.link(variable.start))}."
 
 
-def _bears_on_order(prose: RuleProse, trigger: Trigger) -> bool:
+def _concerns_players(prose: RuleProse, trigger: Trigger) -> bool:
     moves = trigger.later or trigger.section.move or trigger.section.when == "draws"
-    return bool(moves or trigger.sets.keys() & prose.mentioned.keys())
+    return bool(moves or trigger.damage or trigger.heal or trigger.sets.keys() & prose.mentioned.keys())
 
 
 def _trigger(prose: RuleProse, trigger: Trigger) -> str:
@@ -156,6 +156,8 @@ def _trigger(prose: RuleProse, trigger: Trigger) -> str:
         f"{whose} {prose.labels[name]} becomes {prose.amount(f.tree)}" for name, f in trigger.sets.items()
     ]
     effects += [f"{whose} next turn is later by {prose.amount(trigger.later.tree)}"] if trigger.later else []
+    for formula, way in ((trigger.damage, "fall"), (trigger.heal, "rise")):
+        effects += [f"{whose} HP {way} by {prose.amount(formula.tree)}"] if formula else []
     effects += [f"{whose} place moves to just {section.move}"] if section.move else []
     told = "".join(p if isinstance(p, str) else prose.amount(p.tree) for p in trigger.say or trigger.remind)
     return f"{when}: {'; '.join(effects) or told}"

@@ -58,6 +58,7 @@ def test_wounds_count_only_when_asked_and_are_not_ignored_in_silence(lab):
     hurt = STREET + ";add Twin reaction=8;damage Hua 3"
     assert lab.each("rate", hurt) == {"Hua": "5/3", "Guard": "1", "Twin": "5/3"}
     assert lab.each("rate", hurt, "--wounded") == {"Hua": "4/3", "Guard": "1", "Twin": "5/3"}
+    assert "Wounds take Hua from 1.67 turns a round to 1.33" in lab.run("odds", lab.file(hurt), "--wounded")
     assert along(lab, "rate", "Hua", hurt, "Hua.reaction=8,9", "--wounded") == {8: "4/3", 9: "3/2"}
     compared = lab.json("compare", hurt, "--rules", "sr2 wounds=no", "--wounded")["rules"]
     assert [found["combatants"]["Hua"]["rate"] for found in compared.values()] == ["4/3", "5/3"]

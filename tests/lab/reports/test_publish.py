@@ -111,7 +111,7 @@ def test_a_picture_carries_the_warnings_and_one_line_for_those_alike(lab):
     fight = "rules sr-roundless base=8;add Orc reaction=3 copies=9;add Ogre reaction=1"
     drawn = list(ElementTree.fromstring(written(lab, "odds", fight, ".svg")).itertext())
     assert any(text.startswith("Warning: Orc 1 is on the floor in 50%") for text in drawn)
-    assert drawn.count("Orc 1 +8 alike") == 1
+    assert drawn.count("Orc 1 and 8 more") == 1
 
 
 @pytest.mark.usefixtures("no_extra")

@@ -29,7 +29,7 @@ def test_rules_are_compared_with_the_first(lab):
 
 def test_rules_that_differ_only_by_luck_are_said_to(lab):
     said = opening(lab, "simulate", DUEL, *FIGHTS, "--rules", "dragonbane", "--rules", "savage-worlds")
-    assert "does not change who wins by more than chance: the party wins about 50%" in said
+    assert "makes no clear difference to who wins: the party wins about 50%" in said
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,63 @@ def test_a_tournament_explains_its_tactics(lab):
     said = " ".join(lab.run("simulate", lab.file(BIDDERS), "--fights", 50, "--tournament").split())
     assert "“first” pays just enough to act before every foe" in said
     assert "No tactic changes anything for the foes" in said
+
+
+QUICK = "rules lancer;add A side=party hp=3 deals=1"
+
+
+@pytest.mark.parametrize("foes", ["add B hp=1 deals=1", "add B hp=1 deals=1 copies=5"])
+def test_the_number_of_foes_can_be_varied(lab, foes):
+    """A drops one a round, and goes first. Two foes land one blow, and three land three."""
+    cells = lab.json("simulate", f"{QUICK};{foes}", "--fights", 10, "--vary", "B.copies=1..3")["cells"]
+    assert [cell["wins"]["party"] for cell in cells] == [10, 10, 0]
+    assert [cell["combatants"]["A"]["lost_to_blows"] for cell in cells] == [0, 1, 3]
+    assert [len(cell["combatants"]) for cell in cells] == [2, 3, 4]
+
+
+@pytest.mark.parametrize("mob", ["yes", "no"])
+def test_new_copies_fight_as_those_that_were_typed_do(lab, mob):
+    fight = "rules dnd5e;add A side=party hp=20 hit=70% deals=1d8;add B hit=50% deals=1d4 mob=" + mob
+    asked = "--fights", 300, "--seed", 4
+    typed = lab.json("simulate", f"{fight} hp=6 copies=4", *asked)
+    varied = "--vary", "B.copies=4", "--vary", "B.hp=6"
+    [cell] = lab.json("simulate", f"{fight} hp=1 copies=2", *asked, *varied)["cells"]
+    assert (cell["wins"], cell["combatants"]) == (typed["wins"], typed["combatants"])
+
+
+def test_a_chance_can_be_swept_as_a_range(lab):
+    cells = lab.json("simulate", DUEL, "--fights", 10, "--vary", "A.hit=90%..100%")["cells"]
+    assert [cell["values"]["A.hit"] for cell in cells] == ["90%", "95%", "100%"]
+
+
+def test_wins_that_level_off_are_not_met_with_a_wider_range(lab):
+    """A's HP are no help against a blow of 99, so half the fights are won throughout."""
+    fight = "rules dragonbane;add A side=party hp=1 deals=1;add B hp=1 deals=99"
+    said = opening(lab, "tune", fight, "--vary", "A.hp=1..9", "--target", "party wins 80%")
+    assert "None of these values reaches 80%" in said
+    assert "level off" in said
+
+
+@pytest.mark.parametrize(
+    ("fight", "words", "warning"),
+    [
+        (f"{DUEL};add C side=pary hp=1 deals=1", (), "C is on a side of its own, “pary”"),
+        (f"{DUEL};add C hp=1", (), "With no attack, C can hurt nobody"),
+        (f'{BIDDERS} tactic="round"', ("--tournament",), "the formula given to B is not used"),
+    ],
+)
+def test_what_spoils_an_answer_is_said_at_the_top(lab, fight, words, warning):
+    assert warning in opening(lab, "simulate", fight, "--fights", 10, *words)
+
+
+@pytest.mark.parametrize(
+    ("command", "words", "advice"),
+    [
+        ("odds", ("--vary", "hp=1..4"), "say whose, as in A.hp or foes.hp"),
+        ("odds", ("--vary", "B.copies=1..4"), "only simulated fights can vary how many"),
+        ("simulate", ("--vary", "B.copies=999..1000"), "over 1,000 combatants"),
+        ("tune", ("--target", "party wins 60%"), "as in --vary foes.hp=5..50"),
+    ],
+)
+def test_a_question_that_cannot_be_answered_says_how_to_ask(lab, command, words, advice):
+    assert advice in lab.refusal(command, DUEL, *words)

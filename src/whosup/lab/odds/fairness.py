@@ -37,9 +37,8 @@ class _Bidder:
     def __init__(self, lineup: Lineup, entrant: Entrant, budget: Budget) -> None:
         rule = self.rule = lineup.rule
         if rule.bids is None or entrant.stats.get("hp") is None:
-            raise Refused(
-                f"{rule.name} has no bids" if rule.bids is None else f"{entrant.name} has no HP to bid"
-            )
+            no_bids = f"{rule.name} has no bids, so HP buy nothing; to see who goes first, use whosup odds"
+            raise Refused(no_bids if rule.bids is None else f"{entrant.name} has no HP to bid")
         if reason := beyond_hp_and_dice(rule):
             raise Refused(
                 f"what bids buy has no exact answer here, since {reason}; whosup simulate can estimate it"

@@ -29,6 +29,8 @@ from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_p
 from whosup.lab.scene.axes import in_short, plotted
 
 _CHANCES = {FIRST: "chance to go first", FIRST_SLOT: "chance to earn the first slot"}
+_SPIRAL = Fraction(4, 5)
+"""Wounds are called a death spiral when they leave someone less than this much of what they had."""
 
 
 class _Reading:
@@ -157,6 +159,8 @@ def _findings(reading: _Reading) -> Iterator[str]:
         yield (
             f"That is a death spiral: the more {who} is hurt, the slower they are to hit back. "
             "If you do not want one, soften what wounds do to initiative."
+            if lowest < _SPIRAL * highest
+            else f"So wounds slow {who}, but only a little. Simulate some fights to see whether it matters."
         )
     elif reading.numbered:
         yield _where_it_counts(reading, main)

@@ -93,7 +93,7 @@ def deadliness_report(outcomes: Mapping[str, Outcome], seed: int) -> Report:
         "Change",
         "text",
         f"Each change is from {first}. It is “real” if luck would give one so large less than 1 time in 20, "
-        "and otherwise “chance”. A change in wins is in percentage points.",
+        "and otherwise “may be luck”. A change in wins is in percentage points.",
     )
     shown = {
         "wins": Column(f"{side} wins", "chance"),
@@ -124,7 +124,7 @@ def _worded(change: Difference | None, column: Column) -> str:
     if change is None:
         return ""
     size = f"{100 * change.by:+.1f}" if column.kind == "chance" else f"{change.by:+.2f}"
-    return f"{size}, {'real' if change.more_than_chance else 'chance'}"
+    return f"{size}, {'real' if change.more_than_chance else 'may be luck'}"
 
 
 def _findings(
@@ -139,14 +139,14 @@ def _findings(
     worst, best = (pick([first, *real["wins"]], key=wins.__getitem__) for pick in (min, max))
     if worst == best:
         yield (
-            f"The choice of rule does not change who wins by more than chance: {side_wins(side)} about "
+            f"The choice of rule makes no clear difference to who wins: {side_wins(side)} about "
             f"{whole_percent(wins[first])} of fights under each."
         )
     else:
         how = ("the deadliest" if outcomes.keys() - {worst, best} else "deadlier") + f" for {the_side(side)}"
         yield (
             f"The rule {worst} is {how}: {side_wins(side)} {whole_percent(wins[worst])} of fights under it, "
-            f"against {whole_percent(wins[best])} under {best}. That is more than chance."
+            f"against {whole_percent(wins[best])} under {best}. The difference is too big to be luck."
         )
     for key, words in (
         ("deaths", f"{{}} of {the_side(side)} go down in an average fight"),
@@ -162,4 +162,6 @@ def _findings(
     if wins[best] - wins[worst] < _WOULD_BE_NOTICED:
         yield "Your players will not notice a change in winning, so choose the rule that is most fun to run."
     else:
-        yield f"If you change from {best} to {worst}, weaken the other side to keep this fight as it was."
+        other = max(real["wins"], key=lambda label: abs(wins[label] - wins[first]))
+        change = "weaken" if wins[other] < wins[first] else "strengthen"
+        yield f"If you change from {first} to {other}, {change} the other side to keep this fight as it was."

@@ -99,12 +99,12 @@ def _dice(fall: Fall) -> list[dict[str, int]]:
 
 
 def _described(fall: Fall, names: tuple[str, str]) -> str:
-    """Such as "Mira rolls 6, Brand rolls 9, and Mira wins any tie that the rule leaves"."""
+    """Such as "Mira rolls 6, Brand rolls 9, and Mira wins ties"."""
     rolled = ""
     for name, build, rolls in zip(names, fall.arena.builds, fall.rolls, strict=True):
         said = [*map(str, rolls.values()), *(f"{stat}={value}" for stat, value in build.rolled.items())]
         rolled += f"{name} rolls {' and '.join(said)}, " if said else ""
-    return f"{rolled}{'and ' * bool(rolled)}{names[fall.lot]} wins any tie that the rule leaves"
+    return f"{rolled}{'and ' * bool(rolled)}{names[fall.lot]} wins ties"
 
 
 def _add_bids(report: Report, duel: Duel, names: tuple[str, str], foe_bids: bool) -> None:
@@ -197,7 +197,8 @@ def _add_growth(report: Report, own: str, curves: dict[str, Growth], has_bids: b
     report.tables.insert(1, ReportTable("As both have more HP", columns, rows))
     if main.settled is None:
         report.findings.append(
-            f"Bidding is still a real decision when both have {len(rows)} HP: the best bid changes with HP."
+            f"The best bid depends on how hurt the two are, even at {len(rows)} HP each, so players have "
+            "a real choice to make."
         )
         report.flag_advice.append("To look at tougher duellists, give --up-to a higher HP.")
         return

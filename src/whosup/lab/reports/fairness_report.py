@@ -48,8 +48,8 @@ def _findings(
         )
     if most.bonus_rounds:
         opening += (
-            f" Spent on extra turns instead, their HP{at_top} give them one in "
-            f"{rounded(round(most.bonus_rounds, 1))} of {rounds} rounds, on average."
+            f" If they buy extra turns instead, then{at_top} they can afford about "
+            f"{rounded(round(most.bonus_rounds, 1))} of them over {rounds} rounds."
         )
     yield opening
     fixes = {fix: found[fix, top] for fix, _ in found if fix != _AS_WRITTEN}
@@ -75,7 +75,7 @@ def _fix_notes(fixes: Sequence[str], axis: Axis | None, lineup: Lineup) -> Itera
             yield f'"{fix}" stops {axis.label} from going past {fix.removeprefix("up to ")}.'
         else:
             change = read_axis(lineup, fix)
-            field = (lineup.rule.settings if change.who is None else lineup.rule.stats)[change.key]
+            field = change.field(lineup)
             yield from [f'"{fix}" changes {change.key}: {field.about}.'] * bool(field.about)
 
 

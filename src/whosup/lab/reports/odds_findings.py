@@ -134,6 +134,25 @@ def odds_findings(odds: Odds) -> Iterator[str]:
         yield "No stat on anyone's sheet changes this. If one should, try another rule."
 
 
+def cost_of_wounds(hurt: Odds, unhurt: Odds) -> str:
+    """What wounds do to whoever loses most by them."""
+    if not unhurt.wounds_ignored:
+        return "Nobody has a wound that changes these odds."
+    now, before = hurt.combatants, unhurt.combatants
+    who = max(
+        unhurt.wounds_ignored,
+        key=lambda n: (abs(before[n].rate - now[n].rate), abs((before[n].first or 0) - (now[n].first or 0))),
+    )
+    changes = [f"from {turns(before[who].rate)} to {rounded(now[who].rate)}"] * (
+        before[who].rate != now[who].rate
+    )
+    if (old := before[who].first) is not None and (new := now[who].first) is not None and old != new:
+        changes.append(f"from going first in {whole_percent(old)} of fights to {whole_percent(new)}")
+    if not changes:
+        return "Their wounds change neither how often anyone acts nor who goes first."
+    return f"Wounds take {who} {', and '.join(changes)}."
+
+
 def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
     """Shares are compared, and not turns a round, since two rules' rounds may differ in length."""
     if len(rules) < 2:
@@ -157,6 +176,7 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
     if wide.names != narrow.names:
         even, uneven = (joined(level.names, "or", 8) for level in (narrow, wide))
         yield f"To share the turns most evenly, choose {even}. To reward the quick most, choose {uneven}."
+        yield "These figures cover only the order. To see whether it changes who wins, simulate some fights."
     elif not (shares or firsts):
         yield "These figures give no reason to prefer one, so choose by how each plays at the table."
     else:

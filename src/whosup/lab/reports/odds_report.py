@@ -10,7 +10,13 @@ from whosup.engine.tokenize import quote
 from whosup.lab.odds.lineup_odds import CombatantOdds, Odds
 from whosup.lab.odds.outcomes import FLOOR_WARNING
 from whosup.lab.reports import charts
-from whosup.lab.reports.odds_findings import compare_findings, joined, odds_findings, stats_in_order
+from whosup.lab.reports.odds_findings import (
+    compare_findings,
+    cost_of_wounds,
+    joined,
+    odds_findings,
+    stats_in_order,
+)
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import written
@@ -182,13 +188,14 @@ def distinct(points: Sequence[tuple[str, _X, _Y]]) -> list[tuple[str, _X, _Y]]:
     for name, line in lines.items():
         alike.setdefault(tuple(line), []).append(name)
     return [
-        (f"{name} +{len(others)} alike" if others else name, x, y)
+        (f"{name} and {len(others)} more" if others else name, x, y)
         for line, (name, *others) in alike.items()
         for x, y in line
     ]
 
 
-def odds_report(odds: Odds) -> Report:
+def odds_report(odds: Odds, unhurt: Odds | None = None) -> Report:
+    """Given the same lineup's odds when `unhurt`, it also says what the wounds cost."""
     everyone, lineup = odds.combatants, odds.lineup
     measures = {c: m for c, m in MEASURES.items() if any(m.of(own) is not None for own in everyone.values())}
     rows = [[name, *(measure.of(own) for measure in measures.values())] for name, own in everyone.items()]
@@ -201,13 +208,14 @@ def odds_report(odds: Odds) -> Report:
         lineups=[lineup],
         flag_advice=[*_curve_advice(lineup), *[WOUNDS_ADVICE] * bool(odds.wounds_ignored)],
     )
+    report.findings[1:1] = [cost_of_wounds(odds, unhurt)] if unhurt else []
     state = ("with their wounds" if odds.wounded else "unhurt") + " and without bids" * bool(lineup.rule.bids)
     report.tables.append(ReportTable(f"Each one, {state}", [WHO, *measures], rows))
     for place, (column, measure) in enumerate(measures.items(), 1):
         values = [(str(row[0]), "", cell) for row in rows if isinstance(cell := row[place], Fraction | float)]
         if measure.chart and any(value for *_, value in values) and (len(values) > 1 or column != FIRST):
             report.charts.append(charts.bars(measure.chart, column, values))
-    _add_sides(report, "Each side, whoever it chooses", odds)
+    _add_sides(report, "Each side as a whole", odds)
     if len(everyone) > 1 and all(own.places for own in everyone.values()):
         _add_order(report, everyone)
     _add_within(report, span_words(odds), odds)
@@ -314,7 +322,7 @@ def compare_report(rules: Mapping[str, Odds]) -> Report:
             is_clear = odds.lineup.rule.name in note or all(note in others for others in notes.values())
             if (told := note if is_clear else f"{label}: {note}") not in report.notes:
                 report.notes.append(told)
-        _add_sides(report, f"Each side, whoever it chooses, under {label}", odds)
+        _add_sides(report, f"Each side as a whole, under {label}", odds)
         _add_within(report, f"{span_words(odds)}, under {label}", odds)
     if len({odds.lineup.rule.seconds for odds in rules.values()}) > 1:
         report.notes.append(

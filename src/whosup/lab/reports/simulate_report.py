@@ -19,7 +19,7 @@ from whosup.text import plural
 Z_95 = NormalDist().inv_cdf(0.975)
 _RANGE = "The fights are a sample, so the true chance lies between “At least” and “At most”, 19 times in 20."
 LOW, HIGH = Column("At least", "chance", _RANGE), Column("At most", "chance", _RANGE)
-ROUNDS = Column("Rounds", meaning="How long a won fight lasts, on average.")
+ROUNDS = Column("Rounds", meaning="How long a fight lasts on average, leaving out draws.")
 _FORTUNES = {
     "survives": Column("Survives", "chance", "The chance that they are still standing at the end."),
     "turns": Column("Turns"),
@@ -42,6 +42,8 @@ _FEEL = {
 }
 _TOO_OFTEN = 0.1
 """A chance of going down without a turn that is worth a sentence."""
+_HARD, _EASY = 0.35, 0.8
+"""Between these chances to win, a fight is open."""
 
 
 def interval(wins: int, fights: int) -> tuple[float, float]:
@@ -147,7 +149,7 @@ def add_method(report: Report, outcomes: Sequence[Outcome], seed: int, each: str
     fights, cap = span({o.fights for o in outcomes}), span({o.cast.cap for o in outcomes})
     report.notes += [
         f"The computer played {fights} fights{each}, with the dice of seed {seed}. Everyone attacks on every "
-        f"turn, and nobody heals or flees. A fight not won in {cap} turns is a draw.",
+        f"turn: nobody flees, or spends a turn on healing. A fight not won in {cap} turns is a draw.",
         *dict.fromkeys(note for outcome in outcomes for note in _notes(outcome)),
     ]
     if any(o.cast.rule.bids for o in outcomes) and not any(o.cast.has_bidders for o in outcomes):
@@ -156,6 +158,11 @@ def add_method(report: Report, outcomes: Sequence[Outcome], seed: int, each: str
         )
     report.warnings += dict.fromkeys(warning for lineup in report.lineups for warning in lineup.warnings)
     report.warnings += missing_defences(outcomes[0].cast.lineup)
+    if harmless := [f.name for f in outcomes[0].cast.fighters if not any(a.deals for a in f.attacks)]:
+        report.warnings.append(
+            f"With no attack, {joined(harmless)} can hurt nobody. "
+            "An attack is written like hit=50% deals=1d6."
+        )
     if (drawn := max(outcome.draws / outcome.fights for outcome in outcomes)) > 0.01:
         report.warnings.append(
             f"{'Up to ' * bool(each)}{whole_percent(drawn)} of fights are draws: either the last fighters "
@@ -174,8 +181,6 @@ def _notes(outcome: Outcome) -> Iterator[str]:
         yield "A mob shares its rolls, and each member's attack counts as a turn."
     if any(entrant.rolls for entrant in lineup.entrants):
         yield "Every fight has its own dice, so the queued rolls are not used."
-    if harmless := [f.name for f in cast.fighters if not any(attack.deals for attack in f.attacks)]:
-        yield f"Without deals=, these hurt nobody: {', '.join(harmless[:10])}."
     if rolled := sorted({name for f in cast.fighters for name in f.entrant.members[0].rolled_from} - {"hp"}):
         yield f"Only hp is rolled anew for each fight; {', '.join(rolled)} was rolled once for all of them."
     yield from (*lineup.notes, *ignored_notes(lineup))
@@ -205,6 +210,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
     losses = [
         (name, f"to {kind}", round(m[f"lost_to_{kind}"], 1)) for name, m in own.items() for kind in kinds
     ]
+    waits = [(name, "", round(figures["longest_wait"], 1)) for name, figures in own.items()]
     report.charts += [
         charts.bars(
             "Who wins", chance, [(name, "", share) for name, n, share, *_ in rows if n or name != "draw"]
@@ -213,6 +219,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
             "Who is left standing", _FORTUNES["survives"], [(n, "", m["survives"]) for n, m in own.items()]
         ),
         charts.bars("Where the HP goes", Column("HP lost in an average fight"), losses),
+        charts.bars("Who waits longest for a turn", _FEEL["longest_wait"], waits),
     ]
     if fights > outcome.draws:
         _chart_lengths(report, outcome)
@@ -247,6 +254,18 @@ def _findings(outcome: Outcome) -> Iterator[str]:
             f"{joined(idle)} can go down without ever taking a turn, in {'up to ' * bool(idle[1:])}{most} of "
             "fights. More HP, or an earlier first turn, would keep that player in the game."
         )
+    waiter = max(members, key=lambda name: own[name]["longest_wait"])
+    if (wait := round(own[waiter]["longest_wait"])) >= len(own):
+        yield f"{waiter} waits longest: in a usual fight, up to {wait} turns go by between two of theirs."
+    yield _advice(side, outcome.wins[side] / outcome.fights)
+
+
+def _advice(side: str, chance: float) -> str:
+    if chance < _HARD:
+        return f"If {the_side(side)} should usually win, give the other side fewer HP or fewer fighters."
+    if chance > _EASY:
+        return f"If {the_side(side)} should be in real danger, give the other side more HP or more fighters."
+    return "This fight could go either way. To tip it, change one side's HP or number of fighters."
 
 
 def _chart_lengths(report: Report, outcome: Outcome) -> None:
@@ -261,5 +280,7 @@ def _chart_lengths(report: Report, outcome: Outcome) -> None:
         last == len(outcome.lengths) - 1
     )
     report.charts.append(
-        charts.lines(heading, Column(unit.capitalize()), Column("Of won fights", "chance"), points)
+        charts.lines(
+            heading, Column(unit.capitalize()), Column("Share of fights, leaving out draws", "chance"), points
+        )
     )

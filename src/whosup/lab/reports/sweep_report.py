@@ -24,6 +24,7 @@ from whosup.lab.reports.simulate_report import (
 )
 from whosup.lab.scene.axes import Axis, plotted
 from whosup.lab.scene.lineup import Lineup, place_among
+from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.outcome import Outcome
 from whosup.lab.simulate.sweep import WinTarget, cell_count
 
@@ -95,12 +96,14 @@ class _Sweep:
         report = Report(
             f"{heading}{':' * (heading[-1] != '?')} {title(self.lineup)}", found, lineups=[self.lineup]
         )
-        add_method(report, [outcome for _, outcome in cells], seed, " for each row of the table")
+        report.notes += dict.fromkeys(note for axis in self.axes for note in self._meaning(axis))
+        add_method(report, [outcome for _, outcome in cells], seed, " for each choice that was tried")
         if len(cells) < wanted:
             report.warnings.append(f"Stopped after {len(cells):,} of {wanted:,} cells.")
 
         def own(key: str) -> Callable[[SweptCell], float]:
-            return lambda cell: means(cell[1])[str(watch)][key]
+            # Whoever is watched may be among those that a smaller headcount leaves out.
+            return lambda cell: means(cell[1]).get(str(watch), {}).get(key, 0)
 
         wins = Column(f"{self.side} wins", "chance")
         more = [
@@ -135,6 +138,12 @@ class _Sweep:
         report.charts += [self._chart(column.heading, column, figure) for column, figure in more]
         return report
 
+    def _meaning(self, axis: Axis) -> Iterator[str]:
+        if axis.key == "tactic":
+            yield _TACTICS
+        elif about := axis.field(self.lineup).about:
+            yield f"{axis.label} means: {about.rstrip('.')}."
+
     def _chart(self, heading: str, measure: Column, figure: Callable[[SweptCell], float]) -> Spec:
         if len(self.axes) == 1:
             across = plotted(self.axes[0].values)
@@ -152,7 +161,7 @@ class _Sweep:
             yield sentence(f"{side_wins(self.side)} {high} of fights with every value that was tried")
         elif self.range_of(worst)[1] >= self.range_of(best)[0]:
             yield (
-                f"Changing {varied} makes no more difference to who wins than chance would: "
+                f"Changing {varied} makes no clear difference to who wins: "
                 f"{side_wins(self.side)} about {high} of fights throughout. Choose by how it feels to play."
             )
         else:
@@ -160,7 +169,26 @@ class _Sweep:
                 f"{side_wins(self.side)} from {low} of fights, with {self.where(worst)}, "
                 f"to {high}, with {self.where(best)}"
             )
+        yield from self._lengths()
         yield from map(self.why_idle, idle)
+
+    def _lengths(self) -> Iterator[str]:
+        rounds = {self.where(cell): mean for cell in self.cells if (mean := length(cell[1]))}
+        if rounds and max(rounds.values()) - min(rounds.values()) >= 1:
+            short, long = min(rounds, key=rounds.__getitem__), max(rounds, key=rounds.__getitem__)
+            yield (
+                f"Fights are shortest with {short}, at {rounds[short]:.1f} rounds, "
+                f"and longest with {long}, at {rounds[long]:.1f}."
+            )
+
+    def has_levelled_off(self, best: SweptCell) -> bool:
+        """Whether the half of the values that lie nearest to `best` all win about as often as it does."""
+        place, half = self.cells.index(best), len(self.cells) // 2
+        near = self.cells[max(0, place - half) : place + half + 1]
+        is_level = all(abs(self.won(cell) - self.won(best)) < _NEAR_ENOUGH for cell in near)
+        return (
+            len(self.axes) == 1 and half > 1 and is_level and _NEAR_ENOUGH < self.won(best) < 1 - _NEAR_ENOUGH
+        )
 
 
 def sweep_report(
@@ -169,7 +197,6 @@ def sweep_report(
     sweep = _Sweep(lineup, axes, cells)
     report = sweep.report(f"Trying each value of {' and '.join(sweep.labels)}", seed, watch)
     report.findings += sweep.findings()
-    report.notes += [_TACTICS] * any(axis.key == "tactic" for axis in axes)
     return report
 
 
@@ -201,10 +228,14 @@ def tournament_report(
         report.findings.append(sentence(said))
     columns = [
         Column("Side", "text"),
-        Column("Tactic", "text", _TACTICS),
+        Column("Tactic", "text"),
         Column("Wins on average", "chance", "Over all the tactics that the other side could use."),
         Column("Wins at worst", "chance", "Against the tactic that suits the other side best."),
     ]
+    if own := [f.name for f in Cast(lineup).fighters if f.tactic.formula]:
+        report.warnings.append(
+            f"Only the five named tactics take part, so the formula given to {joined(own)} is not used."
+        )
     report.tables.insert(0, ReportTable("Each tactic, against all the others", columns, rows))
     return report
 
@@ -236,7 +267,9 @@ def balance_report(
     else:
         report.findings += [
             f"None of these values reaches {wanted}. The nearest is {sweep.where(best)}, with which {got}.",
-            "Search a wider range, or change something else, such as the foes' HP.",
+            "The wins level off there, so a wider range is unlikely to help. Change something else instead."
+            if sweep.has_levelled_off(best)
+            else "Search a wider range, or change something else, such as the number of foes.",
         ]
     report.findings += map(sweep.why_idle, idle)
     return report

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, cycle, islice, pairwise
 
+from whosup.engine.commands.combatants import COMBATANT_LIMIT
 from whosup.engine.draft import Draft
 from whosup.engine.parse_stats import read_stats
 from whosup.engine.state import Combatant, State, Stats
 from whosup.errors import Refused, quoted, unknown
-from whosup.lab.scene.lineup import Lineup, refuse_ranges
-from whosup.rules.fields import is_whole, whole
-from whosup.rules.rule import require
-from whosup.text import name_key
+from whosup.lab.scene.lineup import Entrant, Lineup, refuse_ranges
+from whosup.rules.fields import Field, is_whole, whole
+from whosup.rules.rule import find, require
+from whosup.text import name_key, word_key
 
 TRIAL_LIMIT = 3000
+COPIES = Field("copies", "number", about="how many of them there are", min=1, max=COMBATANT_LIMIT)
+"""It is varied as a stat is, though only in simulated fights."""
+_PERCENTS = re.compile(r"[\d\s.]+%[\d\s.%]*")
 
 
 class AlreadyDown(Refused):
@@ -57,6 +61,9 @@ class Axis:
         )
         return replace(lineup, entrants=tuple(entrants))
 
+    def field(self, lineup: Lineup) -> Field:
+        return (lineup.rule.settings if self.who is None else lineup.rule.stats)[self.key]
+
     def _full_hp(self, member: Combatant) -> int:
         """Someone whose HP are rolled, or not kept, is taken to be unhurt at the highest of the values."""
         if (most := member.given.get("max_hp")) is not None and "hp" not in member.rolled_from:
@@ -64,13 +71,48 @@ class Axis:
         return max(whole(value, "hp") for value in self.values if is_whole(value))
 
 
+class Headcount(Axis):
+    """How many there are of a group. It loses its last members, or gains copies of each in turn."""
+
+    def field(self, lineup: Lineup) -> Field:
+        return COPIES
+
+    def applied(self, lineup: Lineup, value: str, as_wound: bool = False) -> Lineup:
+        wanted, everyone = int(COPIES.read(value) or 0), lineup.combatants
+        group = [(e, m) for e in lineup.entrants for m in e.members if m.id in (self.who or ())]
+        if len(everyone) - len(group) + wanted > COMBATANT_LIMIT:
+            raise Refused(f"with {self.label}={value}, there are over {COMBATANT_LIMIT:,} combatants")
+        gone = {member.id for _, member in group[wanted:]}
+        members = {e.name: [m for m in e.members if m.id not in gone] for e in lineup.entrants}
+        taken = {name_key(name) for name in (*members, *(who.name for who in everyone))}
+        alone: list[Entrant] = []
+        first_id = max(who.id for who in everyone) + 1
+        for id, (entrant, model) in enumerate(islice(cycle(group), len(group), wanted), first_id):
+            names = (f"{_unnumbered(model.name)} {number}" for number in count(2))
+            copy = replace(model, id=id, name=next(name for name in names if name_key(name) not in taken))
+            taken.add(name_key(copy.name))
+            if entrant.mob:
+                members[entrant.name].append(copy)
+            else:
+                alone.append(replace(entrant, name=copy.name, members=(copy,), lot=None))
+        kept = (replace(e, members=tuple(members[e.name])) for e in lineup.entrants if members[e.name])
+        return replace(lineup, entrants=(*kept, *alone))
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r" \d+$", "", name)
+
+
 def _ids(lineup: Lineup, name: str) -> frozenset[int]:
+    """Those with this name or side. Failing that, "Gnoll" stands for Gnoll 1, Gnoll 2 and so on."""
     called = [
         (word, m.id) for e in lineup.entrants for m in e.members for word in (m.name, e.name, e.side, "all")
     ]
-    if found := frozenset(id for word, id in called if name_key(word) == name_key(name)):
-        return found
-    raise unknown("combatant or side", name, (word for word, _ in called))
+    numbered = [(_unnumbered(who.name), who.id) for who in lineup.combatants]
+    for words in (called, numbered):
+        if found := frozenset(id for word, id in words if name_key(word) == name_key(name)):
+            return found
+    raise unknown("combatant or side", name, (word for word, _ in (*called, *numbered)))
 
 
 def too_many(trials: int) -> Refused:
@@ -87,20 +129,29 @@ def read_range(text: str) -> tuple[str, list[str]]:
     if ".." not in values:
         # The comma in a formula such as min(2, round) does not end a value.
         return name.strip(), [value.strip() for value in re.split(r",(?![^()]*\))", values)]
-    low, high, step = [*(whole(part.strip(), name) for part in values.split("..", 2)), 1][:3]
+    unit = "%" * bool(_PERCENTS.fullmatch(values))
+    parts = (whole(part.strip().removesuffix(unit), name) for part in values.split("..", 2))
+    low, high, step = [*parts, 5 if unit else 1][:3]
     if low > high or step < 1:
         raise Refused(f"{quoted(text)} must rise")
     if len(run := range(low, high + 1, step)) > TRIAL_LIMIT:
         raise too_many(len(run))
-    return name.strip(), list(map(str, run))
+    return name.strip(), [f"{number}{unit}" for number in run]
 
 
-def read_axis(lineup: Lineup, text: str) -> Axis:
+def read_axis(lineup: Lineup, text: str, simulated: bool = False) -> Axis:
     """price=1..5 for a setting; Dwarf.hp=1d8,2d8 or party.tactic=never,bonus for a stat."""
     label, values = read_range(text)
     name, dot, key = label.rpartition(".")
     if not dot:
+        if not find(lineup.rule.settings.values(), key) and find([*lineup.rule.stats.values(), COPIES], key):
+            whose = f"{lineup.entrants[0].name}.{key} or {lineup.entrants[-1].side}.{key}"
+            raise Refused(f"{key} belongs to a combatant, so say whose, as in {whose}")
         return Axis(label, None, require("setting", lineup.rule.settings, key).name, values)
+    if word_key(key) == COPIES.name:
+        if not simulated:
+            raise Refused("only simulated fights can vary how many there are")
+        return Headcount(label, _ids(lineup, name), COPIES.name, values)
     key = require("stat", lineup.rule.stats, key).name
     if key in ("side", "does"):
         raise Refused(f"{key} cannot be swept; run it once for each")

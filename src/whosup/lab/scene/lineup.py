@@ -1,8 +1,9 @@
 """A scene's combatants under one rule, with one choice of settings and actions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from whosup.engine import decide
 from whosup.engine.board import Board
@@ -82,13 +83,24 @@ class Lineup:
 
     @property
     def warnings(self) -> list[str]:
-        """The slips in their formulas, such as a comparison that cannot vary."""
+        """Likely slips: a misspelt side, or a formula with a comparison that cannot vary."""
         sheets = [who.given for who in self.combatants]
         sheets += [choice.stats for entrant in self.entrants for choice in entrant.choices]
         formulas = [name for name, stat in self.rule.stats.items() if stat.kind == "formula"]
         typed = [(name, str(sheet[name])) for sheet in sheets for name in formulas if sheet.get(name)]
         typed += [pair for who in self.combatants for pair in who.rolled_from.items()]
-        return [warning for pair in dict.fromkeys(typed) for warning in formula_warnings(self.rule, *pair)]
+        slips = [warning for pair in dict.fromkeys(typed) for warning in formula_warnings(self.rule, *pair)]
+        return [*self._misspelt_sides(), *slips]
+
+    def _misspelt_sides(self) -> Iterator[str]:
+        sides = {entrant.side: entrant.name for entrant in reversed(self.entrants)}
+        usual = [side for side in ("party", "foes") if side in sides]
+        for side, name in sides.items():
+            if side not in usual and (meant := get_close_matches(side, usual, cutoff=0.75)):
+                yield (
+                    f"{name} is on a side of its own, “{side}”, and so fights everyone else. "
+                    f"Did you mean side={meant[0]}?"
+                )
 
     @property
     def opens_with_surprise(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab import Progress
-from whosup.lab.scene.axes import Axis
+from whosup.lab.scene.axes import Axis, Headcount
 from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.outcome import Outcome
@@ -67,7 +67,8 @@ def sweep(
             axis.applied(lineup, value)
     for done, values in enumerate(product(*(axis.values for axis in axes))):
         varied = lineup
-        for axis, value in zip(axes, values, strict=True):
+        # Copies are made last, so that they have the other axis's stat too.
+        for axis, value in sorted(zip(axes, values, strict=True), key=lambda a: isinstance(a[0], Headcount)):
             varied = axis.applied(varied, value)
         cast, within = Cast(varied, cap, picks), part_of(progress, done, total)
         yield values, simulate(cast, fights, seed, threads, within, say, usual=FIGHTS_A_CELL)

@@ -1,6 +1,7 @@
 """The lab words some of its advice for the command line. The page points to its own controls instead."""
 
 _ON_THE_PAGE = {
+    "use whosup odds": "look at the charts above",
     "whosup simulate": "the question “Who wins?”",
     "; simulate can": "; the question “Who wins?” can",
     "--floats can approximate it": "ask for less",

@@ -30,7 +30,7 @@ class ChangePicker:
     @classmethod
     def of(cls, changes: Changeables) -> "ChangePicker":
         fields, groups = changes.fields, pickers.groups(changes.lineup) if changes.lineup else {}
-        named = {"stats.hit": "Chance to hit", "stats.deals": "Damage"}
+        named = {"stats.hit": "Chance to hit", "stats.deals": "Damage", pickers.HOW_MANY: "How many"}
         return cls(
             {key: named.get(key) or stat_label(field.name) for key, field in fields.items()},
             {key: changes.ends(key) for key, field in fields.items() if field.kind == "number"},

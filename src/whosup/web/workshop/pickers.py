@@ -6,11 +6,12 @@ The page and the studies both ask here, so a box left empty means the number tha
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from whosup.engine.commands.combatants import COMBATANT_LIMIT
 from whosup.engine.state import Combatant
 from whosup.errors import Refused, unknown
 from whosup.lab.odds.outcomes import order_reads
 from whosup.lab.reports.odds_findings import stats_in_order
-from whosup.lab.scene.axes import Axis
+from whosup.lab.scene.axes import COPIES, Axis, Headcount
 from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import COMMON_STATS, PARTY, Field, whole
 from whosup.rules.rule import Rule
@@ -20,7 +21,7 @@ Options = Mapping[str, str]
 """A form's fields, by name."""
 
 EVERYONE = "all"
-HP = "stats.hp"
+HP, HOW_MANY = "stats.hp", "stats.copies"
 _MOST_STEPS = 60
 _HP_REACH = 3
 """To turn a fight around, HP are tried up to so many times what they are."""
@@ -78,7 +79,8 @@ def groups(lineup: Lineup) -> dict[str, list[Combatant]]:
 def stat_axis(lineup: Lineup, who: str, stat: str, values: Sequence[str]) -> Axis:
     if who not in (known := groups(lineup)):
         raise unknown("combatant or side", who, known)
-    return Axis(f"{who}.{stat}", frozenset(member.id for member in known[who]), stat, values)
+    kind = Headcount if stat == COPIES.name else Axis
+    return kind(f"{who}.{stat}", frozenset(member.id for member in known[who]), stat, values)
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class Changeables:
         has_ac = "ac" in order_reads(rule) or any(who.given.get("ac") is not None for who in self._everyone)
         more = rule.tracks if self.of_the_order else _FORMULAS_TO_TRY
         found = {f"stats.{name}": stats[name] for name in ("hp", *own, *["ac"] * has_ac, *more)}
+        found |= {} if self.of_the_order else {HOW_MANY: COPIES}
         found |= {f"settings.{name}": each for name, each in rule.settings.items() if each.kind != "formula"}
         return {key: field for key, field in found.items() if field.kind != "text"}
 
@@ -128,6 +131,8 @@ class Changeables:
         """A number's usual range, widened to hold what it is now."""
         if key == HP:
             return self.hp_ends(self._everyone)
+        if key == HOW_MANY:
+            return 1, min(COMBATANT_LIMIT // 2, max(8, len(self._everyone)))
         field = self.fields[key]
         sheets = [who.given for who in self._everyone] if key.startswith("stats.") else [self.rule.chosen]
         numbers = [value for sheet in sheets if type(value := sheet.get(field.name)) is int]

@@ -41,7 +41,7 @@ from whosup.web.workshop.tasks import Study
 
 if TYPE_CHECKING:
     from whosup.lab.reports.sweep_report import SweptCell
-    from whosup.lab.simulate.run import Outcome
+    from whosup.lab.simulate.outcome import Outcome
 
 EVEN_CHANCE = 50
 HIT_DICE = range(1, 9)
@@ -96,7 +96,8 @@ def who_wins(bench: Bench, options: Options, progress: Progress) -> Report:
     fights = _Fights(bench.lineup, options)
     from whosup.lab.reports.simulate_report import simulation_report
 
-    if axes := [read_axis(fights.lineup, typed) for key in ("vary", "and") if (typed := given(options, key))]:
+    typed = given(options, "vary"), given(options, "and")
+    if axes := [read_axis(fights.lineup, text, simulated=True) for text in typed if text]:
         return fights.swept_report(axes, progress)
     return fights.finished(simulation_report(fights.play(progress), _SEED))
 
