@@ -1,13 +1,15 @@
 """Exporting a saved fight, and importing one."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from whosup.campaign import wounds
 from whosup.campaign.table import Table, empty_history
+from whosup.engine.history import History
 from whosup.errors import Refused
 from whosup.store import codec, export
 from whosup.store.database import Database
-from whosup.store.fights import Fights
+from whosup.store.fights import Fights, Heading
 from whosup.store.library import Library
 from whosup.text import checked_name
 
@@ -19,16 +21,21 @@ def export_fight(database: Database, name: str) -> str:
     )
 
 
+def replayed(heading: Heading, events: Iterable[str]) -> History | None:
+    """The fight that these events make, or None if they make none."""
+    history = empty_history(heading)
+    try:
+        for event in events:
+            history.add(codec.read_event(event))
+    except (LookupError, TypeError):
+        return None
+    return history if history.done else None
+
+
 def import_fight(database: Database, text: str, name: str | None = None) -> str:
     """Returns the name that the fight is saved under, which is never that of another fight."""
     read, fights = export.loads(text), Fights(database)
-    history = empty_history(read.heading)
-    try:
-        for event in read.events:
-            history.add(codec.read_event(event))
-    except (LookupError, TypeError):
-        history.done.clear()
-    if not history.done:
+    if (history := replayed(read.heading, read.events)) is None:
         raise Refused("this export holds no fight")
     with database.writing():
         name = fights.free_name(checked_name(read.heading.name)) if name is None else checked_name(name)

@@ -94,6 +94,8 @@ def restore(library: Library, deletion: int) -> Group:
     name = free_name(deleted.name, lambda name: library.find(name) is not None)
     group = library.find(deleted.id) or replace(deleted, name=name, characters=())
     for character in deleted.characters:
-        group = group.with_characters([replace(character, name=group.free_name(character.name))])
+        # A backup may have brought them back already, and that character must not be replaced.
+        id = new_id() if group.find(character.id) else character.id
+        group = group.with_characters([replace(character, id=id, name=group.free_name(character.name))])
     library.save(group)
     return group

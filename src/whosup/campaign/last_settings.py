@@ -26,6 +26,7 @@ class Settings(NamedTuple):
 
 
 _SCHEMA = TypeAdapter(Settings)
+_PREFIX = "last settings of "
 
 
 def _typed(of_rule: Mapping[str, Value], screens: Screens) -> Settings:
@@ -70,25 +71,30 @@ def _accepted(rule: Rule, typed: dict[str, str]) -> dict[str, str]:
     return rule.changed
 
 
-def _key(rule: Rule) -> str:
-    return f"last settings of {name_key(rule.name)}"
-
-
-def _stored(store: ServerSettings, rule: Rule) -> Settings:
+def stored(store: ServerSettings, rule_name: str) -> Settings:
     with suppress(ValidationError):
-        return _SCHEMA.validate_json(store.get(_key(rule)) or "")
+        return _SCHEMA.validate_json(store.get(_PREFIX + name_key(rule_name)) or "")
     return Settings({}, {})
+
+
+def all_stored(store: ServerSettings) -> dict[str, Settings]:
+    """By the key of the rule's name, for each rule that was not left at its defaults."""
+    return {key: settings for key in store.under(_PREFIX) if any(settings := stored(store, key))}
+
+
+def put(store: ServerSettings, rule_name: str, settings: Settings) -> None:
+    store.put(_PREFIX + name_key(rule_name), json.dumps(settings))
 
 
 def recall(store: ServerSettings, rule: Rule) -> Settings:
     """The last settings that are not the rule's defaults."""
-    last = _stored(store, rule)
+    last = stored(store, rule.name)
     return last._replace(of_rule=_accepted(rule, last.of_rule))
 
 
 def remember(store: ServerSettings, board: Board) -> None:
     """The GM has chosen all of this new fight's settings."""
-    store.put(_key(board.rule), json.dumps(_differing(_in_force(board), _defaults(board.rule))))
+    put(store, board.rule.name, _differing(_in_force(board), _defaults(board.rule)))
 
 
 def remember_changes(store: ServerSettings, before: Board, after: Board) -> None:
@@ -96,4 +102,4 @@ def remember_changes(store: ServerSettings, before: Board, after: Board) -> None
     if before.rule is after.rule and before.read(SCREENS) == after.read(SCREENS):
         return
     changes = _differing(_in_force(after), _in_force(before))
-    store.put(_key(after.rule), json.dumps(overlaid(_stored(store, after.rule), changes, after.rule)))
+    put(store, after.rule.name, overlaid(stored(store, after.rule.name), changes, after.rule))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from whosup.cli import duel, fairness, fights, files, odds, play, rules, serve, simulate
+from whosup.cli import backups, duel, fairness, fights, files, odds, play, rules, serve, simulate
 from whosup.cli.repeats import WarnsOfRepeats
 from whosup.errors import Refused
 from whosup.text import printable
@@ -28,6 +28,8 @@ app.command(cls=WarnsOfRepeats)(simulate.simulate)
 app.command()(files.roster)
 app.command()(files.log)
 app.command(cls=WarnsOfRepeats)(duel.duel)
+app.command()(backups.backup)
+app.command()(backups.restore)
 app.add_typer(rules.app, name="rules")
 app.add_typer(fights.app, name="fights")
 

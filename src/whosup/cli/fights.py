@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from whosup.campaign.backing_up import folders_to_offer
 from whosup.campaign.exports import export_fight, import_fight, import_warning
 from whosup.cli import output
 from whosup.cli.output import text
@@ -34,7 +35,9 @@ def list_fights() -> None:
         for fight in Fights(database).listed():
             changed = f"{datetime.fromtimestamp(fight.changed):%Y-%m-%d %H:%M}"
             grid.add_row(text(fight.name, "bold"), text(fight.rule_name), str(fight.commands), changed)
-    output.console().print(grid if grid.rows else "No fight is saved yet. whosup play begins one.")
+        output.console().print(grid if grid.rows else "No fight is saved yet. whosup play begins one.")
+        for folder in folders_to_offer(database):
+            output.say(f'Another version of Python saved more. To copy it here: whosup restore "{folder}"')
 
 
 @app.command()

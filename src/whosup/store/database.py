@@ -1,17 +1,16 @@
 """The one SQLite file that the prompt and the server share."""
 
 import logging
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
-
-from platformdirs import user_data_path
 
 from whosup.errors import Refused
 from whosup.store.checksums import StoreFailed, sealed
+from whosup.store.folders import FILE_NAME, default_home
 
 FORMAT = 2
 
@@ -45,18 +44,15 @@ _CHECKED_ON_OPENING = {
 }
 
 
-def default_home() -> Path:
-    return Path(os.environ.get("WHOSUP_HOME") or user_data_path("whosup", appauthor=False)).expanduser()
-
-
 class Database:
     """It is opened on first use, so that a fight which is not saved touches no disk. Use it on one thread."""
 
     def __init__(self, home: Path | None = None) -> None:
         self.home = default_home() if home is None else home
-        self.path = self.home / "whosup.sqlite"
+        self.path = self._known_as = self.home / FILE_NAME
         self._connection: sqlite3.Connection | None = None
-        self._warned: set[str] = set()
+        self.damage: list[str] = []
+        """All that `warn` has told of."""
 
     def run(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -69,10 +65,10 @@ class Database:
 
     def warn(self, what: str) -> None:
         """Tell of damage that is no reason to refuse a command. By default this goes to standard error."""
-        if what not in self._warned:
-            self._warned.add(what)
-            message = "%s has damage in %s; export your fights, and bring the file back from a backup"
-            logging.getLogger("whosup").warning(message, self.path, what)
+        if what not in self.damage:
+            self.damage.append(what)
+            message = "%s has damage in %s; restore a backup to get back what is missing"
+            logging.getLogger("whosup").warning(message, self._known_as, what)
 
     def version_of_data(self) -> int:
         """A number that changes whenever another process has written."""
@@ -92,6 +88,17 @@ class Database:
         finally:
             if self._connection and self._connection.in_transaction:
                 self.run("ROLLBACK")
+
+    @contextmanager
+    def snapshot(self) -> Iterator["Database"]:
+        """A throwaway copy of one moment, which can be read at leisure while others go on writing.
+
+        If the store is of an older format, only the copy is upgraded.
+        """
+        with self._explained(), TemporaryDirectory() as folder, Database(Path(folder)) as copy:
+            self._keep_copy(copy.path)
+            copy._known_as = self.path
+            yield copy
 
     def close(self) -> None:
         if self._connection:
@@ -113,11 +120,13 @@ class Database:
         try:
             # The rollback journal works on any folder, and EXTRA makes a commit outlast a power cut.
             self.run("PRAGMA synchronous = EXTRA")
+            # On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+            self.run("PRAGMA fullfsync = ON")
             self.run("PRAGMA foreign_keys = ON")
             if 0 <= self._format() < FORMAT:
                 self._bring_up_to_date(connection)
             if self._format() != FORMAT:
-                raise StoreFailed(f"{self.path} was written by a later whosup; update this one")
+                raise StoreFailed(f"{self._known_as} was written by a later whosup; update this one")
             for what, tables in _CHECKED_ON_OPENING.items():
                 if not all(map(self._is_sound, tables)):
                     self.warn(what)
@@ -160,6 +169,7 @@ class Database:
             closing(sqlite3.connect(self.path, timeout=30)) as source,
             closing(sqlite3.connect(unfinished)) as copy,
         ):
+            copy.execute("PRAGMA fullfsync = ON")
             source.backup(copy)
         unfinished.replace(path)
 
@@ -170,4 +180,6 @@ class Database:
         except UnicodeEncodeError:
             raise Refused("that name is not valid text; check the terminal's encoding") from None
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-            raise StoreFailed(f"the saved fights in {self.path} cannot be read or written: {error}") from None
+            raise StoreFailed(
+                f"the saved fights in {self._known_as} cannot be read or written: {error}"
+            ) from None

@@ -86,6 +86,14 @@ class Fights:
 
     def create(self, heading: Heading) -> None:
         self._need_free(heading.name)
+        self.insert(heading)
+
+    def taken_names(self) -> list[str]:
+        """Each fight's name and the key of it, which differ if one of them is damaged."""
+        return [str(name) for row in self._run("SELECT key, name FROM fights NOT INDEXED") for name in row]
+
+    def insert(self, heading: Heading) -> None:
+        """As `create`, for a name that is known to be free. Checking one reads every fight."""
         self._run("INSERT INTO fights VALUES (?, ?, ?, ?, ?, ?, ?)", *_row(heading))
 
     def _need_free(self, name: str) -> None:
@@ -109,11 +117,12 @@ class Fights:
             raise damaged(_FIGHT)
         return []
 
-    def append(self, uid: str, start: int, events: Sequence[str]) -> None:
+    def append(self, uid: str, start: int, events: Sequence[str], played: float | None = None) -> None:
+        """`played` is in seconds since 1970, and is by default now."""
         for place, event in enumerate(events, start):
             self._put("log", uid, place, event)
         if events:
-            self._put("log_ends", uid, start + len(events), time.time_ns() // 1000)
+            self._put("log_ends", uid, start + len(events), round((played or time.time()) * 1e6))
 
     def rename(self, old: str, new: str) -> None:
         with self._writing():

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from uuid import uuid4
@@ -120,6 +120,16 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Carried:
+    """What one command of a fight did to a kept character, as `note_carried` or `note_given` wrote it."""
+
+    step: int
+    character: str
+    copy: int
+    change: str
+
+
+@dataclass(frozen=True)
 class _Given:
     counters: CounterChanges = field(default_factory=dict)
 
@@ -159,6 +169,10 @@ class Library:
 
     def all(self) -> list[Group]:
         return list(map(self._read, self._run("SELECT * FROM library ORDER BY key")))
+
+    def ids(self) -> dict[str, str]:
+        """The key of each group's name, by the group's id. No group is parsed."""
+        return {str(id): str(key) for id, key in self._run("SELECT id, key FROM library ORDER BY key")}
 
     def find(self, id_or_name: str) -> Group | None:
         rows = self._run("SELECT * FROM library WHERE ? IN (id, key)", name_key(id_or_name))
@@ -228,13 +242,20 @@ class Library:
     def unlink(self, fight: str, combatant: int) -> None:
         self._run("DELETE FROM links WHERE fight = ? AND combatant = ?", fight, combatant)
 
+    def all_carried(self, fight: str) -> list[Carried]:
+        sql = "SELECT CAST(step AS INT), character, CAST(copy AS INT), change FROM carried WHERE fight = ?"
+        rows = self._run(sql, fight)
+        return [Carried(step, str(character), copy, str(change)) for step, character, copy, change in rows]
+
+    def put_carried(self, fight: str, carried: Carried) -> None:
+        self._run("INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)", fight, *astuple(carried))
+
     def note_carried(self, fight: str, step: int, link: Link, change: Health) -> None:
         """Record how the `step`th command of a fight changed a kept character, for an undo to reverse.
 
         A negative step stands for the undo of that command, and is for a redo to reverse.
         """
-        sql = "INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)"
-        self._run(sql, fight, step, link.character, link.copy, json.dumps(change))
+        self.put_carried(fight, Carried(step, link.character, link.copy, json.dumps(change)))
 
     def take_carried(self, fight: str, step: int, link: Link) -> Health | None:
         where, key = "fight = ? AND step = ? AND character = ? AND copy = ?", (link.character, link.copy)
@@ -250,8 +271,7 @@ class Library:
 
         The row is told apart from that of `note_carried` by a negative copy.
         """
-        sql = "INSERT OR REPLACE INTO carried VALUES (?, ?, ?, ?, ?)"
-        self._run(sql, fight, step, link.character, ~link.copy, record_json(_Given(changes)))
+        self.put_carried(fight, Carried(step, link.character, ~link.copy, record_json(_Given(changes))))
 
     def given(self, fight: str, step: int, link: Link) -> CounterChanges | None:
         sql = "SELECT change FROM carried WHERE (fight, step, character, copy) = (?, ?, ?, ?)"

@@ -21,6 +21,11 @@ class ServerSettings:
     def put(self, key: str, value: str) -> None:
         self._database.run("INSERT OR REPLACE INTO kept VALUES (?, ?)", key, value)
 
+    def under(self, prefix: str) -> dict[str, str]:
+        """Every value whose key begins with `prefix`, by the rest of its key."""
+        rows = self._database.run("SELECT key, value FROM kept WHERE instr(key, ?) = 1 ORDER BY key", prefix)
+        return {str(key).removeprefix(prefix): str(value) for key, value in rows}
+
     def secret(self, key: str) -> str:
         if self.get(key) is None:
             self._database.run("INSERT OR IGNORE INTO kept VALUES (?, ?)", key, secrets.token_urlsafe(16))

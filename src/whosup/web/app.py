@@ -20,6 +20,7 @@ from whosup.web.access.roles import Site
 from whosup.web.room import status_of
 from whosup.web.routes import (
     api,
+    backups,
     fight,
     fight_library,
     home,
@@ -35,7 +36,19 @@ from whosup.web.workshop.runner import Runner
 
 ROUTERS = [
     module.router
-    for module in (public, api, home, fight, fight_library, library, rosters, seating, players, workshop)
+    for module in (
+        public,
+        api,
+        home,
+        backups,
+        fight,
+        fight_library,
+        library,
+        rosters,
+        seating,
+        players,
+        workshop,
+    )
 ]
 
 
@@ -71,7 +84,7 @@ def create_app(site: Site) -> FastAPI:
     # A redirect to the path without its slash would name the wrong host from behind a tunnel.
     app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site, app.state.previews = site, {}
-    app.state.lab = Runner()
+    app.state.lab, app.state.restores = Runner(), {}
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
     # On Windows the registry often calls a script plain text, and browsers then refuse to run it.

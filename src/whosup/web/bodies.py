@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Annotated, TypeVar
+from urllib.parse import quote
 
 from fastapi import Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -59,6 +60,11 @@ SentTogether = Annotated[CommandRequest, Depends(_gesture)]
 
 def respond(answer: Reply) -> Response:
     return JSONResponse(answer.body, answer.status)
+
+
+def download(content: str | bytes, name: str, kind: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=kind, headers={"content-disposition": disposition})
 
 
 def left_out(stats: list[str]) -> dict[str, str]:

@@ -12,10 +12,12 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from whosup.store import backup
 from whosup.text import FILE_LIMIT, size
 
 BODY_LIMIT = 1024 * 1024
 UPLOADS = "/uploads/"
+BACKUP_UPLOAD = f"{UPLOADS}backup"
 GUESS_LIMIT = 30
 _GUESS_SECONDS = 60
 _GUESSERS_KEPT = 10_000
@@ -35,6 +37,12 @@ def bearer(headers: Headers) -> str | None:
     return token.strip() if scheme.casefold() == "bearer" else None
 
 
+def _body_limit(path: str) -> int:
+    if path == BACKUP_UPLOAD:
+        return backup.SIZE_LIMIT
+    return FILE_LIMIT if path.startswith(UPLOADS) else BODY_LIMIT
+
+
 class Guard:
     def __init__(self, app: ASGIApp, names: Collection[str], public_url: str | None) -> None:
         self._app, self._names, self._public_url = app, names, public_url
@@ -44,7 +52,7 @@ class Guard:
             await self._app(scope, receive, send)
             return
 
-        limit, too_large = FILE_LIMIT if scope["path"].startswith(UPLOADS) else BODY_LIMIT, False
+        limit, too_large = _body_limit(scope["path"]), False
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -1,7 +1,6 @@
 """The GM's screen for one fight."""
 
 from typing import Annotated, Literal
-from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
 from fastapi.responses import HTMLResponse
@@ -19,7 +18,7 @@ from whosup.views.card import card
 from whosup.views.view import view
 from whosup.web import modifiers
 from whosup.web.access.roles import Here, gm
-from whosup.web.bodies import NameBody, SentTogether, respond
+from whosup.web.bodies import NameBody, SentTogether, download, respond
 from whosup.web.live.render import LOG_PAGE, Watching
 from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
@@ -145,11 +144,6 @@ async def rename(uid: str, body: NameBody, site: Here) -> dict[str, str]:
 async def delete(uid: str, site: Here) -> dict[str, str]:
     await site.live.change(lambda room: room.fights.delete(str(room.fight(uid).name)))
     return {"go": "/"}
-
-
-def download(content: str | bytes, name: str, kind: str) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(content, media_type=kind, headers={"content-disposition": disposition})
 
 
 @router.get("/export")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel, Json
 
 from whosup.campaign import last_settings
+from whosup.campaign.backing_up import folders_to_offer
 from whosup.campaign.bringing import bring
 from whosup.campaign.exports import import_fight, import_warning
 from whosup.campaign.last_settings import Settings
@@ -16,6 +17,7 @@ from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
 from whosup.rules.fields import all_written
 from whosup.rules.rule import Rule
+from whosup.store import folders
 from whosup.text import decode, name_key
 from whosup.web import examples
 from whosup.web.access.guard import UPLOADS
@@ -85,6 +87,9 @@ async def start_page(site: Here) -> Response:
             groups=GROUPS,
             grouped=grouped,
             builtin=builtin,
+            folder=folders.true_folder(room.database.home),
+            goes_with_python=folders.goes_with_python(room.database.home),
+            earlier_folders=folders_to_offer(room.database),
         )
 
     return await site.live.read(read)

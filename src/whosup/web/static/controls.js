@@ -140,6 +140,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", async ({ target }) => {
   if (target.closest("[data-on-change]")) target.form.requestSubmit();
   if (target.dataset.upload && target.files[0]) {
+    tell(`Reading ${target.files[0].name}…`);
     const answer = await post(target.dataset.upload, target.files[0]);
     target.value = "";
     follow(answer);
