@@ -1,4 +1,4 @@
-"""How a saved fight's cost grows with its length and its crowd. docs/benchmarks.md has the method."""
+"""How a saved fight's cost grows with its length and its crowd. See docs/development/benchmarks.md."""
 
 import io
 import os

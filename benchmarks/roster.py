@@ -1,4 +1,4 @@
-"""How reading a roster grows with its rows. docs/benchmarks.md has the method."""
+"""How reading a roster grows with its rows. docs/development/benchmarks.md has the method."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""How soon a command reaches every screen of `whosup serve`. docs/benchmarks.md has the method."""
+"""How soon a command reaches every screen of `whosup serve`. See docs/development/benchmarks.md."""
 
 import re
 import shutil

@@ -11,7 +11,7 @@ from whosup.engine.commands import VERBS
 from whosup.rules.fields import COMMON_STATS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def read(name):
@@ -25,7 +25,7 @@ def blocks(name, language=""):
 
 @pytest.mark.parametrize("word", [*VERBS, *PROMPT_WORDS, *COMMON_STATS])
 def test_every_command_and_common_stat_is_documented(word):
-    page = read("docs/commands.md")
+    page = read("docs/reference/commands.md")
     assert re.search(rf"^\| (`[^|]*)?`{word}[` ]", page, re.M)
     for option in VERBS[word].options if word in VERBS else ():
         assert f"{option}=" in page
@@ -44,14 +44,14 @@ def test_every_command_line_is_documented(words, flags):
 
 
 def test_the_api_example_runs():
-    [example] = blocks("docs/python-api.md", "python")
+    [example] = blocks("docs/reference/python-api.md", "python")
     names = {}
     exec(example, names)
     assert names["copy"] == "Alley 2"
 
 
 def test_the_whole_api_is_documented():
-    page = read("docs/python-api.md")
+    page = read("docs/reference/python-api.md")
     for name in whosup.__all__:
         members = [member for member in vars(getattr(whosup, name)) if not member.startswith("_")]
         assert all(f"`{word}" in page for word in (name, *members))
@@ -59,7 +59,7 @@ def test_the_whole_api_is_documented():
 
 def test_the_fights_in_the_docs_play():
     [prompt] = [block for block in blocks("README.md") if block.startswith("whosup> ")]
-    for commands in (prompt.replace("whosup> ", ""), blocks("docs/commands.md")[0]):
+    for commands in (prompt.replace("whosup> ", ""), blocks("docs/reference/commands.md")[0]):
         fight = whosup.Fight(seed=1)
         fight.play(commands)
         assert len(fight.summary()["turns"]) == 1

@@ -1,4 +1,4 @@
-"""The order in docs/architecture.md is dropped into a copy of the package, with no other change."""
+"""The order in docs/development/architecture.md is dropped into a copy of the package, and works."""
 
 import json
 import os
@@ -12,7 +12,7 @@ import pytest
 
 import whosup
 
-GUIDE = Path(__file__).parents[2] / "docs" / "architecture.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "development" / "architecture.md"
 RULE = 'format = 1\ntitle = "Called"\n[rounds]\n[called]\nquestion = "Who dares?"\n[actions.attack]\n'
 FIGHT = """rules called.toml
 add Ann side=party hp=5

@@ -1,8 +1,8 @@
-"""A second opinion on whose turn it is, written from docs/rules.md and sharing no code with whosup.
+"""A second opinion on whose turn it is, written from docs/reference/rules.md and sharing no code with whosup.
 
 It knows the built-in rules at their default settings, and is told every die beforehand. Each command
 is a method of the same name, and `settle` then works out who is up. A mob counts as one combatant.
-When this model and the engine disagree, let docs/rules.md decide which of them to change.
+When this model and the engine disagree, let docs/reference/rules.md decide which of them to change.
 """
 
 from collections.abc import Callable

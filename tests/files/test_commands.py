@@ -22,7 +22,7 @@ def whosup(*words, given=None):
 
 def test_the_example_prints_as_the_manual_says():
     run = whosup("roster", PARTY, "--rules", "sr2")
-    manual = (PARTY.parents[1] / "docs" / "rosters.md").read_text("utf-8")
+    manual = (PARTY.parents[1] / "docs" / "reference" / "rosters.md").read_text("utf-8")
     assert run.stdout.startswith("add Chrome reaction=9 dice=3 side=party hp=10\n")
     assert run.stderr + run.stdout in manual
 

@@ -17,7 +17,7 @@ from whosup.rules.model import Section
 from whosup.rules.reading import builtin_names, builtin_text
 from whosup.rules.supplied import OF_A_MOMENT, OF_A_SIDE, OF_THE_FIGHT
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 
 
 def page(name):

@@ -1,4 +1,4 @@
-"""The keys of a rule file, apart from the sections that clocks bring. docs/rule-reference.md has them all."""
+"""The keys of a rule file, apart from the clocks' sections. See docs/reference/rule-reference.md."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

@@ -95,5 +95,5 @@ def test_every_key_of_a_curve_is_in_the_manual(lab, name):
     found = lab.json("odds", EXAMPLES / f"{name}.fight", "--vary", "all.hp=1,2")
     point = found["curve"][0]
     keys = {*found, *point, *(key for own in point["combatants"].values() for key in own)}
-    manual = (ROOT / "docs" / "lab.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "lab.md").read_text(encoding="utf-8")
     assert [key for key in keys if f"`{key}`" not in manual] == []

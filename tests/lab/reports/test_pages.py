@@ -18,7 +18,7 @@ NUMBER = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*%?(?!\w)")
 
 
 def read(page):
-    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return (ROOT / "docs" / "reference" / page).read_text(encoding="utf-8")
 
 
 def runs(text):
@@ -73,7 +73,7 @@ def test_every_figure_in_an_answer_is_from_its_commands_or_their_files(answer):
 def test_every_picture_in_the_answers_is_made_by_a_command_there():
     page = read("questions.md")
     made = {name for words, _ in runs(page) for name in written(words)}
-    assert {f"docs/{name}" for name in re.findall(r"!\[[^]]*]\(([^)]+)\)", page)} <= made
+    assert {f"docs/{name}" for name in re.findall(r"!\[[^]]*]\(\.\./([^)]+)\)", page)} <= made
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def test_the_json(lab):
 
 
 def test_the_manual_has_every_json_key(lab, five_speeds):
-    page = (five_speeds.parents[2] / "docs" / "simulate.md").read_text(encoding="utf-8")
+    page = (five_speeds.parents[2] / "docs" / "reference" / "simulate.md").read_text(encoding="utf-8")
     plain, swept = (lab.json("simulate", PAIR, *FEW, *more) for more in ([], ["--vary", "price=1"]))
     keys = {*plain, *plain["combatants"]["A"], *swept, *swept["cells"][0]}
     assert [key for key in keys if f"`{key}`" not in page] == []
