@@ -4,7 +4,7 @@ import re
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
 import ifaddr
@@ -14,18 +14,41 @@ from whosup.errors import Refused, quoted
 DEFAULT_PORT = 8036
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 _PORTS_TRIED = 20
-_VIRTUAL = re.compile(r"docker|veth|^br-|virbr|virtual|vmware|vmnet|wsl|vpn|^u?tun|^tap|^wg", re.IGNORECASE)
+
+# Linux and macOS give an adapter's short name, such as wlan0. Windows gives its maker's description.
+_VIRTUAL = re.compile(
+    r"^(br-|bridge\d{3}|cni|feth|incus|ipsec|lx[cd]|podman|ppp|tap|u?tun|vbox|veth|virbr|vme?net|vnic|wg|zt)"
+    r"|bluetooth|docker|hamachi|loopback|tailscale|tunnel|virtual|vmware|vpn|wsl|zerotier",
+    re.IGNORECASE,
+)
+_WIFI = re.compile(r"^wl|wi-?fi|wireless|wlan|802\.11", re.IGNORECASE)
+# On a Mac, Wi-Fi is one of these too.
+_ETHERNET = re.compile(r"^(en|eth)|ethernet|gbe", re.IGNORECASE)
+_HOME_NETWORKS = [ip_network(each) for each in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]
+
+
+def _remoteness(adapter: str, address: str) -> tuple[bool, ...]:
+    """Less for an address that a phone in the same room is more likely to reach."""
+    at_home = [ip_address(address) in network for network in _HOME_NETWORKS]
+    signs = (
+        not _VIRTUAL.search(adapter),
+        any(at_home),
+        _WIFI.search(adapter),
+        _ETHERNET.search(adapter),
+        *at_home,
+    )
+    return tuple(not sign for sign in signs)
 
 
 def lan_addresses() -> list[str]:
-    """This machine's addresses, with those that a home network would give it first."""
+    """This machine's addresses, with the Wi-Fi's first."""
     found = [
-        (bool(_VIRTUAL.search(adapter.nice_name)), not ip.ip.startswith("192.168."), ip.ip)
+        (_remoteness(adapter.nice_name, ip.ip), ip.ip)
         for adapter in ifaddr.get_adapters()
         for ip in adapter.ips
         if isinstance(ip.ip, str) and not ip.ip.startswith(("127.", "169.254."))
     ]
-    return [address for *_, address in sorted(found)]
+    return [address for _, address in sorted(found)]
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -85,6 +108,11 @@ class Network:
     @property
     def on_lan(self) -> bool:
         return self._everywhere or bool(self._opened) or not ip_address(self.host).is_loopback
+
+    @property
+    def reachable(self) -> bool:
+        """By anything but this computer."""
+        return self.on_lan or bool(self.public_url)
 
     def urls(self) -> list[str]:
         """Where a phone can reach the table, the likeliest first."""
