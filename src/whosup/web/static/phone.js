@@ -1,40 +1,14 @@
-// A player's title, chime and bid.
+// A player's title, address and bid, and when their chime rings.
+import { NEXT, ring, UP } from "./chime.js";
 import "./controls.js";
 import "./live.js";
 
-// Their own turn rings two notes. Being next is one soft note.
-const UP = { notes: [660, 880], gain: 0.25, buzz: 150 };
-const NEXT = { notes: [440], gain: 0.1, buzz: 40 };
+// "Open in Safari", in a QR app's own browser, passes on the address but not the cookie. So the address
+// is the invitation that this phone came by, which lets another browser in but gives it nobody's seat.
+if (location.hash) history.replaceState(null, "", `/join/${location.hash.slice(1)}`);
 
-const chime = document.getElementById("chime");
-let audio;
 let calledFor = "";
 let wasNext = false;
-
-chime.checked = localStorage.getItem("chime") === "yes";
-chime.addEventListener("change", () => {
-  localStorage.setItem("chime", chime.checked ? "yes" : "no");
-  ring(UP);
-});
-
-// Browsers allow sound only after a touch.
-document.addEventListener("click", () => {
-  if (chime.checked) (audio ??= new AudioContext()).resume();
-});
-
-function ring({ notes, gain, buzz }) {
-  if (!chime.checked || !audio) return;
-  navigator.vibrate?.(buzz);
-  notes.forEach((frequency, place) => {
-    const start = audio.currentTime + place * 0.16;
-    const tone = new OscillatorNode(audio, { frequency });
-    const volume = new GainNode(audio, { gain });
-    volume.gain.setTargetAtTime(0, start, 0.12);
-    tone.connect(volume).connect(audio.destination);
-    tone.start(start);
-    tone.stop(start + 0.6);
-  });
-}
 
 function update() {
   const status = document.querySelector(".status");
