@@ -248,7 +248,7 @@ def test_a_phone_and_its_seat(server, screens):
     gm = screens.gm()
     invitation = screens.invitation(gm)
     phone, other = screens.phone(invitation, QUOTED), screens.phone(invitation)
-    expect(button(other, QUOTED)).to_be_disabled()
+    expect(button(other, QUOTED)).to_contain_text("Taken")
 
     phone.locator(".self summary").tap()
     for amount, action, left in ((4, "Lose", 6), (1, "Heal", 7)):

@@ -2,7 +2,7 @@
 
 import re
 
-from browser.driving import button, connected, headline, press
+from browser.driving import button, connected, headline, hold_still, opened, press, submit
 from playwright.sync_api import expect
 
 
@@ -44,3 +44,63 @@ def test_a_phone_keeps_counters_rolls_dice_makes_death_saves_and_shows_the_timer
         expect(page.get_by_role("img", name="Failures: 2 of 3")).to_be_in_viewport(ratio=0.99)
     expect(button(phone, "End my turn")).to_be_in_viewport(ratio=1)
     look(display, "display-dying")
+
+
+def test_a_player_who_opens_the_page_in_another_browser_gets_their_seat_back(server, screens, look):
+    server.play("rules dnd5e; add Ann side=party hp=9 roll=20; add Bo side=party hp=9 roll=1; start")
+    gm = screens.gm()
+    scanner = screens.phone(screens.invitation(gm), "Ann")
+    safari = screens.phone(scanner.url)
+    press(safari, "Ann")
+    expect(button(safari, "Ann")).to_contain_text("you are phone 1")
+    look(safari, "phone-asking")
+    opened(gm, "A phone asks to play Ann")
+    look(gm, "seat-request")
+    submit(gm, "Give it the seat")
+    expect(headline(safari)).to_have_text("You're up")
+    expect(headline(scanner)).to_have_text("Who are you?")
+
+
+# Audio as an iPhone has it: stopped by the lock screen, and sometimes for good.
+IPHONE = """
+navigator.audioSession = { type: "auto" };
+window.heard = [];
+window.AudioContext = class extends AudioContext {
+  time = 0;
+  constructor() { super(); window.audio = this; }
+  get currentTime() { return this.awake ? ++this.time : this.time; }
+  async resume() { this.awake = !this.stuck; }
+  async suspend() { this.awake = false; }
+};
+OscillatorNode.prototype.stop = () => {};
+OscillatorNode.prototype.start = function () {
+  if (this.context.awake && navigator.audioSession.type === "playback") heard.push(this.frequency.value);
+};
+"""
+
+
+def test_the_chime_is_heard_on_a_silenced_phone_and_after_it_was_locked(server, screens):
+    def heard_in_a_round():
+        server.play("act")
+        expect(headline(phone)).to_have_text("You're up")
+        server.play("act")
+        expect(headline(phone)).to_have_text("You're next")
+        phone.clock.run_for(2600)
+        return phone.evaluate("heard.splice(0).length")
+
+    server.play("rules dnd5e; add Ann side=party hp=9 roll=1; add Orc hp=9 roll=20; start")
+    phone = screens.phone(screens.invitation(screens.gm()), "Ann")
+    phone.get_by_label("Chime on my turn").check()
+    phone.add_init_script(IPHONE)
+    hold_still(phone)
+    again = button(phone, "Turn the chime back on")
+    again.tap()
+    phone.evaluate("audio.awake = false")
+    assert heard_in_a_round() == 3
+    assert phone.evaluate("navigator.audioSession.type") == "auto"
+    expect(again).to_be_hidden()
+
+    phone.evaluate("audio.stuck = true")
+    assert heard_in_a_round() == 0
+    again.tap()
+    assert heard_in_a_round() == 3

@@ -32,11 +32,12 @@ SCREENS = """
 from whosup.store.database import Database
 from whosup.store.fights import Fights
 from whosup.web.live.render import Renderer, Watching
+from whosup.web.network import Network
 from whosup.web.room import Room
 
 with Database() as database:
     gm = Watching("gm", Fights(database).uid_of("Alley"))
-    print(*Renderer(Room(database)).render([gm])[gm].values())
+    print(*Renderer(Room(database), Network("127.0.0.1", 0)).render([gm])[gm].values())
 """
 
 

@@ -53,19 +53,39 @@ def test_a_busy_default_port_gives_way_and_a_chosen_one_does_not(monkeypatch):
             network.listen("127.0.0.1", port)
 
 
-def test_a_home_networks_address_comes_first(monkeypatch):
-    def adapter(name, ip):
-        return SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)])
+def addresses_of(monkeypatch, *found):
+    adapters = [SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)]) for name, ip in found]
+    monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: adapters)
+    return lan_addresses()
 
+
+def test_a_home_networks_address_comes_first(monkeypatch):
     found = [("lo", "127.0.0.1"), ("docker0", "172.17.0.1"), ("VirtualBox Host-Only", "192.168.56.1")]
-    found += [
-        ("eth0", "10.0.0.5"),
-        ("eth1", "169.254.1.1"),
-        ("wlan0", ("fe80::1", 0, 2)),
-        ("wlan0", "192.168.1.5"),
+    found += [("eth0", "10.0.0.5"), ("eth1", "169.254.1.1")]
+    found += [("wlan0", ("fe80::1", 0, 2)), ("wlan0", "192.168.1.5")]
+    assert addresses_of(monkeypatch, *found) == ["192.168.1.5", "10.0.0.5", "192.168.56.1", "172.17.0.1"]
+
+
+def test_the_wifi_comes_before_any_virtual_adapter(monkeypatch):
+    virtual = [
+        ("bridge100", "192.168.64.1"),
+        ("utun4", "100.101.102.103"),
+        ("feth2417", "192.168.191.7"),
+        ("tailscale0", "100.101.102.103"),
+        ("zt7nnig26", "192.168.191.7"),
+        ("vboxnet0", "192.168.56.1"),
+        ("lxdbr0", "10.0.3.1"),
+        ("Tailscale Tunnel", "100.101.102.103"),
+        ("WireGuard Tunnel", "10.2.0.2"),
+        ("Hyper-V Virtual Ethernet Adapter", "192.168.0.1"),
+        ("Microsoft Wi-Fi Direct Virtual Adapter #2", "192.168.137.1"),
+        ("Famatech Radmin VPN Ethernet Adapter", "26.1.2.3"),
+        ("something-new0", "192.168.0.1"),
     ]
-    monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: [adapter(*each) for each in found])
-    assert lan_addresses() == ["192.168.1.5", "10.0.0.5", "192.168.56.1", "172.17.0.1"]
+    for name in ("en0", "wlp3s0", "Intel(R) Wi-Fi 6 AX201 160MHz", "Realtek PCIe GbE Family Controller"):
+        for address in ("192.168.178.20", "10.0.0.23", "172.20.10.2"):
+            first = {other: addresses_of(monkeypatch, other, (name, address))[0] for other in virtual}
+            assert first == dict.fromkeys(virtual, address)
 
 
 @needs_127_0_0_2
@@ -93,6 +113,26 @@ def test_the_gm_can_let_phones_in_while_it_runs(evening, lan):
     assert joins(evening) == f"http://127.0.0.2:{evening.port}"
     lan[:] = ["127.0.0.4"]
     assert joins(evening) == f"http://127.0.0.4:{evening.port}"
+
+
+@needs_127_0_0_2
+def test_after_a_restart_the_gm_is_offered_to_let_the_phones_in_again():
+    def offered(evening):
+        return ["Let phones join again" in evening.gm.page(path) for path in ("/", evening.path())]
+
+    with in_thread() as evening:
+        evening.play(f"{HUA}; add Bo side=party")
+        evening.phone("Bo")
+        assert offered(evening) == [False, False]
+    with in_thread(network.EVERYWHERE) as evening:
+        evening.phone("Hua")
+        assert offered(evening) == [False, False]
+    with in_thread() as evening:
+        assert offered(evening) == [True, True]
+        screen = evening.gm.screen(f"{evening.path()}/live")
+        evening.gm.ok("/seats/lan")
+        assert "join again" not in screen.until("Players")
+        assert offered(evening) == [False, False]
 
 
 @pytest.mark.parametrize(("rewrites_host", "says_https"), [(False, True), (True, True), (False, False)])

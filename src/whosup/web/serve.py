@@ -51,7 +51,8 @@ class Server(_Listening):
         keys = Keys.of(room.settings, os.environ.get("WHOSUP_TOKEN", "").strip())
         self._listener = network.listen(host, port)
         address, bound = self._listener.getsockname()[:2]
-        self.site = Site(Broadcaster(room), keys, network.Network(address, bound, public_url, [host, *names]))
+        reach = network.Network(address, bound, public_url, [host, *names])
+        self.site = Site(Broadcaster(room, reach), keys, reach)
         self.site.network.serve_on = self._serve_on
         self.link = f"{self.site.network.own_url}/gm?token={quote(keys.token, safe='')}"
         self._app = create_app(self.site)

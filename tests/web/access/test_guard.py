@@ -92,7 +92,7 @@ def test_a_link_is_traded_for_a_cookie_that_scripts_cannot_read(evening, home):
     for link in (evening.link, evening.invitation()):
         answer = evening.browser().get(link, follow_redirects=False)
         cookie = answer.headers["set-cookie"]
-        assert answer.headers["location"] in ("/", "/play")
+        assert answer.headers["location"].partition("#")[0] in ("/", "/play")
         assert (
             "HttpOnly" in cookie
             and "SameSite=lax" in cookie

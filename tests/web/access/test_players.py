@@ -86,6 +86,47 @@ def test_a_seat_is_one_phones_until_the_gm_frees_it(evening):
     assert "not connected" in evening.gm.page("/seats")
 
 
+def test_a_taken_seat_moves_only_when_the_gm_says_so(evening):
+    def playing():
+        return [phone.send_command("temp 1").status_code == 200 for phone in (first, second, rival)]
+
+    def answer(number, granted="yes"):
+        return evening.gm.post("/seats/answer", json={"number": number, "granted": granted})
+
+    evening.play(DUO)
+    first, second, rival = evening.phone("Hua"), evening.phone(), evening.phone()
+    gm = evening.gm.screen(f"{evening.path()}/live")
+    for _ in range(2):
+        second.ok("/play/seat", name="Hua", ask="yes")
+    gm.until("A phone asks to play Hua")
+    assert ["you are phone 1." in phone.page("/play") for phone in (second, rival)] == [True, False]
+    assert "Your character" not in second.page("/play")
+
+    # The GM was looking at the first request, and must not grant the one that replaced it.
+    rival.ok("/play/seat", name="Hua", ask="yes")
+    assert "phone 1 is no longer asking" in answer(1).text
+    assert answer(2, "no").status_code == 200
+    assert (answer(2).status_code, playing()) == (422, [True, False, False])
+
+    second.ok("/play/seat", name="Hua", ask="yes")
+    assert "Phone 3 asks to play Hua" in evening.gm.page("/seats")
+    assert (answer(3).status_code, playing()) == (200, [False, True, False])
+
+
+def test_a_request_lapses_when_the_phone_sits_elsewhere_or_is_shut_out_or_the_seat_is_freed(evening):
+    evening.play(DUO)
+    evening.phone("Hua")
+    for lapse in (
+        lambda phone: phone.ok("/play/seat", name="Bo"),
+        lambda phone: evening.gm.ok("/seats/renew"),
+        lambda phone: evening.gm.ok("/seats/free", name="Hua"),
+    ):
+        (phone := evening.phone()).ok("/play/seat", name="Hua", ask="yes")
+        assert "asks to play" in evening.gm.page("/seats")
+        lapse(phone)
+        assert "asks to play" not in evening.gm.page("/seats")
+
+
 def test_two_characters_with_one_alias_can_both_be_played(evening):
     evening.play("rules dnd5e; add Hua side=party hp=9 alias=Mask; add Bo side=party hp=9 alias=Mask")
     for harm in (1, 2):

@@ -4,11 +4,13 @@ import hmac
 import secrets
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import count
 
 from whosup.errors import Refused, quoted
 from whosup.store.database import Database
 from whosup.store.phones import Phones
 from whosup.store.server import ServerSettings
+from whosup.text import name_key
 
 _UNSEATED_LIMIT = 500
 
@@ -34,11 +36,23 @@ def phone_id(cookie: str) -> str:
     return sha256(cookie.encode(errors="replace")).hexdigest()
 
 
+@dataclass(frozen=True)
+class SeatRequest:
+    """A phone asks for a seat that another has. Only the GM can tell whether it is the same player's."""
+
+    number: int
+    """Shown on that phone and to the GM, so that one player's request cannot pass for another's."""
+    phone: str
+    name: str
+
+
 class Seats:
     """A seat is a character's name, so it lasts from one fight to the next."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._phones, self._settings = database, Phones(database), ServerSettings(database)
+        self._requests: list[SeatRequest] = []
+        self._numbers = count(1)
 
     def invitation(self) -> str:
         return self._settings.secret("invitation")
@@ -77,6 +91,44 @@ class Seats:
             if name and self._phones.playing(name) not in (None, phone):
                 raise Refused("someone else has that seat; the GM can free it")
             self._phones.seat(phone, name)
+        self._requests = [each for each in self._requests if each.phone != phone]
+
+    def ask(self, phone: str, name: str) -> None:
+        """Take the seat if it is free, and else ask the GM. It replaces any other request for that seat."""
+        if self._phones.playing(name) in (None, phone):
+            return self.take(phone, name)
+        if not any((each.phone, each.name) == (phone, name) for each in self._requests):
+            others = [
+                each
+                for each in self._requests
+                if each.phone != phone and name_key(each.name) != name_key(name)
+            ]
+            self._requests = [*others, SeatRequest(next(self._numbers), phone, name)]
+        return None
+
+    def requests(self) -> list[SeatRequest]:
+        """A request lapses when its seat is freed or its phone is shut out."""
+        self._requests = [
+            each for each in self._requests if self._phones.playing(each.name) and each.phone in self.phones()
+        ]
+        return self._requests
+
+    def answer(self, number: int, granted: bool) -> SeatRequest:
+        if (request := next((each for each in self.requests() if each.number == number), None)) is None:
+            raise Refused(f"phone {number} is no longer asking for a seat")
+        if granted:
+            with self._database.writing():
+                self.free(request.name)
+                self._phones.seat(request.phone, request.name)
+        self._requests = [each for each in self._requests if each != request]
+        return request
+
+    def note_lan(self) -> None:
+        self._settings.put("players use the lan", "yes")
+
+    def used_lan(self) -> bool:
+        """Whether seats are taken, at a table that has let phones on the network join."""
+        return self._settings.get("players use the lan") is not None and any(self.phones().values())
 
     def free(self, name: str) -> None:
         self.follow(name, None)

@@ -13,6 +13,7 @@ from typing import TypeVar
 from whosup.errors import Refused
 from whosup.web.live.patches import patch
 from whosup.web.live.render import SHUT_OUT, Regions, Renderer, Watching
+from whosup.web.network import Network
 from whosup.web.room import Room
 
 _T = TypeVar("_T")
@@ -57,8 +58,8 @@ class Screen:
 
 
 class Broadcaster:
-    def __init__(self, room: Room) -> None:
-        self.room, self.renderer = room, Renderer(room)
+    def __init__(self, room: Room, network: Network) -> None:
+        self.room, self.renderer = room, Renderer(room, network)
         self._thread = ThreadPoolExecutor(1, "store")
         self._screens: frozenset[Screen] = frozenset()
 

@@ -19,6 +19,7 @@ from whosup.views.view import own_row, view
 from whosup.web.access import permissions
 from whosup.web.live import timeline
 from whosup.web.live.timer import TurnTimers
+from whosup.web.network import Network
 from whosup.web.room import Missing, Room
 from whosup.web.templating import macros
 
@@ -46,9 +47,14 @@ def seated(phones: Mapping[str, str | None], watchers: Collection[Watching]) -> 
     return sorted((name, id in connected) for id, name in phones.items() if name)
 
 
+def cut_off(room: Room, network: Network) -> bool:
+    """Whether the players' phones are waiting for the GM to let them join again, as after a restart."""
+    return not network.reachable and room.seats.used_lan()
+
+
 class Renderer:
-    def __init__(self, room: Room) -> None:
-        self._room, self.timers = room, TurnTimers()
+    def __init__(self, room: Room, network: Network) -> None:
+        self._room, self._network, self.timers = room, network, TurnTimers()
         self._last: dict[object, Regions] = {}
 
     def render(
@@ -57,7 +63,7 @@ class Renderer:
         """Every watcher's regions, or only those of `wanted`."""
         if not (watchers or wanted):
             return {}
-        picture = _Picture(self._room, watchers, self._last, self.timers)
+        picture = _Picture(self._room, self._network, watchers, self._last, self.timers)
         painted = {watching: picture.of(watching) for watching in ([wanted] if wanted else watchers)}
         if wanted is None:
             self._last = picture.made
@@ -68,9 +74,15 @@ class _Picture:
     """One moment. What several screens share is drawn once, and kept while its fight is unchanged."""
 
     def __init__(
-        self, room: Room, watchers: Collection[Watching], last: dict[object, Regions], timers: TurnTimers
+        self,
+        room: Room,
+        network: Network,
+        watchers: Collection[Watching],
+        last: dict[object, Regions],
+        timers: TurnTimers,
     ) -> None:
         self._room, self._watchers, self._last, self._timers = room, watchers, last, timers
+        self._network, self._requests = network, room.seats.requests()
         self.made: dict[object, Regions] = {}
         self._phones, self._shown = room.seats.phones(), room.on_table()
         self._seats = permissions.playable(self._shown.history.board) if self._shown else {}
@@ -100,7 +112,8 @@ class _Picture:
     def _gm(self, table: Table) -> Regions:
         seats = seated(self._phones, self._watchers)
         shown = self._shown is not None and self._shown.uid == table.uid
-        heading = macros("gm.html").heading(table.name, table.uid, shown, seats)
+        players = macros("seats.html").buttons(seats, self._requests, cut_off(self._room, self._network))
+        heading = macros("gm.html").heading(table.name, table.uid, shown, players)
         return {"heading": heading, **self._once(table, "gm", lambda: _gm_regions(table), GM)}
 
     def _public_view(self, table: Table) -> View:
@@ -145,8 +158,9 @@ class _Picture:
                 Viewer(seat=slot.id),
             )
         taken = {name_key(seat) for id, seat in self._phones.items() if seat and id != phone}
+        asked = {name_key(each.name): each.number for each in self._requests if each.phone == phone}
         choices = [
-            (shown, key in taken)
+            (shown, key in taken, asked.get(key))
             for key, slot in self._seats.items()
             if (shown := board.known(slot.id).shown)
         ]

@@ -23,6 +23,7 @@ from whosup.web import examples
 from whosup.web.access.guard import UPLOADS
 from whosup.web.access.roles import Here, gm
 from whosup.web.bodies import told_of
+from whosup.web.live.render import cut_off
 from whosup.web.room import Room
 from whosup.web.templating import page
 
@@ -83,6 +84,7 @@ async def start_page(site: Here) -> Response:
             "home.html",
             fights=fights,
             shown=room.settings.get("on table"),
+            cut_off=cut_off(room, site.network),
             last_used=[rules[key] for key in used if key in rules][:LAST_USED],
             groups=GROUPS,
             grouped=grouped,

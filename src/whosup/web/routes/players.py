@@ -20,6 +20,8 @@ router = APIRouter()
 
 class Seat(BaseModel):
     name: str | None = None
+    ask: bool = False
+    """If the seat is taken, ask the GM for it."""
 
 
 @router.get("/play")
@@ -44,7 +46,10 @@ async def take_seat(seat: Seat, phone: Phone, site: Here) -> dict[str, str]:
             raise Refused("that character is not in this fight")
         # Two characters may go by one alias.
         taken = {name_key(name) for name in room.seats.phones().values() if name}
-        return room.seats.take(phone, min(names, key=lambda name: name_key(name) in taken))
+        name = min(names, key=lambda name: name_key(name) in taken)
+        if site.network.on_lan:
+            room.seats.note_lan()
+        return room.seats.ask(phone, name) if seat.ask else room.seats.take(phone, name)
 
     await site.live.change(take)
     return {}

@@ -20,7 +20,8 @@ async def enter(request: Request, site: Here, token: str = "") -> Response:
 
 @router.get("/join/{invitation}")
 async def join(invitation: str, request: Request, site: Here, display: bool = False) -> Response:
-    response = RedirectResponse("/display" if display else "/play", 303)
+    # The phone's page puts the invitation back in its address: see static/phone.js.
+    response = RedirectResponse("/display" if display else f"/play#{invitation}", 303)
     phones, present = await site.live.read(lambda room: (room.seats.phones(), room.seats.invitation()))
     # A seated player's bookmark keeps working after the invitation is renewed.
     if phone_id(request.cookies.get(PHONE_COOKIE, "")) not in phones:

@@ -7,6 +7,7 @@ import segno
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
+from pydantic import BaseModel
 
 from whosup.web.access.roles import Here, gm
 from whosup.web.bodies import NameBody
@@ -17,6 +18,11 @@ from whosup.web.templating import macros, page
 router = APIRouter(prefix="/seats", dependencies=[Depends(gm)])
 
 
+class Answer(BaseModel):
+    number: int
+    granted: bool
+
+
 def _unseated(room: Room, watchers: Collection[Watching]) -> Counter[str]:
     """How many connected devices have no seat, by their kind: phone or display."""
     seatless = {id for id, name in room.seats.phones().items() if name is None}
@@ -25,7 +31,8 @@ def _unseated(room: Room, watchers: Collection[Watching]) -> Counter[str]:
 
 def _company(room: Room, watchers: Collection[Watching]) -> Markup:
     seats, unseated = seated(room.seats.phones(), watchers), _unseated(room, watchers)
-    return Markup(macros("seats.html").company(seats, unseated["phone"], unseated["display"]))
+    html = macros("seats.html")
+    return Markup(html.company(seats, room.seats.requests(), unseated["phone"], unseated["display"]))
 
 
 @router.get("")
@@ -47,6 +54,7 @@ async def invite(site: Here) -> Response:
             link=link,
             code=Markup(code),
             company=_company(room, watchers),
+            asked=bool(room.seats.requests()),
         )
 
     return await site.live.read(read)
@@ -60,6 +68,7 @@ async def company(site: Here) -> Response:
 @router.post("/lan")
 async def open_lan(site: Here) -> dict[str, str]:
     site.network.open_lan()
+    await site.live.change(lambda room: room.seats.note_lan())
     return {"open": "/seats"}
 
 
@@ -86,6 +95,13 @@ async def remove(body: NameBody, site: Here) -> dict[str, str]:
     await site.live.change(lambda room: room.seats.remove(body.name))
     say = f"The player of {body.name} is shut out, and the old link no longer works. Everyone else stays."
     return {"open": "/seats", "say": say}
+
+
+@router.post("/answer")
+async def answer(body: Answer, site: Here) -> dict[str, str]:
+    request = await site.live.change(lambda room: room.seats.answer(body.number, body.granted))
+    moved = f"Phone {request.number} now plays {request.name}."
+    return {"say": moved if body.granted else f"The seat of {request.name} stays where it was."}
 
 
 @router.post("/free")

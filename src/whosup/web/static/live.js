@@ -68,7 +68,7 @@ function giveUp() {
   retry = setTimeout(connect, 1000);
   // A socket cannot say why it was refused. The page can.
   fetch(location.href, { signal: AbortSignal.timeout?.(PATIENCE) }).then(
-    (response) => response.status === 401 && location.reload(),
+    (response) => [401, 403].includes(response.status) && location.reload(),
     () => {},
   );
 }
