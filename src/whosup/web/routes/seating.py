@@ -18,7 +18,7 @@ from whosup.web.templating import macros, page
 router = APIRouter(prefix="/seats", dependencies=[Depends(gm)])
 
 
-class Answer(BaseModel):
+class SeatAnswer(BaseModel):
     number: int
     granted: bool
 
@@ -98,7 +98,7 @@ async def remove(body: NameBody, site: Here) -> dict[str, str]:
 
 
 @router.post("/answer")
-async def answer(body: Answer, site: Here) -> dict[str, str]:
+async def answer(body: SeatAnswer, site: Here) -> dict[str, str]:
     request = await site.live.change(lambda room: room.seats.answer(body.number, body.granted))
     moved = f"Phone {request.number} now plays {request.name}."
     return {"say": moved if body.granted else f"The seat of {request.name} stays where it was."}
