@@ -168,6 +168,12 @@ def test_without_the_lab_extra_there_are_tables_and_a_way_to_charts(no_charts):
     assert b"<table" in tasks.download(Bench(RuleDraft(**DRAFT)), ".html", None)
 
 
+def test_under_a_cap_on_memory_there_are_tables_and_the_reason(monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("resource"), "getrlimit", lambda kind: (2**30, 2**30))
+    _, shown = worked_out()
+    assert "<svg" not in shown.html and "<table" in shown.html and "ulimit -v" in shown.html
+
+
 def test_a_compared_rule_gets_its_own_stats_and_the_same_span(no_charts):
     _, shown = worked_out(party=f"{PARTY} dex=18", compare="adnd-roundless", settings={"gone": "1"})
     assert "Turns a round" in shown.html

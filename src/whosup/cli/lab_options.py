@@ -112,14 +112,20 @@ class Showing:
             check_kind(path)
 
     def show(self, report: "Report") -> None:
+        undrawn = []
         for path in self.files or ():
-            from whosup.lab.reports.publish import published
+            from whosup.lab.reports.publish import CannotDraw, published
 
-            write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
+            try:
+                write_bytes(path, published(report, path.suffix.casefold(), "dark" if self.dark else "light"))
+            except CannotDraw as error:
+                undrawn.append(f"{path} was not written. {error.cause}.")
         if self.as_json:
             print(json.dumps(report.json, indent=2, default=_written))
         else:
             _print(report)
+        if undrawn:
+            raise Refused(" ".join(undrawn))
 
 
 def _written(value: object) -> str:

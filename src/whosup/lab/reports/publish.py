@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -24,6 +25,7 @@ Theme = Literal["light", "dark", "page"]
 _DRAWN_KINDS = (".png", ".svg", ".html")
 KINDS = (*_DRAWN_KINDS, ".csv", ".md")
 _WIDTH = 560
+_ADDRESS_SPACE = 72 * 1024**3
 _PARAGRAPH_ROWS = 10
 _INK = {"light": ("#20242c", "#ffffff"), "dark": ("#ece8df", "#1b212b"), "page": ("currentColor", None)}
 
@@ -62,8 +64,23 @@ def _themed(spec: Spec, theme: Theme, width: int = _WIDTH) -> Spec:
     }
 
 
+class CannotDraw(Refused):
+    """Charts cannot be drawn here, though the rest of a report can be shown."""
+
+
+def need_address_space() -> None:
+    """vl-convert's V8 reserves 64 GiB of addresses as it starts, and aborts the process if it cannot."""
+    if sys.platform != "win32":
+        import resource
+
+        cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if cap != resource.RLIM_INFINITY and cap < _ADDRESS_SPACE:
+            raise CannotDraw("Charts cannot be drawn, since ulimit -v caps virtual memory below 72 GiB")
+
+
 def _converter() -> Any:
     need("vl_convert", "a chart")
+    need_address_space()
     import vl_convert
 
     return vl_convert

@@ -83,6 +83,7 @@ def _drawable(report: Presentation) -> tuple[Presentation, str]:
     """The report, less its charts if they cannot be drawn here, and the reason for that."""
     try:
         need("vl_convert", "Drawing charts")
+        publish.need_address_space()
     except Refused as error:
         return replace(report, charts=[]), f"{error.cause}."
     return report, ""
