@@ -39,8 +39,10 @@ def command_lines(command, words):
 
 @pytest.mark.parametrize(("words", "flags"), list(command_lines(typer.main.get_command(app), "whosup"))[:-1])
 def test_every_command_line_is_documented(words, flags):
+    shared = re.search(r"^## Shared options\n.*?^## ", read("docs/reference/lab.md"), re.S | re.M)[0]
     pages = [text for page in PAGES if f"`{words}" in (text := read(page))]
-    assert any(all(flag in text for flag in flags) for text in pages)
+    pages = [text + shared if "lab.md#shared-options" in text else text for text in pages]
+    assert any(set(flags) <= set(re.findall(r"--[\w-]+", text)) for text in pages)
 
 
 def test_the_api_example_runs():
