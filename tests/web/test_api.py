@@ -210,7 +210,7 @@ def test_a_damaged_fight_on_the_table_stops_no_other():
 def test_the_openapi_file_is_the_apps(evening):
     written = json.loads((ROOT / "docs" / "reference" / "openapi.json").read_text(encoding="utf-8"))
     assert evening.api.get("/api/openapi.json").json() == written, (
-        "docs/reference/http-api.md says how to refresh it"
+        "docs/development/architecture.md says how to refresh it"
     )
     answers = {"Done": evening.play(HUA), "Fight": evening.fight()}
     for name, answer in answers.items():
