@@ -20,12 +20,29 @@ def run(*words):
     return app(list(map(str, words)), standalone_mode=False)
 
 
+def dialog(evening, path):
+    while "data-again" in (shown := evening.gm.page(path)):
+        pass
+    return shown
+
+
+def test_the_dialog_says_what_is_left_out_or_why_there_is_no_backup(evening, home, monkeypatch):
+    evening.play(HUA)
+    with closing(sqlite3.connect(home / "whosup.sqlite")) as store, store:
+        store.execute("UPDATE log SET event = '' WHERE place = 1")
+    assert 'leaves out the fight "Alley"' in dialog(evening, evening.gm.ok("/backups")["open"])
+    monkeypatch.setattr("whosup.store.backup.SIZE_LIMIT", 10)
+    shown = dialog(evening, evening.gm.ok("/backups")["open"])
+    assert "copy its data folder" in shown and "Save the file" not in shown
+
+
 def test_a_backup_has_no_token_invitation_or_seat(evening, home):
     evening.play(HUA)
     evening.phone("Hua").ok("/play/commands", command="damage 2", id="a-receipt")
-    assert "1 fight, 0 parties" in evening.gm.page("/backup")
+    path = evening.gm.ok("/backups")["open"]
+    assert "1 fight, 0 parties" in dialog(evening, path)
     evening.gm.event_hooks = {}
-    answer = evening.gm.get("/backup/file")
+    answer = evening.gm.get(f"{path}/file")
     assert answer.headers["content-disposition"].endswith(".whosup")
     with closing(sqlite3.connect(home / "whosup.sqlite")) as store:
         sql = "SELECT value FROM kept WHERE key != 'on table' UNION SELECT id FROM phones"
@@ -54,7 +71,7 @@ def test_a_backup_may_be_larger_than_other_uploads(evening):
 def test_only_the_gm_is_told_where_the_data_is(evening, home):
     evening.play(HUA)
     phone = evening.phone("Hua")
-    for path in ("/", "/play", "/display", "/backup"):
+    for path in ("/", "/play", "/display"):
         phone.get(path)
     assert str(home.resolve()) in evening.gm.page("/")
     assert home.name not in "".join(phone.heard)

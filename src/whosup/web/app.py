@@ -84,7 +84,8 @@ def create_app(site: Site) -> FastAPI:
     # A redirect to the path without its slash would name the wrong host from behind a tunnel.
     app = FastAPI(title="whosup", version="1", lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site, app.state.previews = site, {}
-    app.state.lab, app.state.restores = Runner(), {}
+    app.state.backups, app.state.restores = {}, {}
+    app.state.lab = Runner()
     for router in ROUTERS:
         app.include_router(router, include_in_schema=router is api.router)
     # On Windows the registry often calls a script plain text, and browsers then refuse to run it.

@@ -6,14 +6,18 @@ The work has a thread and a connection of its own, as another process would, so 
 import asyncio
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
 
 from whosup.campaign.backing_up import contents, gather
 from whosup.campaign.restoring import RestoreReport, restore_file, restore_folder
+from whosup.errors import Refused
 from whosup.store import folders
 from whosup.store.backup import SUFFIX, pack
 from whosup.store.database import Database
@@ -25,24 +29,62 @@ from whosup.web.templating import page
 
 router = APIRouter(dependencies=[Depends(gm)])
 
-_REPORTS_KEPT = 4
+_T = TypeVar("_T")
+_KEPT = 3
+_SECONDS_BEFORE_SAYING_WAIT = 1
 
 
 class FolderBody(BaseModel):
     folder: str
 
 
-@router.get("/backup")
-async def backup_dialog(site: Here) -> Response:
+@dataclass(frozen=True)
+class _MadeBackup:
+    file: bytes
+    contents: str
+    left_out: list[str]
+
+
+def _keep(recent: dict[str, _T], thing: _T) -> str:
+    recent[id := secrets.token_hex(8)] = thing
+    if len(recent) > _KEPT:
+        del recent[next(iter(recent))]
+    return id
+
+
+def _make(home: Path) -> _MadeBackup:
+    backup = gather(home)
+    return _MadeBackup(pack(backup), contents(backup), backup.left_out)
+
+
+def _making(request: Request, id: str) -> asyncio.Task[_MadeBackup]:
+    making: asyncio.Task[_MadeBackup] | None = request.app.state.backups.get(id)
+    if making is None:
+        raise Missing("that backup is no longer waiting; choose Back up everything again")
+    return making
+
+
+@router.post("/backups")
+async def begin_backup(request: Request, site: Here) -> dict[str, str]:
+    making = asyncio.create_task(asyncio.to_thread(_make, site.live.room.database.home))
+    return {"open": f"/backups/{_keep(request.app.state.backups, making)}"}
+
+
+@router.get("/backups/{id}")
+async def backup_dialog(id: str, request: Request) -> Response:
     """A download cannot say what it holds or had to leave out, so this says it first."""
-    backup = await asyncio.to_thread(gather, site.live.room.database.home)
-    return page("dialogs/backup.html", contents=contents(backup), left_out=backup.left_out)
+    making = _making(request, id)
+    await asyncio.wait([making], timeout=_SECONDS_BEFORE_SAYING_WAIT)
+    try:
+        return page("dialogs/backup.html", id=id, made=making.result() if making.done() else None, cause="")
+    except Refused as error:
+        return page("dialogs/backup.html", cause=error.cause)
 
 
-@router.get("/backup/file")
-async def backup_file(site: Here) -> Response:
-    packed = await asyncio.to_thread(lambda: pack(gather(site.live.room.database.home)))
-    return download(packed, f"backup-{date.today().isoformat()}{SUFFIX}", "application/octet-stream")
+@router.get("/backups/{id}/file")
+async def backup_file(id: str, request: Request) -> Response:
+    made = await _making(request, id)
+    return download(made.file, f"backup-{date.today().isoformat()}{SUFFIX}", "application/octet-stream")
 
 
 async def _restore(request: Request, site: Site, work: Callable[[Database], RestoreReport]) -> dict[str, str]:
@@ -50,11 +92,7 @@ async def _restore(request: Request, site: Site, work: Callable[[Database], Rest
         with Database(site.live.room.database.home) as database:
             return work(database)
 
-    reports: dict[str, RestoreReport] = request.app.state.restores
-    reports[id := secrets.token_hex(8)] = await asyncio.to_thread(run)
-    if len(reports) > _REPORTS_KEPT:
-        del reports[next(iter(reports))]
-    return {"go": f"/restores/{id}"}
+    return {"go": f"/restores/{_keep(request.app.state.restores, await asyncio.to_thread(run))}"}
 
 
 @router.post(BACKUP_UPLOAD)

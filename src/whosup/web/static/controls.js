@@ -140,8 +140,10 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", async ({ target }) => {
   if (target.closest("[data-on-change]")) target.form.requestSubmit();
   if (target.dataset.upload && target.files[0]) {
-    tell(`Reading ${target.files[0].name}…`);
-    const answer = await post(target.dataset.upload, target.files[0]);
+    const [file] = target.files;
+    const reminding = setInterval(() => tell(`Still reading ${file.name}…`), 1500);
+    const answer = await post(target.dataset.upload, file);
+    clearInterval(reminding);
     target.value = "";
     follow(answer);
   }
