@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pytest
+from typer.testing import CliRunner
 
 from whosup import Fight
+from whosup.cli import app
 from whosup.engine.loading import file_model, load
 from whosup.errors import Refused
 from whosup.formula.grammar import KEYWORDS
@@ -92,14 +94,20 @@ def test_every_step_of_the_guide_leaves_a_rule_that_loads():
 def test_the_guides_mistake_gets_the_message_that_it_shows():
     with pytest.raises(Refused) as caught:
         load(list(guide_steps())[1].replace("if advantage", "if advantge"), "mine", "mine.toml")
-    assert blocks("writing-a-rule.md", "text") == [f"{caught.value}\n"]
+    assert blocks("writing-a-rule.md", "text") == [f"Line {caught.value.line}: {caught.value.cause}\n"]
 
 
-def test_the_guides_fight_goes_as_its_table_says(tmp_path):
-    (tmp_path / "mine.toml").write_text(list(guide_steps())[-1], encoding="utf-8")
-    (tmp_path / "trial.fight").write_text(blocks("writing-a-rule.md", "fight")[0], encoding="utf-8")
-    with Fight(home=tmp_path) as fight:
-        fight.play_file(tmp_path / "trial.fight")
+def test_the_guides_commands_keep_its_rule_and_the_fight_goes_as_its_table_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [copying, *keeping] = "".join(blocks("writing-a-rule.md", "console")).splitlines()
+    command, file = copying.split(" > ")
+    assert CliRunner().invoke(app, command.split()[1:]).stdout.strip() == builtin_text("dnd5e").strip()
+    Path(file).write_text(list(guide_steps())[-1], encoding="utf-8")
+    assert [CliRunner().invoke(app, line.split()[1:]).exit_code for line in keeping] == [0, 0]
+
+    [party] = blocks("writing-a-rule.md", "fight")
+    with Fight() as fight:
+        fight.play(f"rules mine\n{party}start" + "\nact" * 4)
         turns = [(turn["who"], str(turn["score"])) for turn in fight.summary()["turns"]]
     assert turns == re.findall(r"^\| \d \| (\w+) \| (\d+) \|", page("writing-a-rule.md"), re.MULTILINE)
 
