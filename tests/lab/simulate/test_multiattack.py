@@ -8,7 +8,6 @@ from simulating import Maker, cast_of, check_against_the_engine, on_engine
 
 from whosup import Refused
 from whosup.lab.reports.simulate_report import simulation_report
-from whosup.lab.simulate.fighters import Cast
 from whosup.lab.simulate.run import simulate
 from whosup.web.workshop import studies
 
@@ -90,12 +89,12 @@ def test_a_duel_adds_up_the_attacks_of_a_turn(lab):
     assert lab.json("duel", f"rules dnd5e;{wyrm};add Ann hp=2 deals=1")["win"] == pytest.approx(1 / 4)
 
 
-def test_how_deadly_uses_the_attacks_on_the_board(monkeypatch):
+def test_how_deadly_uses_the_attacks_on_the_board():
     """Ann has only learned hers. The wyrm goes first and takes 16 of her HP, and then she kills it."""
-    monkeypatch.setattr(studies, "_simulated", lambda lineup, *_: simulate(Cast(lineup), 1, 1))
     ann = "add Ann side=party hp=99;learn Ann Shout;learn Ann Spear hit=100% deals=9"
     lineup = cast_of(f'rules dnd5e;{ann};add Wyrm hp=9 bonus=30 does="Bite + Claw + Claw";{WYRM}').lineup
-    assert lost(studies.deadly(SimpleNamespace(lineup=lineup), {}, None)) == {"Ann": 16}
+    report = studies.deadly(SimpleNamespace(lineup=lineup), {}, lambda done, total: None)
+    assert report.json["combatants"]["Ann"]["lost_to_blows"] == 16
 
 
 def test_the_report_names_the_targets_who_have_no_ac():
