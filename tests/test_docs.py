@@ -1,17 +1,14 @@
 import re
-from pathlib import Path
 
 import pytest
 import typer
+from manual import BLOCK, PAGES, ROOT
 
 import whosup
 from whosup.cli import app
 from whosup.cli.prompt import PROMPT_WORDS
 from whosup.engine.commands import VERBS
 from whosup.rules.fields import COMMON_STATS
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def read(name):
@@ -71,3 +68,14 @@ def test_the_fights_in_the_docs_play():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", read(page))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", read(page)), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_a_heading_find_it(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", read(page))
+    assert [(to, part) for to, part in links if part not in anchors(page.parent / (to or page))] == []

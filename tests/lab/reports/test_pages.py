@@ -1,19 +1,13 @@
-"""The lab's pages show only what their commands print.
+"""The lab's pages give only figures and pictures that come from their commands.
 
-In a `console` block, a line that begins with "$ whosup" is run. The lines under it must be in its output,
-in that order; "..." stands for lines left out.
+tests/test_doc_commands.py runs those commands.
 """
 
 import re
-import shlex
-import shutil
-from itertools import pairwise
-from pathlib import Path
 
 import pytest
+from manual import BLOCK, ROOT, command_lines
 
-ROOT = Path(__file__).parents[3]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 NUMBER = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*%?(?!\w)")
 
 
@@ -21,49 +15,15 @@ def read(page):
     return (ROOT / "docs" / "reference" / page).read_text(encoding="utf-8")
 
 
-def runs(text):
-    """Each command's words, with the lines shown under it."""
-    for kind, block in BLOCK.findall(text):
-        for part in (
-            re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.M)[1:] if kind == "console" else ()
-        ):
-            command, *shown = part.splitlines()
-            yield shlex.split(command), [line for line in shown if line.strip() not in ("", "...")]
-
-
-def written(words):
-    return [name for flag, name in pairwise(words) if flag == "--out"]
-
-
-RUNS = [
-    pytest.param(words, shown, id=f"{page}-{number}-{words[1]}")
-    for page in ("questions.md", "lab.md")
-    for number, (words, shown) in enumerate(runs(read(page)), 1)
-]
-
-
-@pytest.mark.parametrize(("words", "shown"), RUNS)
-def test_a_command_prints_what_the_page_shows(lab, monkeypatch, words, shown):
-    shutil.copytree(ROOT / "examples", lab.folder / "examples")
-    (lab.folder / "docs" / "images").mkdir(parents=True)
-    monkeypatch.chdir(lab.folder)
-    monkeypatch.setenv("COLUMNS", "200")
-    assert words[0] == "whosup"
-    printed = (line.split() for line in lab.run(*words[1:]).splitlines())
-    assert [line for line in shown if line.split() not in printed][:1] == []
-    assert all((lab.folder / name).stat().st_size for name in written(words))
-
-
-def test_every_command_in_the_answers_is_run():
-    unrun = [block for kind, block in BLOCK.findall(read("questions.md")) if kind != "console"]
-    assert [block for block in unrun if "whosup " in block] == []
-    assert all(shown or written(words) for words, shown in runs(read("questions.md")))
+def test_every_command_in_the_answers_shows_its_result():
+    assert all(command.shown or command.written for command in command_lines(read("questions.md")))
 
 
 @pytest.mark.parametrize("answer", read("questions.md").split("\n## ")[1:], ids=lambda answer: answer[:25])
 def test_every_figure_in_an_answer_is_from_its_commands_or_their_files(answer):
-    files = {word for words, _ in runs(answer) for word in words if word.endswith((".fight", ".toml"))}
-    sources = [" ".join([*words, *shown]) for words, shown in runs(answer)]
+    commands = list(command_lines(answer))
+    files = {word for command in commands for word in command.words if word.endswith((".fight", ".toml"))}
+    sources = [" ".join([*command.words, *command.shown]) for command in commands]
     sources += [(ROOT / name).read_text(encoding="utf-8") for name in files]
     known = set(NUMBER.findall(re.sub(r"\.\.|,(?!\d{3}\b)", " ", " ".join(sources))))
     prose = re.sub(r"\]\([^)]*\)", "", BLOCK.sub("", answer))
@@ -72,7 +32,7 @@ def test_every_figure_in_an_answer_is_from_its_commands_or_their_files(answer):
 
 def test_every_picture_in_the_answers_is_made_by_a_command_there():
     page = read("questions.md")
-    made = {name for words, _ in runs(page) for name in written(words)}
+    made = {name for command in command_lines(page) for name in command.written}
     assert {f"docs/{name}" for name in re.findall(r"!\[[^]]*]\(\.\./([^)]+)\)", page)} <= made
 
 
