@@ -4,14 +4,13 @@ import csv
 import json
 import re
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from io import BytesIO, TextIOWrapper
 from zipfile import BadZipFile, ZipFile
 
 from whosup.errors import Refused
-from whosup.files import chummer, json_sheets, kinds
+from whosup.files import children, chummer, json_sheets, kinds
 from whosup.files.creatures import Creature
 from whosup.text import FILE_LIMIT, decode_with_notes, plain, size
 
@@ -141,8 +140,8 @@ def _workbook(data: bytes) -> list[tuple[str, bool, list[list[str]]]]:
         kinds.refuse_other_archive({part.filename for part in parts})
         if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
             raise Refused(f"unpacked, the workbook is over the limit of {size(_UNPACKED_LIMIT)}")
-        child = [sys.executable, "-P", workbook_child.__file__]
-        read = subprocess.run(child, input=data, capture_output=True, timeout=_SECONDS)
+        child, env = children.command(workbook_child), children.environment()
+        read = subprocess.run(child, env=env, input=data, capture_output=True, timeout=_SECONDS)
     except (BadZipFile, NotImplementedError, ValueError, subprocess.TimeoutExpired):
         raise Refused(damaged) from None
     if read.returncode == workbook_child.TOO_WIDE:

@@ -11,9 +11,11 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from whosup.errors import Refused
+from whosup.files import children
 from whosup.lab import Progress
 from whosup.web.room import Missing
 from whosup.web.workshop import worker
@@ -27,18 +29,23 @@ _ABANDONED_SECONDS = 5
 
 
 async def _spawn() -> Process:
-    command = [sys.executable, "-P", "-m", worker.__name__]
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    # Without a console there is no standard error for the worker to share.
+    errors = None if sys.__stderr__ else subprocess.DEVNULL
+    start = partial(
+        asyncio.create_subprocess_exec,
+        *children.command(worker),
+        env=children.environment(),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=errors,
+    )
     # In a group of its own, Ctrl-C reaches only the server, which then stops it.
     if sys.platform == "win32":
-        flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, env=env, creationflags=flags
+        process = await start(
+            creationflags=subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NEW_PROCESS_GROUP
         )
     else:
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, env=env, process_group=0
-        )
+        process = await start(process_group=0)
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, process.pid, 19)
     return process

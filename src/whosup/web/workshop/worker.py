@@ -3,7 +3,6 @@
 import os
 import pickle
 import struct
-import sys
 import time
 import traceback
 from queue import SimpleQueue
@@ -22,9 +21,9 @@ def framed(message: object) -> bytes:
     return LENGTH.pack(len(data)) + data
 
 
-def _listen(calls: SimpleQueue[bytes]) -> None:
-    while len(head := sys.stdin.buffer.read(LENGTH.size)) == LENGTH.size:
-        calls.put(sys.stdin.buffer.read(*LENGTH.unpack(head)))
+def _listen(source: BinaryIO, calls: SimpleQueue[bytes]) -> None:
+    while len(head := source.read(LENGTH.size)) == LENGTH.size:
+        calls.put(source.read(*LENGTH.unpack(head)))
     # The server is gone, even if it was killed outright, so nobody wants the work in hand.
     os._exit(0)
 
@@ -58,8 +57,11 @@ def main() -> None:
     # A stray print must not land among the answers.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, loading NumPy asks about standard input, and hangs if a thread is waiting to read it.
+    source = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     calls = SimpleQueue[bytes]()
-    Thread(target=_listen, args=[calls], daemon=True).start()
+    Thread(target=_listen, args=[source, calls], daemon=True).start()
     while True:
         _answer(calls.get(), output)
 
