@@ -21,7 +21,7 @@ FIGHT = 'rules sr-roundless\nadd "Zoë D\'Or" reaction=7 dice=2\nstart\nact note
 def whosup(*arguments, given=b"", **env):
     command = [sys.executable, "-m", "whosup", *map(str, arguments)]
     run = subprocess.run(command, input=given, capture_output=True, env=os.environ | env, timeout=60)
-    return run.returncode, run.stdout.decode(), run.stderr.decode()
+    return run.returncode, *(text.decode().replace(os.linesep, "\n") for text in (run.stdout, run.stderr))
 
 
 def test_hansens_example_is_printed_with_its_sums():
@@ -78,7 +78,7 @@ def test_the_prompt_always_saves_and_can_be_resumed():
 
 def test_listing_showing_and_saving_rules(tmp_path):
     assert all(name in whosup("rules")[1].split() for name in builtin_names()[:1] + builtin_names()[-1:])
-    shown = whosup("rules", "show", "sr2")[1].replace("\r\n", "\n")
+    shown = whosup("rules", "show", "sr2")[1]
     assert shown == builtin_text("sr2")
     (file := tmp_path / "mine.toml").write_text(shown.replace("default = 10", "default = 5", 1), "utf-8")
     assert whosup("rules", "save", file)[0] == 0

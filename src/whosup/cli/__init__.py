@@ -3,8 +3,10 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -56,12 +58,20 @@ def _collect_garbage_seldom() -> None:
     atexit.register(gc.freeze)
 
 
-def main() -> None:
-    _collect_garbage_seldom()
+def _prepare_streams() -> None:
+    # A Windows program that is started without a console has none.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         # Windows gives a pipe a code page that cannot hold most names.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def main() -> None:
+    _collect_garbage_seldom()
+    _prepare_streams()
     try:
         app(prog_name="whosup")
     except Refused as error:

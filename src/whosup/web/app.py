@@ -29,6 +29,7 @@ from whosup.web.routes import (
     public,
     rosters,
     seating,
+    stopping,
     workshop,
 )
 from whosup.web.templating import page
@@ -48,6 +49,7 @@ ROUTERS = [
         seating,
         players,
         workshop,
+        stopping,
     )
 ]
 

@@ -11,7 +11,8 @@ from urllib.parse import quote
 import uvicorn
 
 from whosup.store.database import Database
-from whosup.web import network
+from whosup.store.running import announced
+from whosup.web import event_loop, network
 from whosup.web.access.roles import Site
 from whosup.web.access.seats import Keys
 from whosup.web.app import create_app
@@ -54,10 +55,18 @@ class Server(_Listening):
         reach = network.Network(address, bound, public_url, [host, *names])
         self.site = Site(Broadcaster(room, reach), keys, reach)
         self.site.network.serve_on = self._serve_on
-        self.link = f"{self.site.network.own_url}/gm?token={quote(keys.token, safe='')}"
+        self.link = self.link_to(self.site.network.own_url)
         self._app = create_app(self.site)
+        self._app.state.stop = self._stop
         self._others: dict[_OnLan, asyncio.Task[None]] = {}
         super().__init__(self._config("on"))
+
+    def link_to(self, url: str) -> str:
+        """The GM's link to a server that uses this data folder."""
+        return f"{url}/gm?token={quote(self.site.keys.token, safe='')}"
+
+    def _stop(self) -> None:
+        self.should_exit = True
 
     def _config(self, lifespan: Literal["on", "off"]) -> uvicorn.Config:
         return uvicorn.Config(
@@ -78,7 +87,13 @@ class Server(_Listening):
         self._others[other] = asyncio.create_task(other.serve([listener]))
 
     def play(self) -> None:
-        asyncio.run(self.serve([self._listener]))
+        with asyncio.Runner(loop_factory=event_loop.new_event_loop) as runner:
+            runner.run(self.serve([self._listener]))
+
+    def give_way(self) -> None:
+        """In place of `play`, let go of the port and the store."""
+        self._listener.close()
+        self.site.live.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # The others go first, since their requests need the store that this one closes.
@@ -94,9 +109,19 @@ def serve(
     public_url: str | None,
     names: Sequence[str],
     ready: Callable[[str, Site], None],
+    already_running: Callable[[str], None] | None = None,
 ) -> None:
-    """`ready` is given the GM's link, once it will answer."""
+    """`ready` is given the GM's link, once it will answer.
+
+    With `already_running`, a server that is running on the same data folder is used instead of a new one,
+    and that function is given the link to it.
+    """
     server = Server(host, port, public_url, names)
-    with suppress(KeyboardInterrupt):
-        ready(server.link, server.site)
-        server.play()
+    home, url = server.site.live.room.database.home, server.site.network.own_url
+    with suppress(KeyboardInterrupt), announced(home, url) as other:
+        if other and already_running:
+            server.give_way()
+            already_running(server.link_to(other))
+        else:
+            ready(server.link, server.site)
+            server.play()

@@ -4,7 +4,10 @@ import { fill } from "./morph.js";
 
 const BEAT = 3000;
 const PATIENCE = 4000;
+// The code with which the server closes every socket when it is stopped on purpose.
+const STOPPED = 1012;
 const lost = document.getElementById("lost");
+const lostWords = lost.textContent;
 // The HTML that the socket last gave for each region, which its next patch builds on.
 const sent = new Map();
 let socket, deadline, retry;
@@ -13,7 +16,10 @@ function connect() {
   drop();
   socket = new WebSocket(location.origin.replace("http", "ws") + document.body.dataset.live);
   socket.onmessage = ({ data }) => show(JSON.parse(data));
-  socket.onclose = giveUp;
+  socket.onclose = ({ code }) => {
+    if (code === STOPPED) lost.textContent = "whosup was stopped. Waiting for it to start again…";
+    giveUp();
+  };
   expect();
 }
 
@@ -36,6 +42,7 @@ function heard() {
 function show(regions) {
   heard();
   if (regions.reload) return leave();
+  if (!lost.hidden) lost.textContent = lostWords;
   lost.hidden = true;
   document.body.dataset.connected = "yes";
   const ids = Object.keys(regions);
