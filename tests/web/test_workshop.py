@@ -174,6 +174,16 @@ def test_under_a_cap_on_memory_there_are_tables_and_the_reason(monkeypatch):
     assert "<svg" not in shown.html and "<table" in shown.html and "ulimit -v" in shown.html
 
 
+def test_pip_is_not_advised_where_it_cannot_help(no_charts, monkeypatch):
+    monkeypatch.setenv("WHOSUP_STARTED_BY", "run.py")
+    after_run_py = worked_out()[1].html
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    in_a_bundle = worked_out()[1].html
+    assert "could not be installed on this computer" in after_run_py
+    assert "this copy of whosup was built without" in in_a_bundle
+    assert "pip" not in after_run_py + in_a_bundle
+
+
 def test_a_compared_rule_gets_its_own_stats_and_the_same_span(no_charts):
     _, shown = worked_out(party=f"{PARTY} dex=18", compare="adnd-roundless", settings={"gone": "1"})
     assert "Turns a round" in shown.html
