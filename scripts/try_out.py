@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
+from urllib.error import HTTPError
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 _T = TypeVar("_T")
@@ -49,8 +50,12 @@ class Visitor:
 
     def get(self, path: str, body: bytes | None = None) -> str:
         request = Request(self.url + path, body, {"origin": self.url, "content-type": "application/json"})
-        with self._opener.open(request, timeout=PATIENCE) as response:
-            return str(response.read().decode())
+        try:
+            with self._opener.open(request, timeout=PATIENCE) as response:
+                return str(response.read().decode())
+        except HTTPError as error:
+            error.add_note(f"{path}: {error.read().decode()}")
+            raise
 
     def post(self, path: str, /, **body: object) -> Any:
         return json.loads(self.get(path, json.dumps(body).encode()))
@@ -82,7 +87,7 @@ class Computer:
 
 def play_a_fight(gm: Visitor) -> None:
     """In Hansen's mail, Hua's first turn is on count 21."""
-    for command in ("rules sr-roundless", "add Hua side=party reaction=7 roll=8", "start"):
+    for command in ("rules sr-roundless", "add Hua side=party reaction=7 dice=2 roll=8", "start", "act"):
         gm.post("/api/fights/Alley/commands", command=command)
     assert json.loads(gm.get("/api/fights/Alley"))["turns"][0]["start"] == 21
     [invitation, *_] = re.findall(r"/join/[\w-]+", gm.get("/seats"))

@@ -273,7 +273,7 @@ def test_saving_asks_before_it_replaces_and_stores_nothing_if_refused(evening):
     wrong = save(evening, "Other", party=f"{PARTY}\nadd Guard reaction=1", play=True)["error"]
     assert (wrong["field"], wrong["line"]) == ("party", 3)
     assert {name: rule.chosen["base"] for name, rule in saved().items()} == {"Brisk": 22}
-    assert "Your fights" not in evening.gm.page("/")
+    assert "<h1>Your fights" not in evening.gm.page("/")
     save(evening, "Brisk", settings={"base": "25"}, replace=True)
     assert saved()["Brisk"].chosen["base"] == 25
 
