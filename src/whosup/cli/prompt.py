@@ -117,7 +117,7 @@ class Prompt:
         [event] = table.play(line, folder=Path())
         self._table, history = table, table.history
         if event.kind == "undo":
-            self._say(f"Undone: {history.undone[-1].command}")
+            self._say(f"Undone: {log.to_redo(history)}")
         else:
             screen.print_log(self._console, log.entries(history, GM, history.done[-1:]))
         self._show()

@@ -10,9 +10,9 @@ from whosup.engine.draft import Draft
 from whosup.engine.events import Event, Line
 from whosup.engine.history import History
 from whosup.engine.loading import with_settings
-from whosup.engine.parse_stats import as_typed
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted, unknown
+from whosup.rules.phrases import values_in_words
 from whosup.rules.rule import Rule
 
 
@@ -26,8 +26,10 @@ def check(command: Command) -> None:
 def begin(rule: Rule, command: Command) -> Event:
     """The first event of a fight, from its `rules` command."""
     settings = rule.read_settings(command.options)
-    with_settings(rule, settings)
-    said = Line((f"Rules: {rule.file.title}",), detail=as_typed(settings), public_detail=True)
+    rule = with_settings(rule, settings)
+    said = Line(
+        (f"Rules: {rule.file.title}",), detail=values_in_words(rule.settings, settings), public_detail=True
+    )
     return Event(command.line, settings=settings, lines=(said,))
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import count
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from whosup.engine.board import Board
 from whosup.engine.events import Audience, Event, Line, Taken
@@ -36,6 +36,13 @@ class Happening:
     card: int = 0
     causes: tuple[str, ...] = ()
     """The chain of triggers that led to it."""
+
+
+class Veiled(NamedTuple):
+    """Part of a line of the log that the players read in full only if the line is about the party."""
+
+    in_full: str
+    otherwise: str
 
 
 class Draft(Board):
@@ -147,7 +154,7 @@ class Draft(Board):
 
     def say(
         self,
-        *parts: str | int,
+        *parts: str | int | Veiled,
         detail: str = "",
         to: Audience = "all",
         notice: bool = False,
@@ -158,7 +165,10 @@ class Draft(Board):
         party = bool(about) and about[0].party
         public = all(known.shown for known in about) and (to == "all" or (to == "party" and party))
         at = None if self.now.preparing else self.now.time
-        self.lines.append(Line(parts, at, detail, public, public and party and open, notice))
+        in_full = tuple(part.in_full if isinstance(part, Veiled) else part for part in parts)
+        veiled = tuple(part.otherwise if isinstance(part, Veiled) else part for part in parts)
+        for_players = veiled if public and not party and veiled != in_full else ()
+        self.lines.append(Line(in_full, at, detail, public, public and party and open, notice, for_players))
 
     def backdate(self, first_line: int, time: int) -> None:
         """Stamp the log's lines, from this one on, with another time than the one they were said at."""

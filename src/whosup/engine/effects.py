@@ -8,7 +8,6 @@ from operator import is_
 from whosup.engine.draft import Draft
 from whosup.engine.events import Audience
 from whosup.engine.state import EFFECTS, Effect, Moment, Slot, Turn
-from whosup.rules.fields import stat_label
 from whosup.rules.notation import Notation
 from whosup.rules.rule import Rule
 from whosup.text import name_key
@@ -75,12 +74,12 @@ def audience(effect: Effect) -> Audience:
 
 
 def powers(rule: Rule, effect: Effect) -> list[str]:
-    """What an effect does, in words, such as "AC +2" and "hurts 1d6"."""
+    """What an effect does, in words, such as "AC +2" and "1d6 damage each turn"."""
     changes = [
-        f"{stat_label(name)} {'+' if by >= 0 else '−'}{Notation(rule.stats[name].decimals).value(abs(by))}"
+        f"{rule.labels[name]} {'+' if by >= 0 else '−'}{Notation(rule.stats[name].decimals).value(abs(by))}"
         for name, by in effect.changes.items()
     ]
-    return changes + [f"hurts {effect.hurts}"] * bool(effect.hurts)
+    return changes + [f"{effect.hurts} damage each turn"] * bool(effect.hurts)
 
 
 def time_reaches(draft: Draft, moment: Moment) -> None:

@@ -26,6 +26,8 @@ class Line:
     public_detail: bool = False
     notice: bool = False
     """The GM did not ask for this, and should not miss it."""
+    for_players: tuple[str | int, ...] = ()
+    """What the players read in place of `parts`, if those would tell them too much."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,12 +87,19 @@ def _after_harm(draft: Draft, member: Combatant, track: Field, harm: int) -> tup
             raise Refused(f"{member.name} has no {track.name} until they have rolled")
         number = track.nearest(int(track.in_formula(present)) + (-harm if track.drains else harm))
         value = track.from_formula(max(0, number) if track.min is None and not track.drains else number)
-        return {track.name: value}, f"{track.name} {value}"
+        return {track.name: value}, f"{track.label} {present} → {value}"
     if present is None:
-        return {}, "no HP is kept for them"
+        return {}, "their HP are not tracked"
     most = int(draft.stat(member, "max_hp") or 0)
     left = min(most, max(-BIGGEST if track.min is None else 0, int(present) - harm))
     return {"hp": left}, f"HP {left}/{most}"
+
+
+def _blow_in_words(track: Field, amount: int, hurt: bool) -> str:
+    if track.name == "hp":
+        return f" takes {amount} damage" if hurt else f" heals {amount} HP"
+    does = ("loses" if hurt else "gains") if track.drains else ("takes" if hurt else "heals")
+    return f" {does} {amount} {track.name.replace('_', ' ')}"
 
 
 def _change(draft: Draft, happening: Happening, by: Combatant | None, working: str) -> None:
@@ -108,7 +115,7 @@ def _change(draft: Draft, happening: Happening, by: Combatant | None, working: s
     before = int(track.in_formula(draft.worked_out(member, track.name)))
     moved = abs(int(track.in_formula(changes[track.name])) - before) if changes else amount - absorbed
     happening = replace(happening, before=before, excess=max(0, amount - absorbed - moved))
-    words = f" {'takes' if hurt else 'heals'} {amount}" + ("" if track.name == "hp" else f" {track.name}")
+    words = _blow_in_words(track, amount, hurt)
     draft.say(member.id, words, detail="; ".join(filter(None, (working, left))), to="party")
     if amount:
         _tell_both(draft, (happening.when, "deals damage" if hurt else "heals"), happening, by)
@@ -142,7 +149,7 @@ def _surprise_attack(draft: Draft, attacker: Combatant, target: Combatant, dealt
     if formula is None or section is None or target.aware or target.down or friendly or not dealt:
         return dealt
     harm = max(0, formula(draft.env_of(attacker) | {"damage": dealt}))
-    detail = "" if harm == dealt else f"{dealt} becomes {harm}"
+    detail = "" if harm == dealt else f"{dealt} damage becomes {harm}"
     draft.say(target.id, f" is unaware: a {section.name} by ", attacker.slot, detail=detail, notice=True)
     return harm
 

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from typing import NamedTuple
 
 from whosup.engine.draft import Draft
 from whosup.engine.parse_stats import amount
@@ -27,8 +28,17 @@ def how_many(draft: Draft, text: str, what: str) -> tuple[Fraction, str]:
     return Fraction(text), ""
 
 
-def moment_after(draft: Draft, text: str, unit: str, what: str) -> tuple[Moment, str]:
-    """When so much time will have passed, and the sum behind it if it was rolled."""
-    length, working = how_many(draft, text, what)
-    in_a_round = draft.clock.in_a_round(draft.rule, _UNITS.get(unit.casefold(), unit.casefold()))
-    return draft.clock.after(draft, length / in_a_round), working
+class Length(NamedTuple):
+    ends: Moment
+    words: str
+    """Such as "3 rounds"."""
+    working: str
+    """The sum behind it, if it was rolled."""
+
+
+def length_of(draft: Draft, text: str, unit: str, what: str) -> Length:
+    """An `AMOUNT_OF_TIME` from now."""
+    number, working = how_many(draft, text, what)
+    unit = _UNITS.get(unit.casefold(), unit.casefold())
+    ends = draft.clock.after(draft, number / draft.clock.in_a_round(draft.rule, unit))
+    return Length(ends, f"{float(number):.12g} {unit}{'s' * (number != 1)}", working)

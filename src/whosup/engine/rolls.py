@@ -9,7 +9,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.state import Rolled, Slot
 from whosup.errors import Refused
 from whosup.formula import dice
-from whosup.formula.explain import faces, notation
+from whosup.formula.explain import Wording, faces, notation, rolled
 from whosup.formula.tree import Chain, Node, number
 from whosup.rules.fields import Value
 from whosup.rules.rule import Roll
@@ -55,8 +55,13 @@ def outcomes(board: Board, slot: Slot, stats: RolledWith = None) -> list[dict[st
     return [dict(zip(slot.owed, mix, strict=True)) for mix in product(*shows)]
 
 
-def shown(slot: Slot) -> dict[str, str]:
-    return {name: rolled.faces for name, rolled in slot.rolls.items()}
+def wording(board: Board, slot: Slot) -> Wording:
+    """How a slot's sums speak of its stats and of what it has rolled."""
+    rule, phrases = board.rule, {}
+    for name, made in slot.rolls.items():
+        purpose = f" for {name.replace('_', ' ')}" * (len(rule.rolls) > 1)
+        phrases[name] = rolled(rule.dice_notation.show(made.total), made.faces) + purpose
+    return Wording(rule.labels, phrases, board.clock.notation.show)
 
 
 def sharers(board: Board, slot: Slot, roll: Roll) -> Iterable[Slot]:
@@ -73,10 +78,10 @@ def make(draft: Draft, slot: Slot, names: Collection[str], stats: RolledWith = N
     for roll in draft.rule.rolls.values():
         if roll.name not in names or roll.name in slot.rolls or roll.name in slot.owed:
             continue
-        if rolled := next(
+        if shared := next(
             (s.rolls[roll.name] for s in sharers(draft, slot, roll) if roll.name in s.rolls), None
         ):
-            slot.rolls = slot.rolls | {roll.name: rolled}
+            slot.rolls = slot.rolls | {roll.name: shared}
             continue
         total = _from_queue(draft, slot, roll, stats)
         real = (draft.stat(draft.lead(s), "real") for s in sharers(draft, slot, roll) if draft.stands(s))
@@ -103,7 +108,7 @@ def _from_queue(draft: Draft, slot: Slot, roll: Roll, stats: RolledWith) -> int 
 
 def drop_queue(draft: Draft, slot: Slot, cause: str) -> None:
     queue = ", ".join(map(draft.rule.dice_notation.show, slot.queue))
-    draft.say(slot.id, f"'s queued rolls ({queue}) are dropped: {cause}", to="party", notice=True)
+    draft.say(slot.id, f"'s next rolls ({queue}) are dropped: {cause}", to="party", notice=True)
     draft.slot(slot).queue = ()
 
 
@@ -120,16 +125,16 @@ def settle(draft: Draft, slot: Slot, roll: Roll, total: int | None, stats: Rolle
     die = draft.die(f"side {name_key(draft.side(slot))}" if roll.by_side else slot.dice_name, roll.name)
     if total is None:
         thrown = dice.throw(pool(draft, slot, roll, stats), {}, die)
-        rolled = Rolled(thrown.value({}), faces(thrown, {}))
+        made = Rolled(thrown.value({}), faces(thrown, {}))
     else:
-        rolled = Rolled(total, f"[{draft.rule.dice_notation.show(total)}]")
+        made = Rolled(total, f"[{draft.rule.dice_notation.show(total)}]")
     takers = [
         draft.slot(s)
         for s in sharers(draft, slot, roll)
         if s.id == slot.id or roll.name in (*s.owed, *s.rolls)
     ]
     for taker in takers:
-        taker.rolls = taker.rolls | {roll.name: rolled}
+        taker.rolls = taker.rolls | {roll.name: made}
         taker.owed = tuple(name for name in taker.owed if name != roll.name)
     return takers
 
@@ -137,7 +142,7 @@ def settle(draft: Draft, slot: Slot, roll: Roll, total: int | None, stats: Rolle
 def forget(draft: Draft, slot: Slot, each: str) -> None:
     """Clear the rolls that a slot makes anew for each round, or for each action."""
     slot, lasting = draft.slot(slot), {name for name, roll in draft.rule.rolls.items() if roll.each != each}
-    slot.rolls = {name: rolled for name, rolled in slot.rolls.items() if name in lasting}
+    slot.rolls = {name: made for name, made in slot.rolls.items() if name in lasting}
     slot.owed = tuple(name for name in slot.owed if name in lasting)
 
 

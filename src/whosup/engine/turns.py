@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from whosup.engine import effects, mobs, rolls
-from whosup.engine.draft import Draft
+from whosup.engine.draft import Draft, Veiled
 from whosup.engine.events import Numbers, Taken
-from whosup.engine.state import Choice, Combatant, Slot, Turn
+from whosup.engine.state import Choice, Combatant, Slot, Stop, Turn
 
 
 def refresh(draft: Draft) -> None:
@@ -81,11 +81,15 @@ def resume_held(draft: Draft, slot: Slot, number: int | None = None) -> None:
         draft.happen_to(slot, "resumes")
 
 
-def record(draft: Draft, turn: Turn, choice: Choice, note: str, numbers: Numbers) -> str:
-    """Add a turn to the summary that programs read. Returns the private part of its line in the log."""
+def record(draft: Draft, turn: Turn, choice: Choice, note: str, numbers: Numbers) -> None:
+    """Add a turn to the summary that programs read."""
     hidden = draft.known(turn.slot).shown is None
     draft.taken.append(Taken(turn.id, turn.slot, choice.action, choice.name, note, hidden, numbers))
-    return "; ".join(filter(None, (choice.name, note)))
+
+
+def named(*actions: Choice | Stop) -> Veiled:
+    """Actions for the log. The players see that a foe casts, but not that the spell is a Fireball."""
+    return Veiled(", ".join(each.label for each in actions), ", ".join(each.action for each in actions))
 
 
 def fall(draft: Draft, slot: Slot) -> None:

@@ -10,7 +10,7 @@ from whosup.engine.names import Who
 from whosup.engine.state import Slot, Stats
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, unknown
-from whosup.formula.explain import verdict
+from whosup.formula.explain import Wording, verdict
 from whosup.rules.rule import Action, Reaction
 
 Handler = Callable[[Draft, Command], None]
@@ -121,5 +121,5 @@ def own_slot(draft: Draft, who: Who) -> Slot:
 def need_allowed(draft: Draft, slot: Slot, action: Action | Reaction, stats: Stats) -> None:
     """Refuse an action whose `only_if` does not hold."""
     if action.only_if and not action.only_if(env := draft.full_env(draft.lead(slot), stats)):
-        why = action.about or verdict(action.only_if.tree, env)
+        why = action.about or verdict(action.only_if.tree, env, Wording(draft.rule.labels))
         raise Refused(f"{draft.name(slot.id)} cannot {action.name} now: {why[:1].lower()}{why[1:]}")

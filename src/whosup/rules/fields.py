@@ -18,6 +18,16 @@ Value = bool | int | str | None
 Kind = Literal["number", "flag", "word", "pick", "text", "formula"]
 
 PARTY = "party"
+_LABELS = {
+    "hp": "HP",
+    "max_hp": "Max HP",
+    "ac": "AC",
+    "real": "Real dice",
+    "autopass": "Passes on bids",
+    "hit": "To hit",
+    "deals": "Damage",
+    "does": "Usual action",
+}
 _FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
@@ -50,6 +60,12 @@ class Field:
     """Damage lowers this track, as it does HP."""
     or_formula: bool = False
     """A formula may be given in place of one of the options."""
+
+    @property
+    def label(self) -> str:
+        """What forms and the log call it: "Armour penalty", if that is another name for acp."""
+        longest = self.name if self.name in COMMON_STATS else max([self.name, *self.also[:1]], key=len)
+        return stat_label(longest)
 
     def read(self, text: str) -> Value:
         """The value that a user means by `text`."""
@@ -150,7 +166,7 @@ def all_written(values: Mapping[str, Value]) -> dict[str, str]:
 
 def stat_label(name: str) -> str:
     """A stat's name as a character sheet would print it."""
-    return {"hp": "HP", "max_hp": "Max HP", "ac": "AC"}.get(name) or name.replace("_", " ").capitalize()
+    return _LABELS.get(name) or (name[:1].upper() + name[1:]).replace("_", " ")
 
 
 def _words(*options: str) -> dict[str, int]:
@@ -160,7 +176,7 @@ def _words(*options: str) -> dict[str, int]:
 COMMON_STATS = {
     stat.name: stat
     for stat in (
-        Field("side", "text", "Whom they fight with; the players' side is party", "foes"),
+        Field("side", "text", "The players' characters are in the party", "foes"),
         Field("hp", "number", "Hit points; at 0 they are down", min=0),
         Field("max_hp", "number", "The most that healing brings them to", min=0),
         Field("hidden", "flag", "The players do not know that they are there", False),
@@ -168,8 +184,8 @@ COMMON_STATS = {
         Field("real", "flag", "They roll real dice, and the fight waits for them", False),
         Field("autopass", "flag", "Bids do not wait for them", False),
         Field("ac", "number", "Armour class"),
-        Field("hit", "formula", "The chance or the test to hit"),
-        Field("deals", "formula", "The damage of a hit"),
+        Field("hit", "formula", "A chance such as 55%, or a test such as d20 + 4 >= target.ac"),
+        Field("deals", "formula", "What a hit deals, such as 1d8 + 3"),
         Field("does", "text", "Their action, or several in turn with commas between"),
         Field("target", "word", "Whom they attack", "random", options=_words("random", "first", "weakest")),
         Field(

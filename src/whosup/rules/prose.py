@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from whosup.formula.prose import Prose, constant
 from whosup.formula.tree import BIGGEST, IsWord, Name, Node
-from whosup.rules.fields import PARTY, Field, stat_label
+from whosup.rules.fields import PARTY
 from whosup.rules.rule import Rule
 
 _SUPPLIED_WORDS = {
@@ -23,15 +23,10 @@ _SUPPLIED_WORDS = {
 _HOW_OFTEN = {"fight": "At the start of the fight", "round": "Each round", "action": "Afresh for every turn"}
 
 
-def _label(stat: Field) -> str:
-    """A stat's name in full: "Armour penalty", where the rule has that as another name for acp."""
-    return stat_label(max([stat.name, *stat.also[:1]], key=len))
-
-
 class RuleProse(Prose):
     def __init__(self, rule: Rule) -> None:
         self.labels = {
-            name: _label(stat) for name, stat in (*rule.stats.items(), *rule.fight_variables.items())
+            name: stat.label for name, stat in (*rule.stats.items(), *rule.fight_variables.items())
         }
         own = {name: f"your {self.labels[name]}" for name in rule.stats}
         rolls = {name: f"your {name} roll" if len(rule.rolls) > 1 else "your roll" for name in rule.rolls}

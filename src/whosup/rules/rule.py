@@ -226,6 +226,21 @@ class Rule:
         return {name: stat for name, stat in self.stats.items() if not stat.variable}
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        """What forms, sums and the log call each stat."""
+        return {name: stat.label for name, stat in self.stats.items()}
+
+    @cached_property
+    def actions_differ(self) -> bool:
+        """Whether it changes anything in the fight which action someone takes."""
+        ways = {
+            tuple(formula.tree for formula in (action.lasts, action.lands, action.wait, action.cost))
+            for action in self.actions.values()
+        }
+        triggers = (trigger for triggers in self.triggers.values() for trigger in triggers)
+        return len(ways) > 1 or any(trigger.section.actions for trigger in triggers)
+
+    @cached_property
     def decimal_stats(self) -> tuple[str, ...]:
         return tuple(name for name, stat in self.stats.items() if stat.decimals)
 

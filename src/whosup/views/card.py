@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from whosup.engine.board import Board
 from whosup.engine.state import Stats
 from whosup.engine.viewer import GM
-from whosup.rules.fields import COMMON_STATS, stat_label, written
+from whosup.rules.fields import COMMON_STATS, written
 from whosup.views.log import known_stats
 
 
@@ -43,7 +43,7 @@ def card(board: Board, id: int) -> CombatantCard:
         )
         if told and value is not False and value != "":
             was = f" (was {written(board.unchanged(who, name))})" if name in changed else ""
-            stats.append((stat_label(name), written(value) + was))
+            stats.append((board.rule.labels[name], written(value) + was))
     stats.sort(key=lambda stat: stat[0] != "AC")
     if known["hp"] is not None and id in board.combatants:
         stats.insert(0, ("HP", f"{known['hp']}/{known['max_hp']}" + f" +{who.temp_hp}" * bool(who.temp_hp)))

@@ -8,11 +8,11 @@ from typing import Any
 
 from whosup.engine import counters, schedule
 from whosup.engine.board import Board
-from whosup.engine.events import Event, Line
+from whosup.engine.events import Event, Line, fold
 from whosup.engine.history import History
 from whosup.engine.state import REMINDERS, Combatant, Counter, Effect
 from whosup.engine.supplied import fight_variables
-from whosup.engine.viewer import Viewer
+from whosup.engine.viewer import GM, Viewer
 from whosup.errors import Refused
 
 
@@ -33,11 +33,17 @@ def _readable(history: History, viewer: Viewer, lines: Iterable[Line]) -> Iterat
     for line in lines:
         if not (viewer.gm or _is_public(line, at_start)):
             continue
-        parts = [part if isinstance(part, str) else viewer.name(board, part) for part in line.parts]
-        if None not in parts:
+        if (text := _text(board, viewer, line)) is not None:
             detail = line.detail if viewer.gm or line.public_detail else ""
             stamp = "" if line.at is None else board.clock.stamp(line.at)
-            yield LogEntry(line.at, stamp, "".join(map(str, parts)), detail, line.notice)
+            yield LogEntry(line.at, stamp, text, detail, line.notice)
+
+
+def _text(board: Board, viewer: Viewer, line: Line) -> str | None:
+    """None if the line names someone whom the viewer must not know of."""
+    own = line.parts if viewer.gm else line.for_players or line.parts
+    parts = [part if isinstance(part, str) else viewer.name(board, part) for part in own]
+    return None if None in parts else "".join(map(str, parts))
 
 
 def _is_public(line: Line, at_start: Board) -> bool:
@@ -56,6 +62,26 @@ def latest(history: History, viewer: Viewer, most: int, skip: int = 0) -> list[L
     """A page of the log, newest first. Its cost does not grow with the fight's length."""
     lines = (line for event in reversed(history.done) for line in reversed(event.lines))
     return list(islice(_readable(history, viewer, lines), skip, skip + most))
+
+
+def to_undo(history: History) -> str:
+    """What undo would take back, in the log's words, or nothing."""
+    return _headline(history.board, history.done[-1]) if len(history.done) > 1 else ""
+
+
+def to_redo(history: History) -> str:
+    """What redo would do again, in the log's words, or nothing."""
+    if not history.undone:
+        return ""
+    # Only the fight after the event can name someone who joins in it.
+    event = history.undone[-1]
+    return _headline(Board(history.rule, fold(history.state, event)), event)
+
+
+def _headline(board: Board, event: Event) -> str:
+    """The first line of what the GM asked for, rather than of what followed from it."""
+    line = min(event.lines, key=lambda line: line.notice, default=None)
+    return (line and _text(board, GM, line)) or "the last step"
 
 
 def roll_result(event: Event) -> dict[str, str]:

@@ -68,7 +68,7 @@ class SeenEffect:
     """Where its end falls on a timeline."""
     secret: bool
     does: tuple[str, ...]
-    """Such as "AC +2" or "hurts 1d6"."""
+    """Such as "AC +2" or "1d6 damage each turn"."""
     by: str
     """Who sustains it."""
 

@@ -6,17 +6,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from whosup.rules.rule import Rule
+from whosup.text import ordinal
 from whosup.views import mobs
 from whosup.views.records import Member, Next, Row, SeenEffect, View
 
 _PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
-_ORDINALS = {1: "st", 2: "nd", 3: "rd"}
 _WOUNDS = ("down", "bloodied", "hurt")
 _MOST_MARKS = 6
-
-
-def ordinal(number: int) -> str:
-    return f"{number}{'th' if number % 100 in (11, 12, 13) else _ORDINALS.get(number % 10, 'th')}"
 
 
 def tags(step: Next) -> list[str]:

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from whosup.engine.tokenize import quote
-from whosup.rules.fields import COMMON_STATS, stat_label, written
+from whosup.rules.fields import COMMON_STATS, written
 from whosup.text import plural, seconds, word_key
 from whosup.views import mobs, wording
 
@@ -30,7 +30,6 @@ def _environment() -> Environment:
         "word_key": word_key,
         "written": written,
         "plural": plural,
-        "stat_label": stat_label,
         "label": lambda name: name[:1].upper() + name[1:].replace("_", " "),
         "day": lambda moment: f"{datetime.fromtimestamp(moment):%d %b %Y, %H:%M}",
     }

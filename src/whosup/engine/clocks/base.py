@@ -141,6 +141,10 @@ class ClockQueries(ClockRules, ABC):
     def when(self, board: Board, step: Step) -> str:
         """When a step comes, as a player would say it: "in 4 counts", "on 12"."""
 
+    def on(self, turn: Turn) -> str:
+        """Where a turn is in its round, such as "on 12". It is empty if the time says all there is to say."""
+        return ""
+
     @abstractmethod
     def waiting(self, board: Board) -> Wait | None:
         """What the fight waits for. This is asked only while it runs with nobody up and no stop."""

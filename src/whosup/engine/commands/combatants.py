@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from whosup.engine import effects, rolls, turns
@@ -10,7 +11,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.health import set_stats, with_life
 from whosup.engine.loading import with_settings
 from whosup.engine.names import Names, Who
-from whosup.engine.parse_stats import as_typed, read_choice, read_stats, with_changes_made, with_stats
+from whosup.engine.parse_stats import read_choice, read_stats, with_changes_made, with_stats
 from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot, Stats
 from whosup.engine.tokenize import Command
 from whosup.engine.triggers import set_fight_variable
@@ -18,6 +19,7 @@ from whosup.engine.verbs import ForPlayers, misused, verb
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import flag, whole
+from whosup.rules.phrases import changes_in_words, values_in_words
 from whosup.rules.rule import find
 from whosup.text import checked_name, name_key, word_key
 
@@ -53,13 +55,19 @@ def add(draft: Draft, command: Command) -> None:
         id = group[0].slot
         slot = draft.put(SLOTS, id, Slot(id, tuple(m.id for m in group), drawn, name, title if mob else None))
         draft.joined.update(name_key(label) for label in (name, *(member.name for member in group)))
-        # A mob's rolled HP differ, and the first member's would pass for everyone's.
-        shared = {k: v for k, v in group[0].given.items() if all(m.given.get(k) == v for m in group)}
-        draft.say(slot.id, " joins", detail=as_typed(shared), open=False)
+        draft.say(slot.id, " joins", detail=_shared_stats(draft, group), open=False)
         rolls.pools(draft, slot, draft.stats(group[0]))
         rolls.enqueue(draft, slot, totals)
         if draft.now.running and draft.stands(slot):
             draft.clock.join(draft, slot)
+
+
+def _shared_stats(draft: Draft, group: list[Combatant]) -> str:
+    """What is true of them all, and not just the default. A mob's rolled HP may differ."""
+    first, fields = group[0].given, draft.rule.stats
+    usual = {name: fields[name].default for name in first} | {"max_hp": first.get("hp"), "hp": None}
+    shared = {name: value for name, value in first.items() if all(m.given.get(name) == value for m in group)}
+    return values_in_words(fields, {name: value for name, value in shared.items() if value != usual[name]})
 
 
 def _is_taken(draft: Draft, name: str) -> bool:
@@ -137,15 +145,12 @@ def change_stats(draft: Draft, command: Command) -> None:
         for who in whom:
             if lot is not None:
                 draft.slot(who.slot).lot = whole(lot, "lot")
-            for member in who.members:
-                typed = with_changes_made(draft, command.options, member, draft.unchanged)
-                stats, rolled_from = read_stats(draft, typed, member.name)
-                kept = {name: text for name, text in member.rolled_from.items() if name not in stats}
-                draft.put_combatant(replace(draft.combatants[member.id], rolled_from=kept | rolled_from))
-                detail = " ".join(f"{key}={text}" for key, text in command.options.items()) or f"lot={lot}"
-                if member is who.members[0]:
-                    draft.say(who.id, " is changed", detail=detail, to="gm")
-                set_stats(draft, member, _own_alias(stats, member.name, several))
+                draft.say(who.id, f"'s lot for settling ties is now {lot}", to="gm")
+            changed = [(member, _read_own(draft, command, member, several)) for member in who.members]
+            if command.options:
+                _say_changes(draft, who, changed)
+            for member, stats in changed:
+                set_stats(draft, member, stats)
 
     mobs, named = {who.id for who in whom}, {member.id for who in whom for member in who.members}
     for member in draft.combatants.values() if mobs - named else ():
@@ -157,6 +162,28 @@ def change_stats(draft: Draft, command: Command) -> None:
     for slot in (draft.slots[slot.id] for slot in was_real):
         if not draft.stat(draft.lead(slot), "real"):
             roll_what_is_owed(draft, slot)
+
+
+def _read_own(draft: Draft, command: Command, member: Combatant, numbered: bool) -> Stats:
+    """What `set` gives one combatant. The dice behind any stat that is rolled are noted on them."""
+    typed = with_changes_made(draft, command.options, member, draft.unchanged)
+    stats, rolled_from = read_stats(draft, typed, member.name)
+    kept = {name: text for name, text in member.rolled_from.items() if name not in stats}
+    draft.put_combatant(replace(draft.combatants[member.id], rolled_from=kept | rolled_from))
+    return _own_alias(stats, member.name, numbered)
+
+
+def _say_changes(draft: Draft, who: Who, changed: list[tuple[Combatant, Stats]]) -> None:
+    """A mob gets one line if all its members change alike."""
+    said = {}
+    for member, stats in changed:
+        old: Stats = dict.fromkeys(stats)
+        # A stat's own formula may be failing, and this may be the very change that mends it.
+        with suppress(Refused):
+            old = {name: draft.unchanged(member, name) for name in stats}
+        said[member.id] = changes_in_words(draft.rule.stats, old, stats) or "no stat changes"
+    for id, words in [(who.id, said[changed[0][0].id])] if len(set(said.values())) == 1 else said.items():
+        draft.say(id, f": {words}", to="gm")
 
 
 @verb("setting SETTING=VALUE...", stats=True)
@@ -182,7 +209,7 @@ def setting(draft: Draft, command: Command) -> None:
         for combatant in list(draft.combatants.values()):
             set_stats(draft, combatant, {})
 
-    draft.say(f"Settings: {as_typed(changes) or 'none'}")
+    draft.say(f"Settings: {changes_in_words(draft.rule.settings, draft.rule.chosen, changes) or 'no change'}")
     _watching_dice(draft, list(draft.slots.values()), change)
 
 
@@ -225,7 +252,7 @@ def rename(draft: Draft, command: Command) -> None:
         draft.put_combatant(replace(who.members[0], name=new))
     else:
         draft.slot(who.slot).mob = new
-    draft.say(who.id, " is renamed", detail=f"was {old}", to="gm")
+    draft.say(f"{old} is renamed ", who.id, to="gm")
 
 
 @verb("notes NAME [TEXT]", (1, None))
@@ -254,9 +281,8 @@ def learn(draft: Draft, command: Command) -> None:
         else:
             choice = with_stats(draft, member, Choice(draft.rule.default_action.name), command.options)
         draft.put_combatant(replace(member, learned=(*_without(member, title), replace(choice, name=title))))
-    draft.say(
-        who.id, f" learns {title}", detail=f"{choice.action} {as_typed(choice.stats)}".strip(), to="party"
-    )
+    detail = filter(None, (f"counts as {choice.action}", values_in_words(draft.rule.stats, choice.stats)))
+    draft.say(who.id, f" learns {title}", detail=", ".join(detail), to="party")
 
 
 @verb("forget NAME TITLE", (2, None))

@@ -9,6 +9,7 @@ from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, need_not_ended, need_running, need_standing, verb
 from whosup.errors import Forbidden, Refused
 from whosup.rules.fields import whole
+from whosup.text import listed
 
 
 def read_totals(board: Board, words: list[str]) -> list[int]:
@@ -56,7 +57,7 @@ def roll(draft: Draft, command: Command) -> None:
         _roll_for(draft, [slot], f"{draft.name(slot.id)} owes no roll; give the totals to queue")
     elif [word.casefold() for word in rest] == ["clear"]:
         draft.slot(slot).queue = ()
-        draft.say(slot.id, " has no rolls queued", to="party")
+        draft.say(slot.id, "'s next rolls are forgotten", to="party")
     else:
         totals = read_totals(draft, rest)
         if not totals:
@@ -65,10 +66,10 @@ def roll(draft: Draft, command: Command) -> None:
             _answer(draft, slot, slot.owed[0], totals.pop(0))
         if totals:
             rolls.enqueue(draft, slot, totals)
-            queued = ", ".join(map(draft.rule.dice_notation.show, totals)) + " for their side" * _by_side(
-                draft
-            )
-            draft.say(slot.id, f" queues {queued}", to="party")
+            whose = "'s side's" if _by_side(draft) else "'s"
+            queue = [draft.rule.dice_notation.show(total) for total in draft.slots[slot.id].queue]
+            said = f"{whose} next roll{'s' * (len(queue) > 1)} will be {listed(queue, 20)}"
+            draft.say(slot.id, said, to="party")
 
 
 def _by_side(draft: Draft) -> bool:

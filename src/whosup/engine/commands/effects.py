@@ -6,7 +6,7 @@ from dataclasses import replace
 from whosup.engine import effects
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
-from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, how_many, moment_after
+from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, how_many, length_of
 from whosup.engine.names import Names, Who
 from whosup.engine.parse_stats import health_amount, is_change, read_change
 from whosup.engine.state import Effect, Slot
@@ -95,15 +95,15 @@ def _changes(draft: Draft, typed: dict[str, str], made: Effect) -> dict[str, int
         changes[stat.name] = changes.get(stat.name, 0) + by
         bearers = (draft.combatants[id] for id in draft.individuals(made.on))
         if lacking := next((who for who in bearers if draft.unchanged(who, stat.name) is None), None):
-            draft.say(lacking.id, f" has no {stat.name} yet for {made.name} to change", to="gm", notice=True)
+            draft.say(lacking.id, f" has no {stat.label} yet for {made.name} to change", to="gm", notice=True)
     return changes
 
 
 def _with_length(draft: Draft, command: Command, made: Effect, lasts: str) -> tuple[Effect, Words, str]:
     """The effect with its end, the words for that end, and the sum behind a length that was rolled."""
     if timed := _FOR.fullmatch(lasts):
-        ends, working = moment_after(draft, timed[1], timed[2], "an effect lasts for")
-        return replace(made, ends=ends), (f" {lasts}",), working
+        length = length_of(draft, timed[1], timed[2], "an effect lasts for")
+        return replace(made, ends=length.ends), (f" for {length.words}",), length.working
     if counted := _FOR_TURNS.fullmatch(lasts):
         turns, working = how_many(draft, counted[1], "an effect lasts for")
         if turns.denominator != 1:

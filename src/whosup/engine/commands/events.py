@@ -4,7 +4,7 @@ import re
 
 from whosup.engine import schedule
 from whosup.engine.draft import Draft
-from whosup.engine.lengths import AMOUNT_OF_TIME, moment_after
+from whosup.engine.lengths import AMOUNT_OF_TIME, length_of
 from whosup.engine.schedule import SCHEDULE, Scheduled
 from whosup.engine.state import AFTER_TIES, BEFORE_ALL, Moment
 from whosup.engine.tokenize import Command
@@ -29,7 +29,7 @@ def event(draft: Draft, command: Command) -> None:
     if when[2]:
         at = draft.clock.moment_at(draft, draft.clock.notation.read(when[2], "an event's place"))
     else:
-        at, _ = moment_after(draft, when[3], when[4], "an event comes after")
+        at = length_of(draft, when[3], when[4], "an event comes after").ends
     if at.rank != BEFORE_ALL:
         at = Moment(at.time, at.rank.instant._replace(step=AFTER_TIES))
     repeat, secret = (flag(command.take(key) or "no", key) for key in ("repeat", "secret"))

@@ -10,7 +10,7 @@ from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, verb
 from whosup.errors import Refused, quoted, unknown
 from whosup.formula import dice
-from whosup.formula.explain import explain, signed, verdict
+from whosup.formula.explain import Wording, explain, signed, verdict
 from whosup.formula.link import Vocabulary
 from whosup.formula.tree import Compare, Env, Node, has_dice, reads
 from whosup.rules.fields import advising_dice, flag
@@ -40,11 +40,11 @@ def _throw(draft: Draft, node: Node, env: Env, owner: str) -> Node:
     return dice.throw(node, env, draft.die(owner, "free roll"))
 
 
-def _in_words(thrown: Node, env: Env) -> tuple[str, str]:
+def _in_words(draft: Draft, thrown: Node, env: Env) -> tuple[str, str]:
     """A roll's result, and the sum behind it."""
     if isinstance(thrown, Compare):
-        return "yes" if thrown.value(env) else "no", verdict(thrown, env)
-    return signed(thrown.value(env)), explain(thrown, env)
+        return "yes" if thrown.value(env) else "no", verdict(thrown, env, Wording(draft.rule.labels))
+    return signed(thrown.value(env)), explain(thrown, env, Wording(draft.rule.labels))
 
 
 @verb(
@@ -66,7 +66,7 @@ def roll_any(draft: Draft, command: Command) -> None:
     if any(read.startswith(_TARGET) for read in reads(node)):
         raise Refused("this roll has no target, so it cannot read a target's stats")
     env = draft.env_of(who.members[0]) if who else {}
-    result, working = _in_words(_throw(draft, node, env, draft.name(who.id) if who else ""), env)
+    result, working = _in_words(draft, _throw(draft, node, env, draft.name(who.id) if who else ""), env)
     said = f" rolls {text}{f' for {note}' if note else ''}: {result}"
     # The sum can have a foe's stats in it, which stay the GM's even when the roll is shown.
     draft.say(who.id if who else "The GM", said, detail=working, to="all" if shown else "gm")
@@ -98,7 +98,10 @@ def attack(draft: Draft, command: Command) -> None:
             rolled.damage_dice = f"{stats['deals']} depends on the target"
         else:
             thrown = _throw(draft, node, env, member.name)
-            rolled.damage, rolled.damage_dice = max(0, thrown.value(env)), explain(thrown, env)
+            rolled.damage, rolled.damage_dice = (
+                max(0, thrown.value(env)),
+                explain(thrown, env, Wording(draft.rule.labels)),
+            )
     draft.put(ATTACK, 0, rolled)
     results = ", ".join(
         filter(None, (rolled.hit, "" if rolled.damage is None else f"{rolled.damage} damage"))
@@ -116,9 +119,9 @@ def _to_hit(draft: Draft, member: Combatant, text: str, env: Env) -> tuple[str, 
     node = draft.rule.attack_formula("hit", text).tree
     if not _needs_a_target(node):
         thrown = _throw(draft, node, env, member.name)
-        return "a hit" if thrown.value(env) else "a miss", _in_words(thrown, env)[1]
+        return "a hit" if thrown.value(env) else "a miss", _in_words(draft, thrown, env)[1]
     own = [part for part in node.parts if not _needs_a_target(part)] if isinstance(node, Compare) else []
     if not (own and has_dice(own[0])):
         return f"{text} depends on the target", ""
-    total, working = _in_words(_throw(draft, own[0], env, member.name), env)
+    total, working = _in_words(draft, _throw(draft, own[0], env, member.name), env)
     return f"{total} to hit", working

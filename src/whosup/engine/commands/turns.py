@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from whosup.engine import effects, flow, mobs, rolls
+from whosup.engine import effects, flow, mobs, rolls, turns
 from whosup.engine.board import Board
 from whosup.engine.clocks.waits import Wait
 from whosup.engine.commands.dice import check_players_dice, read_totals
@@ -106,8 +106,18 @@ def act(draft: Draft, command: Command) -> None:
     draft.happen_to(slot, "acts", choice)
     draft.happen_to(slot, "turn ends")
     anchors = _leave_turn(draft, turn)
+    _say_action(draft, turn, choice, note or "", was_named=bool(command.words))
     draft.clock.act(draft, turn, choice, note or "", fixed)
     effects.turn_ends(draft, anchors)
+
+
+def _say_action(draft: Draft, turn: Turn, choice: Choice, note: str, was_named: bool) -> None:
+    """A bare `act` does not say what they did, so the log names the action only if that made a difference."""
+    declared = draft.clock.declared(draft, draft.slots[turn.slot])
+    done = declared if choice in declared[:1] else (choice,)
+    does = " takes a bonus turn" if turn.kind == "bonus" else " acts"
+    what = (": ", turns.named(*done)) if was_named or declared or draft.rule.actions_differ else ()
+    draft.say(turn.slot, f"{does} {draft.clock.on(turn)}".rstrip(), *what, detail=note)
 
 
 @verb("land")
@@ -119,7 +129,7 @@ def land(draft: Draft, command: Command) -> None:
     if (stop := draft.now.stop).slot == NOBODY:
         draft.say(f"{stop.label} is resolved", to="gm")
     else:
-        draft.say(stop.slot, f"'s {stop.action} is resolved")
+        draft.say(stop.slot, "'s ", turns.named(stop), " is resolved")
     draft.now.stop = None
 
 
@@ -226,7 +236,7 @@ def seen(draft: Draft, command: Command) -> None:
     if not ids or ids[0] not in shown:
         raise Refused("there is no such reminder" if shown else "there are no reminders")
     for id in ids:
-        draft.say(f"Seen: {shown[id].text}", to="gm")
+        draft.say(f"Reminder seen: {shown[id].text}", to="gm")
         draft.drop(REMINDERS, id)
 
 

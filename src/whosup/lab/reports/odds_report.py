@@ -20,7 +20,7 @@ from whosup.lab.reports.odds_findings import (
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import written
-from whosup.views.wording import ordinal
+from whosup.text import ordinal
 
 _X = TypeVar("_X")
 _Y = TypeVar("_Y")

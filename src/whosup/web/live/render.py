@@ -187,12 +187,6 @@ def _own_regions(table: Table, public: View, slot: Slot) -> Regions:
     }
 
 
-def _last_done(history: History) -> str:
-    """What undo would take back, in the log's words."""
-    said = (entry.text for entry in log.entries(history, GM, history.done[-1:]))
-    return next(said, history.done[-1].command) if len(history.done) > 1 else ""
-
-
 def _gm_regions(table: Table) -> Regions:
     html, history = macros("gm.html"), table.history
     board = history.board
@@ -203,10 +197,8 @@ def _gm_regions(table: Table) -> Regions:
     rows = [by_id[slot.id] for slot in board.clock.listed(board)]
     timed = board.clock.has_timeline and board.now.running
     scale = timeline.scale(seen, rule.clock.round_length) if timed else None
-    # The log cannot name someone whose joining was undone, so a redo is known by its command.
-    redo = history.undone[-1].command if history.undone else ""
     return {
-        "history": html.history(_last_done(history), redo),
+        "history": html.history(log.to_undo(history), log.to_redo(history)),
         "now": html.now(seen, rule, options, offered, table.turn, table.uid),
         "order": html.order(seen, rule, offered),
         "table": html.table(seen),

@@ -13,11 +13,11 @@ from whosup.engine.names import Who
 from whosup.engine.state import BEFORE_ALL, STOP, TURN, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
 from whosup.engine.verbs import own_slot
 from whosup.errors import Refused
-from whosup.formula.explain import signed
+from whosup.formula.explain import add_up
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction
 from whosup.rules.triggers import OF_A_ROUND
-from whosup.text import span
+from whosup.text import plural, span
 
 
 class CountClock(CountTiming, Clock):
@@ -75,8 +75,7 @@ class CountClock(CountTiming, Clock):
         place = draft.edit(PLACES, slot.id)
         landing, place.landing = place.landing, None
         if landing and not landing.spoiled:
-            own_name = "" if landing.label == landing.action else landing.label
-            draft.say(slot.id, f"'s {landing.action} lands", detail=own_name, notice=True)
+            draft.say(slot.id, "'s ", turns.named(landing), " lands", notice=True)
         return landing
 
     def give_turn(self, draft: Draft, slot: Slot) -> Turn:
@@ -120,7 +119,7 @@ class CountClock(CountTiming, Clock):
     def withdraw(self, draft: Draft, slot: Slot, announce: bool) -> None:
         place = draft.edit(PLACES, slot.id)
         if announce and place.landing and not place.landing.spoiled:
-            draft.say(slot.id, f"'s {place.landing.action} is lost", notice=True)
+            draft.say(slot.id, "'s ", turns.named(place.landing), " is lost", notice=True)
         place.next = place.plan = place.landing = place.busy_until = None
 
     def split_off(self, draft: Draft, own: Slot, owed_a_turn: bool) -> None:
@@ -132,8 +131,7 @@ class CountClock(CountTiming, Clock):
 
     def act(self, draft: Draft, turn: Turn, choice: Choice, note: str, fixed: Mapping[str, int]) -> None:
         plan = Plan(draft.now.time, choice.stats, choice.action, choice.label, dict(fixed), turn.id)
-        private = turns.record(draft, turn, choice, note, {"start": plan.since, "lands": None, "end": None})
-        draft.say(turn.slot, f": {choice.action}", detail=private)
+        turns.record(draft, turn, choice, note, {"start": plan.since, "lands": None, "end": None})
         self._schedule(draft, draft.slots[turn.slot], plan)
 
     def decline(self, draft: Draft, turn: Turn) -> None:
@@ -187,10 +185,12 @@ class CountClock(CountTiming, Clock):
         place.next = when.next if opening else max(when.next, now)
         slot.why = self.working(draft, slot, plan, when)
         if place.next != when.next:
-            slot.why += f"; that makes {when.next}, but the count never runs backwards"
+            slot.why += f", but the count is already {place.next}"
         apart = place.landing and place.landing.time != place.next
-        lands_it = f" lands it on {place.landing.time} and" if place.landing and apart else ""
-        draft.say(slot.id, f"{lands_it} is next on {place.next}", detail=slot.why)
+        lands_it = (
+            f"'s action will land on {place.landing.time}, and they are" if place.landing and apart else " is"
+        )
+        draft.say(slot.id, f"{lands_it} next on {place.next}", detail=slot.why)
 
     def rolled(self, draft: Draft, slot: Slot) -> None:
         place = draft.edit(PLACES, slot.id)
@@ -206,7 +206,8 @@ class CountClock(CountTiming, Clock):
         following = self.number(draft, slot)
         draft.say(
             slot.id,
-            f": {reaction.name}, and next {f'{cost} later' if following is None else f'on {following}'}",
+            f": {reaction.name}, which puts their next turn ",
+            f"{plural(cost, 'count')} later" if following is None else f"on {following}",
         )
 
     def shift(self, draft: Draft, slot: Slot, later: int, why: str) -> None:
@@ -216,8 +217,9 @@ class CountClock(CountTiming, Clock):
         elif place.next is None:
             place.delay += later
         if place.next is not None:
+            slot.pin, slot.why = 0, add_up(slot.why, [(later, why)], str(place.next + later))
+            slot.why += f", but the count is already {draft.now.time}" * (place.next + later < draft.now.time)
             place.next, place.arrival = max(draft.now.time, place.next + later), draft.new_id()
-            slot.pin, slot.why = 0, f"{slot.why}; {why} {signed(later)}"
             place.busy_until = place.busy_until and min(place.busy_until, place.next)
             if place.landing and place.landing.time > place.next:
                 place.landing = replace(place.landing, time=place.next)
@@ -259,9 +261,9 @@ class CountClock(CountTiming, Clock):
             place.landing = replace(place.landing, time=number)
         busy = place.busy_until
         place.busy_until = number if busy == place.next else busy and min(busy, number)
-        place.next, draft.slot(slot).why = number, "moved by the GM"
+        place.next, draft.slot(slot).why = number, f"moved by the GM to {number}"
 
     def spoil(self, draft: Draft, slot: Slot) -> None:
         if landing := (place := draft.edit(PLACES, slot.id)).landing:
             place.landing = replace(landing, spoiled=True)
-            draft.say(slot.id, f"'s {landing.action} is spoiled", notice=True)
+            draft.say(slot.id, "'s ", turns.named(landing), " is spoiled", notice=True)

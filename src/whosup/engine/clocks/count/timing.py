@@ -16,7 +16,7 @@ from whosup.engine.schedule import Scheduled
 from whosup.engine.state import AFTER_TIES, STOP, TURN, Choice, Moment, Rank, Slot, Stats, Stop, Tie
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
-from whosup.formula.explain import explain
+from whosup.formula.explain import Term, add_up, explain, signed, working
 from whosup.formula.link import Formula
 from whosup.formula.tree import Node, number
 from whosup.rules.build import Linker
@@ -145,21 +145,29 @@ class CountTiming(ClockQueries):
         )
 
     def working(self, board: Board, slot: Slot, plan: Plan, when: Timing) -> str:
-        """The sums behind the count of the next turn."""
-        env, faces = board.env(slot, plan.stats), rolls.shown(slot)
-        if (action := self.action_of(board.rule, plan)) is None:
-            sums = [
-                f"waits {explain(self.first.tree, env, faces)}",
-                *[f"from {plan.since}"] * bool(plan.since),
-            ]
+        """The sum behind the next turn: "21 + 5 (simple) + 19 (36 − Reaction 7 − rolled 10) = 45"."""
+        env, words = board.env(slot, plan.stats), rolls.wording(board, slot)
+        lasts, waits = when.end - plan.since, when.next - when.end - plan.late
+        surprised = plan.opening and slot.surprised
+        late = [(plan.late, "surprised" if surprised else "delay" if plan.late > 0 else "head start")]
+        late = late if plan.late else []
+
+        def term(amount: int, formula: Formula, title: str = "") -> Term:
+            if formula(env) == amount:
+                why = working(formula.tree, env, words)
+            else:
+                why = f"{explain(formula.tree, env, words)}, but at least {amount}"
+            return amount, ": ".join(filter(None, (title, why)))
+
+        if action := self.action_of(board.rule, plan):
+            env["lasts"] = lasts
+            terms = [term(lasts, action.lasts, plan.label or "pass")] if lasts or not waits else []
+            terms += [term(waits, action.wait)] if waits else []
+        elif plan.since or waits != self.first(env):
+            terms = [term(waits, self.first)]
         else:
-            env["lasts"] = when.end - plan.since
-            sums = [f"{plan.label or 'pass'} on {plan.since}"]
-            sums += [f"lasts {explain(action.lasts.tree, env, faces)}"] if env["lasts"] else []
-            sums += [f"waits {explain(action.wait.tree, env, faces)}"] if action.wait(env) else []
-        return "; ".join(
-            sums + ([f"{abs(plan.late)} {'late' if plan.late > 0 else 'early'}"] if plan.late else [])
-        )
+            return add_up(explain(self.first.tree, env, words), late, str(when.next))
+        return add_up(signed(plan.since), terms + late, str(when.next))
 
     # The interface
 

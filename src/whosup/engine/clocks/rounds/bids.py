@@ -36,7 +36,7 @@ class BidWait(Wait):
         if not most:
             return Question(offer=place.offer, excuse="cannot bid")
         if place.offer is None and not board.stat(board.lead(slot), "autopass"):
-            return Question(True, ("Bid or pass?", f"Your score is {place.score}"), most=most)
+            return Question(True, ("Bid or pass?", f"Your initiative is {place.score}"), most=most)
         said = f"You bid {place.offer}" if place.offer else "You pass"
         return Question(
             False, (said, "You can change that until the bids close"), most=most, offer=place.offer
@@ -83,7 +83,7 @@ class BidWait(Wait):
         return gains
 
     def close(self, draft: Draft) -> None:
-        draft.say("Bids close")
+        draft.say("The bids close")
         for slot in list(draft.slots.values()):
             if (offer := draft.read(PLACES, slot.id).offer) is not None:
                 self._charge(draft, slot, offer)

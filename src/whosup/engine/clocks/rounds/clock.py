@@ -17,7 +17,6 @@ from whosup.engine.draft import Draft, Happening
 from whosup.engine.events import Numbers
 from whosup.engine.names import Who
 from whosup.engine.state import BEFORE_ALL, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
-from whosup.engine.tokenize import quote
 from whosup.errors import Refused
 from whosup.rules.rule import Reaction
 from whosup.text import plural
@@ -136,7 +135,7 @@ class RoundClock(RoundQueries, Clock):
         if slot.surprised and draft.read(PLACES, slot.id).score is not None and draft.stands(slot):
             acts, reason = surprise_verdict(draft, slot)
             verdict = " is surprised, but acts" if acts else " is surprised, and does not act"
-            draft.say(slot.id, verdict, detail=reason or "surprised")
+            draft.say(slot.id, verdict, detail=reason)
 
     def give_turn(self, draft: Draft, slot: Slot) -> Turn:
         own = next(self.earning.left(draft, slot))
@@ -206,7 +205,7 @@ class RoundClock(RoundQueries, Clock):
                 card=first.card,
                 step=first.step,
             )
-            offer = f"To let them take that turn now: resume {quote(draft.name(slot.id))}"
+            offer = "You can still give them that turn"
             draft.say(slot.id, "'s place in this round has passed", detail=offer, notice=True, open=False)
 
     def resume(self, draft: Draft, slot: Slot) -> None:
@@ -238,17 +237,11 @@ class RoundClock(RoundQueries, Clock):
             self._say_surprise(draft, draft.slots[slot.id])
 
     def act(self, draft: Draft, turn: Turn, choice: Choice, note: str, fixed: Mapping[str, int]) -> None:
-        slot, declared = draft.slots[turn.slot], draft.read(PLACES, turn.slot).declared
+        slot = draft.slots[turn.slot]
         score = self.notation.value(turn.number) if self.numbered else None
         numbers: Numbers = {"round": draft.now.time, "score": score, "kind": turn.kind}
         numbers |= {key: word for key, word in (("card", turn.card), ("step", turn.step)) if word}
-        private = turns.record(draft, turn, choice, note, numbers)
-        done = ", ".join(each.action for each in (declared if choice in declared[:1] else [choice]))
-        draft.say(
-            slot.id,
-            f": {done} {self.on(turn)}".rstrip() + f"{', a bonus turn' * (turn.kind == 'bonus')}",
-            detail=private,
-        )
+        turns.record(draft, turn, choice, note, numbers)
 
         def cost(member: Combatant) -> int:
             return draft.rule.actions[choice.action].cost(draft.env_of(member, choice.stats))
@@ -288,7 +281,7 @@ class RoundClock(RoundQueries, Clock):
             draft.say(slot.id, f": {reaction.name}, already paid for this round")
             return
         place.spent, place.reacted = place.spent + cost, place.reacted + (reaction.name,) * reaction.once
-        price = f"{cost} of their score" if self.earning.spends_score else plural(cost, "point")
+        price = f"{cost} of their initiative" if self.earning.spends_score else plural(cost, "point")
         paid = [f"for {price}"] if cost or not reaction.uses_turn else []
         paid += [self._use_turn(draft, slot, reaction)] if reaction.uses_turn else []
         draft.say(
@@ -322,7 +315,7 @@ class RoundClock(RoundQueries, Clock):
 
     def move(self, draft: Draft, slot: Slot, number: int) -> None:
         if (present := self.number(draft, slot)) is None:
-            raise Refused(f"{draft.name(slot.id)} has no score yet")
+            raise Refused(f"{draft.name(slot.id)} has no initiative yet")
         self.scoring.move(draft, slot, number - present)
 
     def shift(self, draft: Draft, slot: Slot, later: int, why: str) -> None:
@@ -375,4 +368,4 @@ class RoundClock(RoundQueries, Clock):
     def spoil(self, draft: Draft, slot: Slot) -> None:
         place = draft.edit(PLACES, slot.id)
         place.spoiled = True
-        draft.say(slot.id, f"'s {place.declared[0].action} is spoiled", notice=True)
+        draft.say(slot.id, "'s ", turns.named(place.declared[0]), " is spoiled", notice=True)

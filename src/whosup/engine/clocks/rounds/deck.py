@@ -178,7 +178,7 @@ class DeckScoring(FormulaScoring):
             )
             place.base = place.dealt[0].score
             sums = [self.working(draft, slot, self._with(env, hand.kept[0]))] if self.formula.reads else []
-            slot.why = "; ".join(sums + [f"drew {self._faces(hand.discarded)} too"] * bool(hand.discarded))
+            slot.why = "; ".join(sums + [f"discarded {self._faces(hand.discarded)}"] * bool(hand.discarded))
 
     def _faces(self, names: Sequence[str]) -> str:
         return ", ".join(self.deck.cards[name].face for name in names)
@@ -286,7 +286,7 @@ class DeckScoring(FormulaScoring):
             draft.say(
                 slot.id,
                 f" draws {self._faces([kept])}",
-                detail=f"and not {self._faces(others)}" * bool(others),
+                detail=f"discards {self._faces(others)}" * bool(others),
             )
             draft.happen_to(slot, "draws", card=self.deck.cards[kept].value)
 

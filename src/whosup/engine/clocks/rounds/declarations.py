@@ -11,12 +11,14 @@ from whosup.engine.clocks.rounds.state import PLACES
 from whosup.engine.clocks.waits import Answer, Question, Wait
 from whosup.engine.draft import Draft
 from whosup.engine.names import Names
-from whosup.engine.parse_stats import as_typed, read_choice
+from whosup.engine.parse_stats import read_choice
 from whosup.engine.state import Choice, Slot
 from whosup.engine.tokenize import Command
+from whosup.engine.turns import named
 from whosup.engine.verbs import ForPlayers, misused, need_allowed, own_slot, verb
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
+from whosup.rules.phrases import values_in_words
 from whosup.text import plural
 
 _DECLARE_LIMIT = 20
@@ -29,7 +31,7 @@ class DeclarationWait(Wait):
 
     phase, noun, headline = "declare", "declarations", "Declare your actions"
     hint, order_label = "declare NAME ACTION, then go", "The order comes with the roll"
-    closing = Answer("Roll initiative", "go", note="the undeclared repeat their last action")
+    closing = Answer("Roll initiative", "go", note="anyone who has not declared repeats their last action")
 
     def ask(self, board: Board, viewer: Viewer, slot: Slot) -> Question:
         chosen = {choice.label: choice for choice in board.read(PLACES, slot.id).declared}
@@ -82,7 +84,5 @@ def declare(draft: Draft, command: Command) -> None:
         need_allowed(draft, slot, draft.rule.actions[choice.action], choice.stats)
     draft.edit(PLACES, slot.id).declared = choices
     slot.last = read_choice(draft, draft.lead(slot), words[0], {})
-    detail = " ".join(filter(None, (*(choice.name for choice in choices), as_typed(choices[0].stats))))
-    draft.say(
-        slot.id, f" declares {', '.join(choice.action for choice in choices)}", detail=detail, to="party"
-    )
+    detail = values_in_words(draft.rule.stats, choices[0].stats)
+    draft.say(slot.id, " declares ", named(*choices), detail=detail, to="party")

@@ -8,7 +8,7 @@ from whosup.engine.board import Board, Env
 from whosup.engine.clocks.rounds.state import PLACES, Dealt, RoundsSection
 from whosup.engine.clocks.rounds.steps import ACTION, FIRST_STEP, RoundStep, Steps
 from whosup.engine.state import TURN, Rank, Slot, Tie, TurnKind
-from whosup.formula.explain import verdict
+from whosup.formula.explain import Wording, verdict
 from whosup.rules.build import Linker
 from whosup.rules.fields import Value
 
@@ -142,4 +142,4 @@ def surprise_verdict(board: Board, slot: Slot) -> tuple[bool, str]:
     if score is None or test is None:
         return False, ""
     env = score_env(board, slot) | {"score": score}
-    return bool(test(env)), verdict(test.tree, env)
+    return bool(test(env)), verdict(test.tree, env, Wording(board.rule.labels | {"score": "initiative"}))

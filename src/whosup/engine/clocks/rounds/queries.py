@@ -25,6 +25,7 @@ from whosup.engine.schedule import Scheduled
 from whosup.engine.state import BEFORE_ALL, NOW, Choice, Moment, Now, Rank, Slot, State, Tie, Turn
 from whosup.engine.viewer import Viewer
 from whosup.errors import Refused
+from whosup.formula.explain import add_up
 from whosup.formula.tree import Node, number
 from whosup.rules.build import Linker
 from whosup.rules.declared import Mistake
@@ -32,6 +33,7 @@ from whosup.rules.notation import Notation
 from whosup.rules.prose import RuleProse
 from whosup.rules.rule import Rule
 from whosup.rules.triggers import OF_A_ROUND
+from whosup.text import ordinal
 
 _UNSPENT = "this does nothing until rounds.number or rounds.has_turn uses spent"
 
@@ -137,28 +139,27 @@ class RoundQueries(ClockQueries):
 
     def why(self, place: RoundPlace, slot: Slot, turn: Earned | None = None) -> str:
         """The sum behind a score, then what a bid, the GM and earlier turns have done to it."""
-        show, changes = (
-            self.notation.value,
-            [
-                (place.bid, "bid"),
-                (place.adjust, "moved" if self.moved_by_triggers else "by the GM"),
-                (place.shift, "this round"),
-            ],
-        )
-        text = slot.why + "".join(
-            f", {'+' if n > 0 else '−'}{show(abs(n))} {cause}" for n, cause in changes if n
-        )
+        changes = [
+            (place.bid, "bid"),
+            (place.adjust, "moved" if self.moved_by_triggers else "moved by the GM"),
+            (place.shift, "this round only"),
+        ]
+        text = slot.why
+        if place.score is not None and (terms := [change for change in changes if change[0]]):
+            text = add_up(text, terms, self.notation.show(place.score), self.notation.value)
         if turn and self.numbered and place.score not in (None, turn.number) and not turn.card:
-            text += f"; turn {turn.taken + 1} on {self.notation.show(turn.number).replace('-', '−')}"
+            on = self.notation.show(turn.number).replace("-", "−")
+            text += f"; their {ordinal(turn.taken + 1)} turn is on {on}"
         return "holds a turn from an earlier round" if place.sits_out and slot.held else text
 
     def on(self, turn: Step | Turn | Earned) -> str:
-        """Where a turn is in its round, such as "on 12", "on K♦" or "in melee on 4"."""
+        """Where a turn is in its round, such as "on 12", "on K♦" or "on 4 in the melee step"."""
         number = self.notation.show(turn.number or 0) if self.numbered else ""
         if self.deck and turn.card:
             card = self.deck.deck.cards[turn.card]
             number = card.face if card.value == turn.number else f"{number}, with {card.face}"
-        return " ".join(filter(None, (turn.step and f"in {turn.step}", number and f"on {number}")))
+        step = turn.step and f"in the {turn.step.replace('_', ' ')} step"
+        return " ".join(filter(None, (number and f"on {number}", step)))
 
     def time_label(self, board: Board) -> str:
         return self.log_headings(board.now.time)[0]

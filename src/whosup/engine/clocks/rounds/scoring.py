@@ -1,6 +1,7 @@
 """Where scores come from: usually a formula, often with a roll in it. The order then says who is next."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from whosup.engine import health, mobs, rolls
 from whosup.engine.board import Board, Env
@@ -108,20 +109,20 @@ class FormulaScoring(Scoring):
             env = score_env(draft, slot)
             base, slot.why = self.formula(env), self.working(draft, slot, env)
             if base != place.base:
-                draft.say(
-                    slot.id,
-                    f" {'scores' if place.base is None else 'now scores'} {self.notation.show(base)}",
-                    detail=slot.why,
-                )
+                said, shown = " has" if place.base is None else " now has", self.notation.show(base)
+                draft.say(slot.id, f"{said} initiative {shown}", detail=slot.why * (slot.why != shown))
             place.base = base
 
     def working(self, board: Board, slot: Slot, env: Env) -> str:
         """The sum behind a score, with its numbers written as the rule writes them."""
-        shown = rolls.shown(slot)
+        words, phrases = rolls.wording(board, slot), {}
         for name in self.formula.reads if self.notation.decimals else ():
             if (stat := board.rule.stats.get(name)) and stat.decimals and env[name] != "":
-                shown[name] = f"{name} {stat.from_formula(int(env[name]))}"
-        return explain(self.formula.tree, env, shown, self.notation.show)
+                phrases[name] = f"{stat.label} {stat.from_formula(int(env[name]))}"
+        if int(env["declared"]) > 0:
+            declared = ", ".join(choice.label for choice in board.read(PLACES, slot.id).declared)
+            phrases["declared"] = f"{env['declared']} ({declared})"
+        return explain(self.formula.tree, env, replace(words, phrases={**words.phrases, **phrases}))
 
     def _foresee(self, draft: Draft, slot: Slot) -> None:
         """While real dice are owed, a slot is due at the soonest that any fall of them could make it."""

@@ -1,0 +1,27 @@
+"""Stats and settings as the log tells them."""
+
+from collections.abc import Mapping
+
+from whosup.rules.fields import PARTY, Field, Value, written
+
+
+def values_in_words(fields: Mapping[str, Field], values: Mapping[str, Value]) -> str:
+    """Such as "in the party, HP 15, Fighter, Weapon: long sword"."""
+    return ", ".join(_value(fields[name], value) for name, value in values.items() if value is not None)
+
+
+def _value(field: Field, value: Value) -> str:
+    if field.name == "side" and value == PARTY:
+        return "in the party"
+    if value is True:
+        return field.label
+    return f"{field.label}{'' if field.kind in ('number', 'formula') else ':'} {written(value)}"
+
+
+def changes_in_words(fields: Mapping[str, Field], old: Mapping[str, Value], new: Mapping[str, Value]) -> str:
+    """Such as "Reaction 4 → 2, Hidden yes → no". It is empty if nothing differs."""
+    return ", ".join(
+        f"{fields[name].label} {written(old[name])} → {written(value)}"
+        for name, value in new.items()
+        if value != old[name]
+    )
