@@ -1,7 +1,17 @@
 """The errors that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class _OnForm(NamedTuple):
+    """A refusal for someone who filled in a form or pressed a button, and so knows no commands."""
+
+    words: str
+    field: str
+    """The key of the value that is at fault, if one is. The page puts that field's label before `words`."""
 
 
 class Refused(Exception):
@@ -9,6 +19,8 @@ class Refused(Exception):
 
     `cause` says why. `source` and `line` say where, when that is known.
     """
+
+    _on_form: _OnForm | None = None
 
     def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
         super().__init__(cause, source, line)
@@ -25,6 +37,44 @@ class OverLimit(Refused):
 
 class Forbidden(Refused):
     """The sender may not do this, though the GM might."""
+
+
+def for_forms(error: Refused, words: str, field: str = "") -> Refused:
+    """Give an error the words that a form shows in place of its cause."""
+    error._on_form = _OnForm(words, field)
+    return error
+
+
+def with_hint(cause: str, what_to_type: str) -> Refused:
+    """Refuse with advice that only someone who types commands is shown."""
+    return for_forms(Refused(f"{cause}; {what_to_type}"), cause)
+
+
+def bad_value(key: str, problem: str) -> Refused:
+    """Refuse a value, as in "hp needs a whole number". A form says its own label in place of the key."""
+    return for_forms(Refused(f"{key} {problem}"), f"this {problem}", key)
+
+
+@contextmanager
+def concerning(field: str) -> Iterator[None]:
+    """Whatever is refused inside is the fault of this field of a form."""
+    try:
+        yield
+    except Refused as error:
+        raise for_forms(error, error._on_form.words if error._on_form else error.cause, field) from None
+
+
+def reworded(error: Refused, change: Callable[[str], str]) -> Refused:
+    """The same refusal, with this change made to its cause and to its words for a form."""
+    changed = type(error)(change(error.cause))
+    if form := error._on_form:
+        for_forms(changed, change(form.words), form.field)
+    return changed
+
+
+def form_answer(error: Refused) -> dict[str, dict[str, str]]:
+    """What a page is sent beside the cause."""
+    return {"form": error._on_form._asdict()} if error._on_form else {}
 
 
 def quoted(word: str) -> str:

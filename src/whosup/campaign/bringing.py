@@ -10,7 +10,7 @@ from whosup.campaign.table import Table
 from whosup.campaign.wounds import Linked, with_health, wounding
 from whosup.engine.state import Stats
 from whosup.engine.tokenize import Command
-from whosup.errors import Refused
+from whosup.errors import Refused, reworded
 from whosup.rules.rule import Rule, find
 from whosup.store.library import Character, Group, Library, Link
 from whosup.text import name_key
@@ -62,8 +62,8 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
             try:
                 ids = _add(table, unnumbered(kept) if name_taken else kept, group, brought.unused)
             except Refused as error:
-                cause = f"{kept.name} of {group.name} cannot join under this rule: {error.cause}"
-                raise type(error)(cause) from None
+                prefix = f"{kept.name} of {group.name} cannot join under this rule: "
+                raise reworded(error, prefix.__add__) from None
             brought.joined.append(kept.name)
             joined.append((kept, ids))
     if group.party:

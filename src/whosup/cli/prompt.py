@@ -24,6 +24,7 @@ from whosup.store.database import Database
 from whosup.store.fights import Fights
 from whosup.text import lines
 from whosup.views import log
+from whosup.views.help import EXAMPLES
 from whosup.views.view import view
 
 PROMPT_WORDS = {
@@ -139,4 +140,6 @@ class Prompt:
                     text(word, "bold"),
                     text(about) + Text("\n") + text(usage, "dim") if topic else text(about),
                 )
+        for example in EXAMPLES.get(topic, ()):
+            grid.add_row("", text(example, "cyan"))
         self._console.print(grid)

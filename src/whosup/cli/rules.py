@@ -17,10 +17,10 @@ from whosup.engine.board import clock_of
 from whosup.engine.loading import with_settings
 from whosup.errors import Refused
 from whosup.files.disk import write_bytes
-from whosup.rules.fields import Field, Value, written
 from whosup.rules.rule import Rule
 from whosup.store.database import Database
 from whosup.text import lines, printable
+from whosup.views.help import rule_words
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -108,20 +108,8 @@ def delete(name: str) -> None:
 
 
 def describe(rule: Rule) -> Table:
-    def field(entry: Field, value: Value) -> tuple[str, str]:
-        options = f" ({', '.join(entry.options)})" if entry.options else ""
-        return f"{entry.name}={'…' if entry.required else written(value)}", entry.about + options
-
-    parts = {
-        "Stats": [field(stat, stat.default) for stat in rule.sheet.values()],
-        "Variables": [(name, variable.about) for name, variable in rule.file.variables.items()],
-        "Settings": [field(setting, rule.chosen[name]) for name, setting in rule.settings.items()],
-        "Actions": [(name, action.about) for name, action in rule.actions.items()],
-        "Counters": [(title, counter.about) for title, counter in rule.file.counters.items()],
-        "Out of turn": [(name, reaction.about) for name, reaction in rule.reactions.items()],
-    }
     grid = output.table("", "", "")
-    for heading, rows in parts.items():
+    for heading, rows in rule_words(rule).items():
         for place, (word, meaning) in enumerate(rows):
             grid.add_row(text("" if place else heading, "cyan"), text(word, "bold"), text(meaning))
     return grid

@@ -101,7 +101,7 @@ def _state(row: Row | None, tags: list[str]) -> Text:
         row.surprise,
         f"declared {', '.join(row.declared)}" if row.declared else "",
         "spoiled" * row.spoiled,
-        f"owes {row.owed.dice}" if row.owed else "",
+        f"has to roll {row.owed.dice}" if row.owed else "",
         "" if row.question.offer is None else f"bids {row.question.offer}",
         *(
             f"{mobs.effect_title(row, effect)} {wording.effect_details(effect)}".strip()

@@ -10,9 +10,10 @@ from whosup.engine.state import Moment
 from whosup.errors import Refused
 
 _NUMBER = r"\d{1,9}(?:\.\d{1,3})?"
-AMOUNT = rf"(\d*d\d+(?: ?[-+*] ?(?:\d*d)?\d+){{0,5}}|{_NUMBER}|an?(?= ))"
+AMOUNT = rf"(\d*[dw]\d+(?: ?[-+*x×] ?(?:\d*[dw])?\d+){{0,5}}|{_NUMBER}|an?(?= ))"
 AMOUNT_OF_TIME = rf"{AMOUNT} ?(count|second|sec|s|round|minute|min|hour|hr)s?"
 """Its two groups are the amount and the unit."""
+NEEDS_AN_AMOUNT = "this needs a number such as 3, or dice such as 1d4"
 _UNITS = {"s": "second", "sec": "second", "min": "minute", "hr": "hour"}
 
 

@@ -8,12 +8,13 @@ from itertools import chain
 
 from whosup.engine.draft import Draft
 from whosup.engine.state import Choice, Combatant, Stats
-from whosup.errors import OverLimit, Refused, quoted, unknown
+from whosup.errors import OverLimit, Refused, bad_value, concerning, for_forms, quoted, unknown, with_hint
 from whosup.formula import dice
 from whosup.formula.explain import explain
 from whosup.formula.link import Vocabulary
 from whosup.formula.ranges import typed_range
 from whosup.formula.slips import slips
+from whosup.formula.spelling import ForeignDice, printed_number
 from whosup.formula.tree import Compare, has_dice
 from whosup.rules.fields import (
     COMMON_STATS,
@@ -39,7 +40,7 @@ def amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
     with advising_dice(text):
         value, working = _rolled(draft, text, what, owner)
         if value < 0 and (found := typed_range(text)):
-            raise Refused(f"{what} cannot be a range, since {found}")
+            raise bad_value(what, f"cannot be a range, since {found}")
     _warn(draft, what, text)
     return value, working
 
@@ -51,7 +52,7 @@ def health_amount(draft: Draft, text: str, what: str, owner: str) -> tuple[int, 
         return named[text.casefold()], ""
     value, working = amount(draft, text, what, owner)
     if value < 0 and not working:
-        raise Refused(f"{what} is at least 0, not {value}")
+        raise for_forms(Refused(f"{what} is at least 0, not {value}"), "this cannot be less than 0", what)
     return max(0, value), working
 
 
@@ -67,11 +68,11 @@ def read_change(draft: Draft, key: str, text: str, owner: str) -> tuple[Field, i
     stat = require("stat", draft.rule.stats, key[:-1])
     if stat.kind != "number":
         raise Refused(f"{stat.name} is not a number, so nothing can be added to it")
-    by = (
-        Notation(stat.decimals).read(text, stat.name)
-        if stat.decimals
-        else _rolled(draft, text, key, owner)[0]
-    )
+    with concerning(key):
+        if stat.decimals:
+            by = Notation(stat.decimals).read(text, stat.name)
+        else:
+            by = _rolled(draft, text, key, owner)[0]
     return stat, by if key.endswith("+") else -by
 
 
@@ -82,7 +83,7 @@ def with_changes_made(
     made = {key: text for key, text in typed.items() if not is_change(key)}
     for stat, by in (read_change(draft, key, typed[key], who.name) for key in typed if is_change(key)):
         if (value := present(who, stat.name)) is None:
-            raise Refused(f"{who.name} has no {stat.name} to change; give them one with {stat.name}=")
+            raise with_hint(f"{who.name} has no {stat.name} to change", f"give them one with {stat.name}=")
         if any(find([stat], key) for key in made):
             raise Refused(f"{stat.name} is given twice")
         made[stat.name] = written(stat.from_formula(stat.nearest(int(stat.in_formula(value)) + by)))
@@ -94,12 +95,12 @@ def _rolled(draft: Draft, text: str, what: str, owner: str) -> tuple[int, str]:
         return whole(text, what), ""
     try:
         node = Vocabulary().link(text)
-    except OverLimit:
+    except (OverLimit, ForeignDice):
         raise
     except Refused:
         node = None
     if node is None or isinstance(node, Compare) or not re.search("[0-9%]", text):
-        raise Refused(f"{what} needs a whole number or dice such as 2d6, not {quoted(text)}")
+        raise bad_value(what, f"needs a whole number or dice such as 2d6, not {quoted(text)}")
     thrown = dice.throw(node, {}, draft.die(owner, what))
     return thrown.value({}), explain(thrown, {}) if has_dice(node) else ""
 
@@ -110,26 +111,10 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
     rolled_from = {}
     for key, text in typed.items():
         stat = require("stat", draft.rule.stats, key)
-        if stat.name == "hp" and (both := re.fullmatch(r"(-?\d+) ?/ ?(\d+)", text)):
-            given: Stats = {"hp": stat.read(both[1]), "max_hp": whole(both[2], "max_hp")}
-        elif stat.kind == "number" and not stat.decimals and text.casefold() not in ("", "none"):
-            with advising_dice(text):
-                value, working = _rolled(draft, text, stat.name, owner)
-                if working:
-                    rolled_from[stat.name] = text
-                    value = max(1, value) if stat.name == "hp" else value
-                given = {stat.name: stat.within(value)}
-            _warn(draft, stat.name, text)
-        elif stat.sets:
-            given = _picked(draft, stat, text)
-        else:
-            given = {
-                stat.name: _side(draft, str(stat.read(text))) if stat.name == "side" else stat.read(text)
-            }
-        if stat.kind == "formula" and given[stat.name]:
-            _warn(draft, stat.name, text)
-        elif stat.or_formula and given[stat.name] not in stat.options:
-            _check_tactic(draft.rule, stat, text)
+        with concerning(key):
+            given, was_rolled = _read_stat(draft, stat, text, owner)
+        if was_rolled:
+            rolled_from[stat.name] = text
         for name, value_given in given.items():
             if stats.setdefault(name, value_given) != value_given:
                 raise Refused(f"{name} is given twice, as {written(stats[name])} and {written(value_given)}")
@@ -139,6 +124,26 @@ def read_stats(draft: Draft, typed: Mapping[str, str], owner: str) -> tuple[Stat
         if stat.plus and stats.get(stat.name):
             stats.setdefault(stat.plus, 0)
     return stats, rolled_from
+
+
+def _read_stat(draft: Draft, stat: Field, text: str, owner: str) -> tuple[Stats, bool]:
+    """The stats that one typed value gives, and whether it was rolled."""
+    if stat.name == "hp" and (both := re.fullmatch(r"(-?\d+) ?/ ?(\d+)", text)):
+        return {"hp": stat.read(both[1]), "max_hp": whole(both[2], "max_hp")}, False
+    if stat.kind == "number" and not stat.decimals and text.casefold() not in ("", "none"):
+        with advising_dice(text := printed_number(text)):
+            number, working = _rolled(draft, text, stat.name, owner)
+            number = stat.within(max(1, number) if working and stat.name == "hp" else number)
+        _warn(draft, stat.name, text)
+        return {stat.name: number}, bool(working)
+    if stat.sets:
+        return _picked(draft, stat, text), False
+    value = _side(draft, str(stat.read(text))) if stat.name == "side" else stat.read(text)
+    if stat.kind == "formula" and value:
+        _warn(draft, stat.name, text)
+    elif stat.or_formula and value not in stat.options:
+        _check_tactic(draft.rule, stat, text)
+    return {stat.name: value}, False
 
 
 def _check_tactic(rule: Rule, stat: Field, text: str) -> None:
@@ -207,7 +212,7 @@ def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str,
             or draft.rule.stats[name].track
             or draft.rule.stats[name].variable
         ):
-            raise Refused(f"{name} cannot hold for one action only; use set")
+            raise with_hint(f"{name} cannot hold for one action only", "use set")
     return replace(choice, stats=choice.stats | stats)
 
 

@@ -7,7 +7,7 @@ from math import prod
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
 from whosup.engine.state import Rolled, Slot
-from whosup.errors import Refused
+from whosup.errors import Refused, with_hint
 from whosup.formula import dice
 from whosup.formula.explain import Wording, faces, notation, rolled
 from whosup.formula.tree import Chain, Node, number
@@ -170,8 +170,10 @@ def enqueue(draft: Draft, slot: Slot, totals: Iterable[int], stats: RolledWith =
     for place, total in enumerate(queue[len(slot.queue) :], len(slot.queue)):
         if not (could_be := [first[place]] if place < len(first) else again):
             why = "this rule rolls once" if rolls else "this rule has no initiative roll"
-            fix = "; reroll changes a roll that has been made" if slot.rolls else ""
-            raise Refused(f"{draft.name(slot.id)} has no {'further ' * bool(place)}roll to come: {why}{fix}")
+            cause = f"{draft.name(slot.id)} has no {'further ' * bool(place)}roll to come: {why}"
+            raise (
+                with_hint(cause, "reroll changes a roll that has been made") if slot.rolls else Refused(cause)
+            )
         # Until the actions for a roll have been declared, nobody knows which dice it will have.
         declared = place == 0 and draft.clock.declared(draft, slot) and draft.clock.takes_declarations(draft)
         if declared or draft.rule.declared_roll not in could_be:

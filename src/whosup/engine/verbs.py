@@ -9,7 +9,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.names import Who
 from whosup.engine.state import Slot, Stats
 from whosup.engine.tokenize import Command
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, for_forms, unknown, with_hint
 from whosup.formula.explain import Wording, verdict
 from whosup.rules.rule import Action, Reaction
 
@@ -51,7 +51,8 @@ class Verb:
     players: ForPlayers | None = None
 
     def misused(self, cause: str = "") -> Refused:
-        return Refused(f"{cause}{'; ' if cause else ''}write it like this: {self.usage}")
+        refusal = Refused(f"{cause}{'; ' if cause else ''}write it like this: {self.usage}")
+        return for_forms(refusal, "something that this needs has not been filled in, or cannot be read")
 
     def check(self, command: Command) -> None:
         least, most = self.words
@@ -96,13 +97,13 @@ def misused(command: Command, cause: str = "") -> Refused:
 
 def need_running(draft: Draft) -> None:
     if draft.now.preparing:
-        raise Refused("the fight has not started; use start")
+        raise with_hint("the fight has not started", "use start")
     need_not_ended(draft)
 
 
 def need_not_ended(draft: Draft) -> None:
     if draft.now.phase == "ended":
-        raise Refused("the fight has ended; undo takes that back")
+        raise Refused("the fight has ended; Undo takes that back")
 
 
 def need_standing(draft: Draft, who: Who) -> None:

@@ -6,6 +6,7 @@ import unicodedata
 from whosup.errors import Refused, quoted
 from whosup.files import columns
 from whosup.formula import tree
+from whosup.formula.spelling import foreign_dice, printed_number
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import PARTY, Field, is_whole, whole
 from whosup.rules.rule import Rule
@@ -18,7 +19,7 @@ _FLAGS = dict.fromkeys(_YES.split(), "yes") | dict.fromkeys(_NO.split(), "no")
 _SIDES = dict.fromkeys((PARTY, "pc", "pcs", "player", "players", "hero", "heroes"), PARTY)
 _SIDES |= dict.fromkeys(("foe", "foes", "enemy", "enemies", "monster", "monsters"), "foes")
 _ERROR = re.compile(r"#(N/A|NV|[A-Z/0]{3,8}[!?])|Err:\d+|=[^=\s].*")
-_DICE = r"\d*d\d+(?:[-+]\d+)?"
+_DICE = r"\d*[dw]\d+(?: ?[-+x×*] ?(?:\d*[dw])?\d+){0,5}"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,2}[-./][a-z]{3}|[a-z]{3}-\d\d|\d+[/.]\d+[/.]\d+", re.I)
 # An AC of 16/12/14 or 13-nat is no date, so there a date must show its year or its month.
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -72,8 +73,11 @@ def has_dice(text: str) -> bool:
 
 def health(text: str, below_zero: bool = False) -> dict[str, str]:
     """12, 12/15, 12 of 15, 3d6, or 7 (2d6). Below 0 is 0, which is down, unless the rule allows it."""
-    tight = re.sub(rf" ?\({_DICE}\)$| ?hp$", "", _tight(text))
+    tight = printed_number(re.sub(" ?hp$", "", _tight(text)))
     if re.fullmatch(_DICE, tight):
+        return {"hp": tight}
+    if foreign_dice(tight):
+        # The fight reads such dice as 4d6kh3, and says what is wrong with any others.
         return {"hp": tight}
     least = -BIGGEST if below_zero else 0
     if both := re.fullmatch(r"(-?\d+)(?:/| of )(\d+)", tight):

@@ -26,8 +26,9 @@ def _may_see(history: History, viewer: Viewer) -> bool:
 
 def _item(entry: LogEntry, names: Collection[str | None]) -> str:
     """Turns stand out by a bold name, and the sums stand back."""
-    who, colon, deed = entry.text.partition(": ")
-    text = f"**{escaped(who)}:** {escaped(deed)}" if colon and who in names else escaped(entry.text)
+    turn = re.match(r"(.+?)(?: acts\b| takes a bonus turn|: )", entry.text)
+    who = turn[1] if turn and turn[1] in names else ""
+    text = f"**{escaped(who)}**" * bool(who) + escaped(entry.text)[len(escaped(who)) :]
     return f"- {text} *({escaped(entry.detail)})*" if entry.detail else f"- {text}"
 
 

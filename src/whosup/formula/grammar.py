@@ -10,14 +10,13 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 from whosup.errors import OverLimit, Refused, quoted
 from whosup.formula import tree
 from whosup.formula.dice import check_pool
+from whosup.formula.spelling import MODIFIER, foreign_dice, standard
 from whosup.formula.tree import Node, number
 from whosup.text import plain
 
 LENGTH_LIMIT = 1000
 LEVEL_LIMIT = 50
 KEYWORDS = frozenset({"if", "then", "else", "and", "or", "not", "yes", "no", "min", "max"})
-
-_MODIFIER = r"(?:k[hl]?[0-9]*|d[hl][0-9]*|r[ro]?(?:<=?|=)?[0-9]+|cs(?:[<>]=?|=)[0-9]+|!(?!=(?!=)))"
 
 _GRAMMAR = r"""
 ?start: formula
@@ -61,13 +60,14 @@ PLUS: "+"
 MINUS: "-"
 TIMES: /[*\/]/
 %ignore /\s+/
-""".replace("<modifier>", _MODIFIER)
+""".replace("<modifier>", MODIFIER)
 _SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="})
 _HINTS = {
     r"[.,]\d": "numbers are whole, so write 1.5 as 3 / 2",
     r"x\b|x\d": "multiply with *",
     r"if\b": "put brackets round an if that is part of a sum",
     r"d[\d%]": "a number of dice that is not a plain number goes in brackets, like (level)d6",
+    r"\(": "put a sign before the bracket, as in 2 * (d6 + 1)",
     r"[<>]": "join two comparisons with and",
 }
 
@@ -131,7 +131,7 @@ class _Build(Transformer[Token, Node]):
         parts = (pool or number(1), sides)
         check_pool(*(part.number if isinstance(part, tree.Number) else 1 for part in parts))
         dice, kinds = tree.Dice(parts, style=tree.Style(faces), modifiers=str(modifiers or "")), set[str]()
-        for modifier in re.findall(_MODIFIER, dice.modifiers):
+        for modifier in re.findall(MODIFIER, dice.modifiers):
             if (kind := modifier[0].replace("d", "k")) in kinds:
                 raise Refused(f"{quoted(dice.modifiers)} keeps, rerolls, explodes or counts hits twice")
             dice, kinds = _modified(dice, modifier), kinds | {kind}
@@ -181,15 +181,23 @@ def _parser() -> Lark:
 def parse(text: str) -> Node:
     if len(text) > LENGTH_LIMIT:
         raise OverLimit(f"the formula is over the limit of {LENGTH_LIMIT:,} characters")
-    typed = plain(text).translate(_SIGNS).casefold()
+    typed = standard(plain(text).translate(_SIGNS).casefold())
     try:
         node: Node = _parser().parse(typed)  # type: ignore[assignment]
     except UnexpectedInput as error:
-        raise Refused(_misread(typed, error)) from None
+        raise _foreign_dice_at(typed, error) or Refused(_misread(typed, error)) from None
     brackets = max(accumulate((char == "(") - (char == ")") for char in typed))
     if max(brackets, *(level - 1 for _, level in tree.walk(node))) > LEVEL_LIMIT:
         raise OverLimit(f"the formula is over the limit of {LEVEL_LIMIT} levels")
     return node
+
+
+def _foreign_dice_at(text: str, error: UnexpectedInput) -> Refused | None:
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        return None
+    words = re.finditer(r"[\w!<>=%]+", text)
+    word = next((word[0] for word in words if word.start() <= (error.pos_in_stream or 0) < word.end()), "")
+    return foreign_dice(word)
 
 
 def _misread(text: str, error: UnexpectedInput) -> str:

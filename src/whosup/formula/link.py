@@ -9,6 +9,7 @@ from whosup.errors import OverLimit, Refused, quoted, unknown
 from whosup.formula import tree
 from whosup.formula.explain import notation
 from whosup.formula.grammar import LEVEL_LIMIT, parse
+from whosup.formula.spelling import foreign_dice
 from whosup.formula.tree import Env, Node
 
 OTHER, ENEMY = "other.", "enemy."
@@ -16,7 +17,7 @@ OTHER, ENEMY = "other.", "enemy."
 OVER_A_SIDE = ("best", "worst", "total")
 
 _SIZE_LIMIT = 2000
-_LIKE_DICE = re.compile(r"(?i)\bd[0-9]+[a-z]")
+_LIKE_DICE = re.compile(r"(?i)\b(d[0-9]+[a-z]|w[0-9])")
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ class Vocabulary:
         return _Linker(self).link(self.parse(text), (), 0)
 
     def parse(self, text: str) -> Node:
-        """A name of the rule's own stays a name, even if it looks like dice, as d6r1 does."""
-        own = (*self.numbers, *self.words, *self.fixed, *self.formulas, *self.tables)
+        """A name of the rule's own stays a name, even if it looks like dice, as d6r1 and w6 do."""
+        own = (*self.numbers, *self.words, *self.fixed, *self.formulas, *self.tables, *self.supplied)
         for name in filter(_LIKE_DICE.match, own) if _LIKE_DICE.search(text) else ():
             text = re.sub(rf"(?i)(?<![\w.']){name}\b", f"_{name}", text)
         return parse(text)
@@ -141,6 +142,10 @@ class _Linker:
         if name in names.numbers:
             return tree.Name((), name)
         if (outside := names.supplied.get(name)) is None:
+            if name in ("true", "false"):
+                return tree.number(int(name == "true"))
+            if foreign := foreign_dice(name):
+                raise foreign
             known = [*sorted(names.numbers), *names.fixed, *names.formulas, *names.tables, *names.words]
             raise unknown("name", name, known)
         if not isinstance(outside, int):

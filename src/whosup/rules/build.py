@@ -19,6 +19,7 @@ from whosup.rules.declared import (
     table_rows,
     variables_of,
 )
+from whosup.rules.describing import described_with
 from whosup.rules.fields import Field, Value
 from whosup.rules.model import ActionSection, RollSection, RuleFile, Section
 from whosup.rules.rule import Action, Bids, ClockRules, LifeState, Reaction, Roll, Rule, Trigger, require
@@ -173,7 +174,7 @@ class Linker:
         rule = Rule(
             name=name,
             text=text,
-            file=file,
+            file=described_with(file, self.chosen),
             names=self.names,
             settings=self.settings,
             chosen=self.chosen,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, bad_value, concerning, for_forms, quoted, reworded, unknown
 from whosup.formula.grammar import parse
 from whosup.formula.ranges import typed_range
 from whosup.formula.tree import BIGGEST
@@ -69,7 +69,10 @@ class Field:
 
     def read(self, text: str) -> Value:
         """The value that a user means by `text`."""
-        text = text.strip()
+        with concerning(self.name):
+            return self._read(text.strip())
+
+    def _read(self, text: str) -> Value:
         if self.default is None and not self.required and text.casefold() in ("", "none"):
             return next((option for option in self.options if word_key(option) == word_key(text)), None)
         match self.kind:
@@ -98,9 +101,9 @@ class Field:
     def within(self, number: int) -> int:
         if (nearest := self.nearest(number)) != number:
             limit, given = map(Notation(self.decimals).value, (nearest, number))
-            raise Refused(
-                f"{self.name} is at {'least' if number < nearest else 'most'} {limit:,}, not {given}"
-            )
+            bound = "least" if number < nearest else "most"
+            problem = f"at {bound} {limit:,}, not {given}"
+            raise for_forms(Refused(f"{self.name} is {problem}"), f"this must be {problem}", self.name)
         return number
 
     def nearest(self, number: int) -> int:
@@ -130,7 +133,7 @@ def advising_dice(text: str) -> Iterator[None]:
         yield
     except Refused as error:
         if found := typed_range(text):
-            raise Refused(f"{error.cause}; {found.advice}") from None
+            raise reworded(error, lambda words: f"{words}; {found.advice}") from None
         raise
 
 
@@ -140,15 +143,15 @@ def is_whole(text: str) -> bool:
 
 def whole(text: str, what: str, low: int = -BIGGEST) -> int:
     if not is_whole(text):
-        raise Refused(f"{what} needs a whole number, not {quoted(text)}")
+        raise bad_value(what, f"needs a whole number, not {quoted(text)}")
     if len(text) > 20:
-        raise Refused(f"{what} is over the limit of {BIGGEST:,}")
+        raise bad_value(what, f"is over the limit of {BIGGEST:,}")
     return Field(what, "number", min=low).within(int(re.sub("[−–]", "-", text)))
 
 
 def flag(text: str, what: str) -> bool:
     if text.casefold() not in _FLAGS:
-        raise Refused(f"{what} is yes or no, not {quoted(text)}")
+        raise bad_value(what, f"is yes or no, not {quoted(text)}")
     return _FLAGS[text.casefold()]
 
 
@@ -201,6 +204,10 @@ COMMON_STATS = {
 }
 COMMON_SETTINGS = {
     "ties": Field(
-        "ties", "word", "What settles a tie that the rule leaves", "lot", options=_words("lot", "added")
+        "ties",
+        "word",
+        "Who wins a tie that the rule leaves open: one drawn by lot, or whoever was added first",
+        "lot",
+        options=_words("lot", "added"),
     )
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from whosup.errors import Refused, quoted
+from whosup.errors import bad_value, quoted
 from whosup.formula.tree import BIGGEST
 from whosup.text import word_key
 
@@ -39,9 +39,9 @@ class Notation:
         if (number := next(labelled, None)) is None:
             number = self._in_symbols(text) if self.symbols else self._in_digits(text)
         if number is None:
-            raise Refused(f"{what} needs {self._described}, not {quoted(text)}")
+            raise bad_value(what, f"needs {self._described}, not {quoted(text)}")
         if abs(number) > BIGGEST * 10**self.decimals:
-            raise Refused(f"{what} is over the limit of {BIGGEST:,}")
+            raise bad_value(what, f"is over the limit of {BIGGEST:,}")
         return number
 
     @property

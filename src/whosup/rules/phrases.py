@@ -1,5 +1,6 @@
 """Stats and settings as the log tells them."""
 
+import re
 from collections.abc import Mapping
 
 from whosup.rules.fields import PARTY, Field, Value, written
@@ -15,7 +16,8 @@ def _value(field: Field, value: Value) -> str:
         return "in the party"
     if value is True:
         return field.label
-    return f"{field.label}{'' if field.kind in ('number', 'formula') else ':'} {written(value)}"
+    text = re.sub(r" *>= *target\.ac$", " against AC", written(value))
+    return f"{field.label} {text}" if field.kind == "number" else f"{field.label}: {text}"
 
 
 def changes_in_words(fields: Mapping[str, Field], old: Mapping[str, Value], new: Mapping[str, Value]) -> str:

@@ -13,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from whosup.errors import Refused
+from whosup.errors import Refused, form_answer
 from whosup.store.checksums import StoreFailed
 from whosup.web.access.guard import Guard
 from whosup.web.access.roles import Site
@@ -65,10 +65,13 @@ def _refusal(connection: HTTPConnection, error: Exception) -> Response:
         status = status_of(error)
     if isinstance(error, StoreFailed) and connection.scope["path"].startswith(("/play", "/display", "/join")):
         cause = "the GM's computer could not save that; is its disk full?"
+    for_form = form_answer(error) if isinstance(error, Refused) else {}
     cause = cause.encode(errors="replace").decode()
     wants_page = "text/html" in connection.headers.get("accept", "")
     response = (
-        page("refused.html", status, cause=cause) if wants_page else JSONResponse({"detail": cause}, status)
+        page("refused.html", status, cause=cause)
+        if wants_page
+        else JSONResponse({"detail": cause, **for_form}, status)
     )
     response.headers.update(headers or {})
     return response

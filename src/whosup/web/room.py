@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from whosup.campaign import last_settings
@@ -12,7 +13,7 @@ from whosup.engine.board import Board
 from whosup.engine.events import Event
 from whosup.engine.state import Slot
 from whosup.engine.viewer import DISPLAY, GM
-from whosup.errors import Forbidden, Refused, quoted
+from whosup.errors import Forbidden, Refused, form_answer, quoted, reworded
 from whosup.rules.rule import Rule
 from whosup.store.checksums import StoreFailed
 from whosup.store.database import Database
@@ -150,7 +151,7 @@ class Room:
             said = [entry.text for entry in log.entries(table.history, GM, [event])]
             return {**log.moment(table.history, GM), "turn": table.turn, "log": said}
 
-        return self._once(table, "gm", request, run)
+        return self._once(table, "gm", request, run, from_page)
 
     def seat_of(self, phone: str, board: Board) -> Slot | None:
         name = self.seats.phones().get(phone)
@@ -168,14 +169,19 @@ class Room:
             try:
                 event = table.run(command)
             except Refused as error:
-                raise type(error)(permissions.for_player(board, slot, error.cause)) from None
+                raise reworded(error, partial(permissions.for_player, board, slot)) from None
             rolled = {"rolled": log.roll_result(event)} if command.verb == "dice" else {}
             return log.moment(table.history, DISPLAY) | rolled
 
-        return self._once(table, phone, request, run)
+        return self._once(table, phone, request, run, from_page=True)
 
     def _once(
-        self, table: Table, sender: str, request: CommandRequest, run: Callable[[], dict[str, Any]]
+        self,
+        table: Table,
+        sender: str,
+        request: CommandRequest,
+        run: Callable[[], dict[str, Any]],
+        from_page: bool,
     ) -> Reply:
         """A receipt is stored with the command, so a repeated id is answered as it was the first time."""
         if request.id is not None and (earlier := self._receipts.find(table.uid, sender, request.id)):
@@ -196,4 +202,6 @@ class Room:
         except StoreFailed:
             raise
         except Refused as error:
-            return kept(Reply(status_of(error), {"detail": str(error)}))
+            return kept(
+                Reply(status_of(error), {"detail": str(error), **(form_answer(error) if from_page else {})})
+            )

@@ -7,9 +7,8 @@ from typing import Literal
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
 from whosup.engine.state import Slot
-from whosup.engine.tokenize import quote
 from whosup.engine.viewer import Viewer
-from whosup.errors import Refused
+from whosup.errors import Refused, with_hint
 from whosup.rules.fields import PARTY
 
 
@@ -140,7 +139,7 @@ class Wait:
         return None
 
     def why_nobody_is_up(self, board: Board) -> str:
-        return f"{self.noun} are open until go" if self.closing else f"the fight waits for {self.noun}"
+        return f"{self.noun} are still open" if self.closing else f"the fight waits for {self.noun}"
 
     def close(self, draft: Draft) -> None:
         raise Refused("no bids or declarations are open")
@@ -166,7 +165,7 @@ class DiceWait(Wait):
 
     def why_nobody_is_up(self, board: Board) -> str:
         names = ", ".join(map(board.name, self._rollers(board)[:5]))
-        return f"the fight waits for the dice of {names}; use roll"
+        return f"the fight waits for the dice of {names}"
 
 
 DICE = DiceWait()
@@ -184,7 +183,7 @@ class PickWait(Wait):
     owner: int | None = None
     """Whose token or slot gave the side this turn."""
 
-    noun, hint, about = "a pick", "pick NAME", "Nobody is up until someone is picked."
+    noun, hint, about = "a pick", "pick NAME", "Choose who takes the next turn."
 
     def ask(self, board: Board, viewer: Viewer, slot: Slot) -> Question:
         return Question(choosable=slot.id in self.choices)
@@ -219,7 +218,7 @@ class PickWait(Wait):
         )
 
     def why_nobody_is_up(self, board: Board) -> str:
-        return f"the fight waits for a pick, such as: pick {quote(board.name(self.choices[0]))}"
+        return "the fight waits for a pick"
 
     def close(self, draft: Draft) -> None:
-        raise Refused(self.why_nobody_is_up(draft))
+        raise with_hint(self.why_nobody_is_up(draft), f"use {self.hint}")

@@ -5,7 +5,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.names import Names, Who
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, need_running, need_standing, verb
-from whosup.errors import Refused
+from whosup.errors import Refused, with_hint
 from whosup.rules.fields import whole
 from whosup.rules.rule import Bids
 from whosup.text import plural
@@ -39,7 +39,7 @@ def _check_bid(draft: Draft, bids: Bids, who: Who, points: int) -> None:
         if not bids.who(env):
             raise Refused(f"{member.name} may not bid under this rule")
         if draft.worked_out(member, bids.pays) is None:
-            raise Refused(f"{member.name} has no {bids.currency} to bid; give them some with set")
+            raise with_hint(f"{member.name} has no {bids.currency} to bid", "give them some with set")
         if bids.most and points > bids.most(env):
             raise Refused(f"a bid is at most {plural(bids.most(env), 'point')}")
         if points > (limit := bids.limit(env)):

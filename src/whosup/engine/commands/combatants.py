@@ -16,7 +16,7 @@ from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.triggers import set_fight_variable
 from whosup.engine.verbs import ForPlayers, misused, verb
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, concerning, for_forms, quoted, unknown
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import flag, whole
 from whosup.rules.phrases import changes_in_words, values_in_words
@@ -38,14 +38,19 @@ def add(draft: Draft, command: Command) -> None:
     base, copies, lot = checked_name(command.words[0]), command.take("copies"), command.take("lot")
     mob, totals = flag(command.take("mob") or "no", "mob"), read_totals(draft, [command.take("roll") or ""])
     if mob and copies is None:
-        raise Refused("a mob needs copies, such as copies=6 mob=yes")
+        refusal = Refused("a mob needs copies, such as copies=6 mob=yes")
+        raise for_forms(refusal, "fill this in with the size of the mob", "copies")
     count = 1 if copies is None else whole(copies, "copies", low=1)
     if len(draft.combatants) + count > COMBATANT_LIMIT:
-        raise Refused(f"that is over the limit of {COMBATANT_LIMIT:,} combatants in a fight")
+        with concerning("copies"):
+            raise Refused(f"that is over the limit of {COMBATANT_LIMIT:,} combatants in a fight")
     labels = [base] if copies is None else _numbered(draft, base, count)
     title = base if not _is_taken(draft, base) else f"{labels[0]}-{labels[-1].split()[-1]}"
     for label in [*labels, title] if mob else labels:
-        _need_free(draft, checked_name(label))
+        if _is_taken(draft, checked_name(label)):
+            taken = f"{quoted(label)} is already in the fight"
+            on_form = f"{taken}. Choose another name, or put 1 under “How many” to add a numbered one"
+            raise for_forms(Refused(f"{taken}; copies=1 adds a numbered one"), on_form)
     mob_id = draft.new_id() if mob else None
     members = [_create(draft, label, command, mob_id, numbered=copies is not None) for label in labels]
     for group in [members] if mob else [[member] for member in members]:
@@ -63,20 +68,18 @@ def add(draft: Draft, command: Command) -> None:
 
 
 def _shared_stats(draft: Draft, group: list[Combatant]) -> str:
-    """What is true of them all, and not just the default. A mob's rolled HP may differ."""
+    """What is true of them all and worth saying. A mob's rolled HP may differ."""
     first, fields = group[0].given, draft.rule.stats
-    usual = {name: fields[name].default for name in first} | {"max_hp": first.get("hp"), "hp": None}
-    shared = {name: value for name, value in first.items() if all(m.given.get(name) == value for m in group)}
-    return values_in_words(fields, {name: value for name, value in shared.items() if value != usual[name]})
+    unremarkable = {"side": fields["side"].default, "max_hp": first.get("hp")}
+    unremarkable |= {name: 0 for name in first if fields[name].default == 0}
+    shared = (name for name in first if all(member.given.get(name) == first[name] for member in group))
+    return values_in_words(
+        fields, {name: first[name] for name in shared if first[name] != unremarkable.get(name)}
+    )
 
 
 def _is_taken(draft: Draft, name: str) -> bool:
     return name_key(name) in draft.ids or name_key(name) in draft.joined
-
-
-def _need_free(draft: Draft, name: str) -> None:
-    if _is_taken(draft, name):
-        raise Refused(f"{quoted(name)} is already in the fight; copies=1 adds a numbered one")
 
 
 def _numbered(draft: Draft, base: str, count: int) -> list[str]:
@@ -93,7 +96,9 @@ def _create(draft: Draft, name: str, command: Command, mob: int | None, numbered
     for stat in draft.rule.stats.values():
         if stat.required and stat.name not in stats:
             about = f" ({stat.about})" if stat.about and word_key(stat.about) != word_key(stat.name) else ""
-            raise Refused(f"{name} needs {stat.name}={about}")
+            raise for_forms(
+                Refused(f"{name} needs {stat.name}={about}"), f"{name} needs a value for {stat.label}"
+            )
     hp = stats.get("hp", stats.get("max_hp", draft.rule.stats["hp"].default))
     if hp is not None:
         stats |= {"hp": hp, "max_hp": max(int(hp), int(stats.get("max_hp") or 0))}
@@ -246,8 +251,8 @@ def rename(draft: Draft, command: Command) -> None:
     """Change what a combatant or a mob is called."""
     who, rest = Names(draft).leading(command.words, leave=1)
     old, new = draft.name(who.id), checked_name(" ".join(rest))
-    if name_key(new) != name_key(old):
-        _need_free(draft, new)
+    if name_key(new) != name_key(old) and _is_taken(draft, new):
+        raise Refused(f"{quoted(new)} is already in the fight; choose another name")
     if who.id in draft.combatants:
         draft.put_combatant(replace(who.members[0], name=new))
     else:
@@ -274,7 +279,7 @@ def learn(draft: Draft, command: Command) -> None:
         raise misused(command, 'a title with spaces needs "quotes"')
     title = checked_name(rest[0], "title")
     if find(draft.rule.actions.values(), title):
-        raise Refused(f"{quoted(title)} is already an action of the rule; pick another title")
+        raise Refused(f"{quoted(title)} is already an action of the rule; choose another name")
     for member in who.members:
         if rest[1:]:
             choice = read_choice(draft, member, rest[1], command.options)

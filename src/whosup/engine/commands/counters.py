@@ -10,7 +10,7 @@ from whosup.engine.names import Names, Who
 from whosup.engine.state import Combatant, Counter, Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, misused, verb
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, unknown, with_hint
 from whosup.rules.fields import flag, is_whole, whole
 from whosup.rules.model import Refill
 from whosup.text import checked_name, name_key
@@ -69,7 +69,7 @@ def _read(draft: Draft, who: Who, words: list[str]) -> tuple[list[tuple[Combatan
     members = [member for member in who.members if not member.down] or who.members
     owned = {key: each for member in members for key, each in counters.of(draft, member).items()}
     if not owned:
-        raise Refused(f"{draft.name(who.id)} has no counters; give them one with counter")
+        raise with_hint(f"{draft.name(who.id)} has no counters", "give them one with counter")
     title, number = _title_and_number(owned, words)
     if (key := name_key(title)) not in owned:
         raise unknown("counter", title, (each.title for each in owned.values()))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from whosup.engine import effects
 from whosup.engine.board import Board
 from whosup.engine.draft import Draft
-from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, how_many, length_of
+from whosup.engine.lengths import AMOUNT, AMOUNT_OF_TIME, NEEDS_AN_AMOUNT, how_many, length_of
 from whosup.engine.names import Names, Who
 from whosup.engine.parse_stats import health_amount, is_change, read_change
 from whosup.engine.state import Effect, Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, misused, need_not_ended, verb
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, concerning, for_forms, quoted, unknown
 from whosup.rules.fields import flag
 from whosup.rules.rule import find
 from whosup.text import checked_name, name_key, plural
@@ -52,7 +52,8 @@ def effect(draft: Draft, command: Command) -> None:
         (listed for listed in draft.rule.file.conditions if name_key(listed) == name_key(title)), title
     )
     made = _with_powers(draft, command, Effect(draft.new_id(), title, tuple(who.id for who in whom)))
-    made, ending, working = _with_length(draft, command, made, lasts)
+    with concerning("length"):
+        made, ending, working = _with_length(draft, command, made, lasts)
     effects.begin(draft, made)
     if made.turn_of and not draft.stands(anchor := draft.slots[draft.slot_of(made.turn_of)]):
         effects.turn_will_not_come(draft, anchor)
@@ -66,7 +67,8 @@ def _with_powers(draft: Draft, command: Command, made: Effect) -> Effect:
     hurts, remind, by, secret = map(command.take, _OPTIONS)
     if hurts is not None:
         # Rolled once now, so that a slip is refused here and not when the bearer's turn comes.
-        health_amount(draft, hurts, "hurts", "")
+        with concerning("hurts"):
+            health_amount(draft, hurts, "hurts", "")
     sustainer = None if by is None else Names(draft).one(by)
     if sustainer and not any(map(draft.fights, sustainer.members)):
         raise Refused(f"{draft.name(sustainer.id)} is down, and cannot sustain anything")
@@ -123,7 +125,7 @@ def _with_length(draft: Draft, command: Command, made: Effect, lasts: str) -> tu
         made = replace(made, turn_of=anchor, edge="end" if until[1].casefold() == "end" else "start")
         return made, (f" until the {made.edge} of ", anchor, "'s next turn"), ""
     if lasts:
-        raise misused(command)
+        raise for_forms(misused(command), NEEDS_AN_AMOUNT)
     return made, (), ""
 
 
@@ -148,7 +150,7 @@ def _check_title(draft: Draft, whom: list[Who], title: str, lasts: str) -> None:
         advice = "To put it on several combatants, put commas between their names"
         draft.say(f"{quoted(title)} is the effect's name", detail=advice, to="gm", notice=True)
     if not lasts and _LIKE_A_LENGTH.search(title):
-        advice = "To give it a length, end the command with words such as: for 2 rounds"
+        advice = "A length is not read from its name. Give that separately, such as: for 2 rounds"
         draft.say(f"{quoted(title)} lasts until you clear it", detail=advice, to="gm", notice=True)
     elif _LIKE_A_LENGTH.search(title):
         draft.say(f"{quoted(title)} is the effect's name", detail=f"It lasts {lasts}", to="gm", notice=True)

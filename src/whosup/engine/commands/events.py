@@ -4,12 +4,12 @@ import re
 
 from whosup.engine import schedule
 from whosup.engine.draft import Draft
-from whosup.engine.lengths import AMOUNT_OF_TIME, length_of
+from whosup.engine.lengths import AMOUNT_OF_TIME, NEEDS_AN_AMOUNT, length_of
 from whosup.engine.schedule import SCHEDULE, Scheduled
 from whosup.engine.state import AFTER_TIES, BEFORE_ALL, Moment
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import misused, need_not_ended, verb
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, concerning, for_forms, unknown
 from whosup.rules.fields import flag
 from whosup.text import checked_name, name_key
 
@@ -25,11 +25,12 @@ def event(draft: Draft, command: Command) -> None:
     if len(draft.table(SCHEDULE)) >= EVENT_LIMIT:
         raise Refused(f"that is over the limit of {EVENT_LIMIT} events")
     if not (when := _WHEN.fullmatch(" ".join(command.words))):
-        raise misused(command)
-    if when[2]:
-        at = draft.clock.moment_at(draft, draft.clock.notation.read(when[2], "an event's place"))
-    else:
-        at = length_of(draft, when[3], when[4], "an event comes after").ends
+        raise for_forms(misused(command), NEEDS_AN_AMOUNT, "length")
+    with concerning("length"):
+        if when[2]:
+            at = draft.clock.moment_at(draft, draft.clock.notation.read(when[2], "an event's place"))
+        else:
+            at = length_of(draft, when[3], when[4], "an event comes after").ends
     if at.rank != BEFORE_ALL:
         at = Moment(at.time, at.rank.instant._replace(step=AFTER_TIES))
     repeat, secret = (flag(command.take(key) or "no", key) for key in ("repeat", "secret"))

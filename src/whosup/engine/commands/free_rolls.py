@@ -8,7 +8,7 @@ from whosup.engine.records import Records
 from whosup.engine.state import Combatant
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, verb
-from whosup.errors import Refused, quoted, unknown
+from whosup.errors import Refused, concerning, quoted, unknown
 from whosup.formula import dice
 from whosup.formula.explain import Wording, explain, signed, verdict
 from whosup.formula.link import Vocabulary
@@ -59,7 +59,7 @@ def roll_any(draft: Draft, command: Command) -> None:
     if len(text) > _FORMULA_LIMIT:
         raise Refused(f"that is over the limit of {_FORMULA_LIMIT} characters for a roll")
     who, shown = None if name is None else Names(draft).one(name), flag(command.take("show") or "no", "show")
-    with advising_dice(text):
+    with concerning("dice"), advising_dice(text):
         node = draft.rule.attack_formula("dice", text).tree if who else _plain_dice(draft, text)
         if not has_dice(node):
             raise Refused(f"{quoted(text)} has no dice in it; write them like 2d6+3 or d20")
@@ -88,7 +88,9 @@ def attack(draft: Draft, command: Command) -> None:
     # A spell that has no dice of its own is not rolled with those of their sword.
     stats = extra if named else draft.stats(member)
     if not (stats.get("hit") or stats.get("deals")):
-        raise Refused(f"{named.name if named else draft.name(who.id)} has no hit= or deals= to roll")
+        raise Refused(
+            f"{named.name if named else draft.name(who.id)} has no roll to hit and no damage to roll"
+        )
     env, rolled = draft.env_of(member, extra), RolledAttack(who.id, named.name if named else "an attack")
     if stats.get("hit"):
         rolled.hit, rolled.hit_dice = _to_hit(draft, member, str(stats["hit"]), env)

@@ -1,6 +1,7 @@
 """Damage and healing."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from whosup.engine import health
@@ -10,11 +11,15 @@ from whosup.engine.parse_stats import health_amount
 from whosup.engine.state import Combatant
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, verb
-from whosup.errors import unknown
+from whosup.errors import Refused, concerning, unknown, with_hint
+from whosup.formula.grammar import parse
+from whosup.formula.spelling import standard
 from whosup.rules.fields import Field
 from whosup.rules.rule import find
 
 _OPERATORS = tuple("+-−–*×/")
+_LONGEST_AMOUNT = 20
+"""In words."""
 
 
 def _names_and_amount(words: list[str]) -> tuple[list[str], str]:
@@ -23,22 +28,42 @@ def _names_and_amount(words: list[str]) -> tuple[list[str], str]:
     while first > 1:
         before, amount = words[first - 1], " ".join(words[first:])
         joined_by_sign = before.endswith(_OPERATORS) or words[first] in _OPERATORS
-        added_to_dice = amount.startswith(_OPERATORS) and re.search(r"(?i)\b\d*d\d+$", before)
+        added_to_dice = amount.startswith(_OPERATORS) and re.search(r"(?i)\b\d*[dw]\d+$", before)
         if not (joined_by_sign or added_to_dice or amount.count(")") > amount.count("(")):
             break
         first -= 1
     return words[:first], " ".join(words[first:])
 
 
+def _with_words_in_the_amount(draft: Draft, words: list[str]) -> tuple[list[str], str] | None:
+    """The names and the amount, if that is written as in a book: "1d8 + 3 slashing" or "7 (2d6)"."""
+    # The shortest name is tried last, so that in "Orc 2 1d8 fire" the 2 is the orc's.
+    for first in range(len(words) - 2, max(0, len(words) - _LONGEST_AMOUNT), -1):
+        amount = " ".join(words[first:]).casefold()
+        with suppress(Refused):
+            if standard(amount) != amount and parse(amount) and _members(draft, " ".join(words[:first])):
+                return words[:first], amount
+    return None
+
+
 def _read(draft: Draft, command: Command) -> tuple[list[Combatant], Field, int, str]:
     """The targets, the track, the amount, and the sum behind it if it was rolled."""
     names, text = _names_and_amount(command.words)
-    whom = _members(draft, " ".join(names))
+    try:
+        whom = _members(draft, " ".join(names))
+    except Refused:
+        if not (found := _with_words_in_the_amount(draft, command.words)):
+            raise
+        whom, text = _members(draft, " ".join(found[0])), found[1]
     tracks = {name: stat for name, stat in draft.rule.stats.items() if stat.track or name == "hp"}
     track = command.take("track") or "hp"
     if (stat := find(tracks.values(), track)) is None:
         raise unknown("track", track, tracks)
-    return whom, stat, *health_amount(draft, text, command.verb, whom[0].name)
+    # A kind of damage is otherwise skipped, but this rule has a track for it.
+    if meant := find((each for each in tracks.values() if each is not stat), text.rpartition(" ")[2]):
+        raise with_hint(f"{meant.name} is a damage track of its own", f"write track={meant.name}")
+    with concerning("amount"):
+        return whom, stat, *health_amount(draft, text, command.verb, whom[0].name)
 
 
 def _members(draft: Draft, names: str) -> list[Combatant]:

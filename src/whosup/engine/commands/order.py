@@ -9,7 +9,7 @@ from whosup.engine.names import Names
 from whosup.engine.state import Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, misused, need_running, need_standing, own_slot, verb
-from whosup.errors import Refused
+from whosup.errors import Refused, with_hint
 
 
 @verb("move NAME to N | before NAME | after NAME", (3, None))
@@ -123,9 +123,9 @@ def rejoin(draft: Draft, command: Command) -> None:
     for who in whom:
         member, own = who.members[0], draft.slots[who.slot.id]
         if own.mob and named:
-            raise Refused(f"{draft.name(who.id)} is in a mob already; split takes a member out of one")
+            raise with_hint(f"{draft.name(who.id)} is in a mob already", "split takes a member out of one")
         if own.mob or (mob := draft.slots.get(named.id if named else member.split_from or 0)) is None:
-            raise Refused(f"{draft.name(who.id)} has no mob to rejoin; name the mob after them")
+            raise with_hint(f"{draft.name(who.id)} has no mob to rejoin", "name the mob after them")
         if not draft.stands(mob):
             raise Refused(f"the rest of {member.name}'s mob is down")
         if draft.begun(own):
@@ -139,6 +139,6 @@ def rejoin(draft: Draft, command: Command) -> None:
         turns.refresh(draft)
         if draft.slots[mob.id].members != members:
             raise Refused(
-                f"{member.name} cannot rejoin while their score, side or dice differ from the mob's"
+                f"{member.name} cannot rejoin while their initiative, side or dice differ from the mob's"
             )
         draft.say(member.id, " rejoins " if member.split_from == mob.id else " joins ", mob.id)

@@ -12,7 +12,7 @@ from whosup.engine.parse_stats import read_choice, with_stats
 from whosup.engine.state import NOBODY, REMINDERS, Choice, Slot, Turn
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, need_allowed, need_running, need_standing, own_slot, verb
-from whosup.errors import Refused, unknown
+from whosup.errors import Refused, unknown, with_hint
 from whosup.rules.fields import whole
 from whosup.rules.rule import require
 
@@ -61,9 +61,10 @@ def _up(draft: Draft) -> Turn:
         return draft.now.up
     if draft.now.stop:
         what = "an event has come" if draft.now.stop.slot == NOBODY else "an action is landing"
-        raise Refused(f"nobody is up: {what}; use land to go on")
+        raise with_hint(f"nobody is up: {what}", "use land to go on")
     wait = draft.clock.wait(draft)
-    raise Refused(f"nobody is up: {wait.why_nobody_is_up(draft) if wait else 'nobody can act'}")
+    cause = f"nobody is up: {wait.why_nobody_is_up(draft) if wait else 'nobody can act'}"
+    raise with_hint(cause, f"use {wait.hint}") if wait and wait.hint else Refused(cause)
 
 
 def _leave_turn(draft: Draft, turn: Turn) -> frozenset[int]:

@@ -164,7 +164,7 @@ def _every_formula(rule: Rule) -> list[Formula]:
 def _idle_stats(rule: Rule, budget: Budget) -> Iterator[str]:
     formulas = _every_formula(rule)
     for name, stat in rule.stats.items():
-        if name in COMMON_STATS or stat.sets or stat.variable:
+        if name in COMMON_STATS or stat.sets or stat.variable or stat.track:
             continue
         readers = [formula for formula in formulas if name in formula.reads]
         if any(OTHER + name in formula.supplied for formula in formulas):

@@ -12,9 +12,11 @@ from whosup.engine.commands.free_rolls import ATTACK
 from whosup.engine.names import Names
 from whosup.engine.state import SCREENS
 from whosup.engine.viewer import DISPLAY, GM
+from whosup.errors import unknown
 from whosup.files import logs
 from whosup.views import log, previews
 from whosup.views.card import card
+from whosup.views.help import EXAMPLES, rule_words
 from whosup.views.view import view
 from whosup.web import modifiers
 from whosup.web.access.roles import Here, gm
@@ -28,6 +30,9 @@ router = APIRouter(prefix="/fight/{uid}", dependencies=[Depends(gm)])
 
 Dialog = Literal["add", "damage", "dice", "effect", "event", "extras", "keys", "manage", "settings", "start"]
 
+# A page has its rule already, and cannot open a file.
+_PAGE_VERBS = {word: VERBS[word] for word in sorted(VERBS) if word not in ("rules", "roster")}
+
 
 def _sides(board: Board) -> list[str]:
     return list(dict.fromkeys(["foes", "party", *map(board.side, board.slots.values()), "others"]))
@@ -37,7 +42,7 @@ def _sides(board: Board) -> list[str]:
 async def fight_page(uid: str, site: Here) -> Response:
     name = await site.live.read(lambda room: room.fight(uid).name)
     regions = await first_picture(site.live, Watching("gm", uid))
-    return page("gm_page.html", uid=uid, name=name, regions=regions, verbs=VERBS)
+    return page("gm_page.html", uid=uid, name=name, regions=regions, verbs=_PAGE_VERBS)
 
 
 @router.websocket("/live")
@@ -65,7 +70,6 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "", attack: bo
             view=view(board, GM),
             sides=_sides(board),
             library=room.library,
-            verbs=VERBS,
             name=name,
             attack=rolled,
             attacker=rolled and board.known(rolled.by),
@@ -74,6 +78,15 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "", attack: bo
         )
 
     return await site.live.read(read)
+
+
+@router.get("/help")
+async def command_help(uid: str, site: Here, topic: str = "") -> Response:
+    """What `help`, `help COMMAND` and `help rule` show, when they are typed in the command box."""
+    if topic not in ("", "rule", *_PAGE_VERBS):
+        raise unknown("command", topic, _PAGE_VERBS)
+    words = await site.live.read(lambda room: rule_words(room.fight(uid).history.rule))
+    return page("dialogs/help.html", uid=uid, topic=topic, verbs=_PAGE_VERBS, examples=EXAMPLES, words=words)
 
 
 @router.get("/previews")

@@ -3,6 +3,7 @@ import { follow } from "./controls.js";
 import { dialog } from "./dialog.js";
 import { Finder } from "./finder.js";
 import { empty, json } from "./forms.js";
+import { showRefusal } from "./refusals.js";
 import { post } from "./send.js";
 
 // Filling in any other field means that the GM is describing someone new.
@@ -39,7 +40,7 @@ function searchFrom(form) {
     // A form that stays is emptied at once, or the next name would be added to this one.
     const putBack = stay && empty(form);
     if (stay) box.focus();
-    const answer = await post(`${form.dataset.library}/bring`, { group, name: character, stats });
+    const answer = await post(`${form.dataset.library}/bring`, { group, name: character, stats }, (refusal) => showRefusal(refusal, [form]));
     if (!answer && putBack) {
       putBack();
       for (const name of Object.keys(stats)) touched.add(name);

@@ -12,6 +12,7 @@ import { advance, dialog, dialogTurn, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
 import { commandOf, empty, isComplete, isEdited, json } from "./forms.js";
 import { meaningOf, turnToken } from "./gestures.js";
+import { showRefusal } from "./refusals.js";
 import { command, post, tell } from "./send.js";
 
 // Closing would lose what has been typed into another of the dialog's forms.
@@ -81,12 +82,15 @@ export async function run(control, button = control) {
   const ownForm = control.form ?? (control.matches("form") ? control : null);
   const putBack = ownForm && (!inDialog || stay !== undefined) ? empty(ownForm) : null;
   if (stay !== undefined) ownForm.querySelector("[autofocus]")?.focus();
-  const answer = await command([...lines, line], turn);
+  const asked = [...forms, ...document.querySelectorAll("#extras form")];
+  let refusal;
+  const answer = await command([...lines, line], turn, (refused) => (refusal = refused));
   if (!answer) {
     if (inDialog) {
       putBack?.();
       ownForm?.querySelector("[name=_][inputmode=numeric]")?.select();
     }
+    if (refusal) showRefusal(refusal, asked);
     return false;
   }
   if (!inDialog) {
@@ -126,7 +130,8 @@ document.addEventListener("submit", (event) => {
   const { target: form, submitter: button } = event;
   const { do: start, post: address } = { ...form.dataset, ...button?.dataset };
   if (address) {
-    const send = async () => follow(await post(address, json(form, button)), "stay" in form.dataset, form);
+    const refused = (answer) => showRefusal(answer, [form]);
+    const send = async () => follow(await post(address, json(form, button), refused), "stay" in form.dataset, form);
     once("stay" in form.dataset ? (button ?? form) : form, () => (button?.formNoValidate || isComplete(form)) && confirmed(button) && send());
   } else if (start) {
     // A form that is emptied as it is sent cannot send the same thing twice.

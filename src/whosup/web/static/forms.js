@@ -54,9 +54,11 @@ export const isEdited = (form) => inputs(form).some((field) => differs(field) &&
 // Whether it can be sent. If not, the user is shown what is missing.
 export function isComplete(form) {
   for (const field of inputs(form)) if (field.required && !field.value.trim()) field.value = "";
+  const soMany = form.querySelector("[data-so-many]");
+  if (soMany) soMany.required = /^\w+ #/.test(form.querySelector("[data-lasts]").value);
   const unticked = form.querySelector("[data-tick-one]:not(:has(:checked))");
   if (unticked) tell(unticked.dataset.tickOne, true);
-  if (!form.checkValidity()) form.closest("details")?.setAttribute("open", "");
+  form.querySelector(":invalid:not(fieldset)")?.closest("details")?.setAttribute("open", "");
   return !unticked && form.reportValidity();
 }
 

@@ -19,11 +19,13 @@ box.form.addEventListener("submit", async () => {
   if (!line) return;
   recalled = typed.push(line);
   box.value = "";
+  const [verb, topic = ""] = line.toLowerCase().split(/\s+/);
+  if (["help", "?"].includes(verb)) return open(`${box.dataset.help}?${new URLSearchParams({ topic })}`);
   // Typing what a button says is pressing it, with the bids or dice that it gathers.
   const button = document.querySelector(`[data-gathers]:not([data-instead])[data-do="${CSS.escape(line.toLowerCase())}"]`);
   if (button && (await run(button))) return;
   const { line: whole, remark = "" } = withExtras(line);
-  if (!button && (await command([whole]))) tell(remark);
+  if (!button && (await command([whole], undefined, ({ detail }) => tell(detail, true)))) tell(remark);
   else box.value ||= line;
 });
 

@@ -1,5 +1,6 @@
 // Talking to the server.
 import { asking } from "./gestures.js";
+import { showRefusal } from "./refusals.js";
 import { tell } from "./toast.js";
 
 export { tell };
@@ -7,7 +8,7 @@ export { tell };
 const TRIES = 3;
 let queue = Promise.resolve();
 
-async function send(path, body, tries) {
+async function send(path, body, tries, refused) {
   const isFile = body instanceof Blob;
   const request = {
     method: "POST",
@@ -19,18 +20,18 @@ async function send(path, body, tries) {
       const response = await fetch(path, { ...request, signal: tries > 1 ? AbortSignal.timeout?.(4000) : null });
       const answer = await response.json();
       if (response.ok) return answer;
-      tell(answer.detail, true);
+      refused(answer);
       return null;
     } catch {
       if (left > 1) await new Promise((resume) => setTimeout(resume, 400));
     }
   }
-  tell("The table did not answer. When the connection is back, check whether that was done.", true);
+  tell("The GM's computer did not answer. When the connection is back, check whether that was done.", true);
   return null;
 }
 
 // Gives the answer, or null once the user has been told why there is none.
-export const post = (path, body, tries = 1) => asking(send(path, body, tries));
+export const post = (path, body, refused = showRefusal, tries = 1) => asking(send(path, body, tries, refused));
 
 export async function fetchText(path) {
   try {
@@ -38,16 +39,16 @@ export async function fetchText(path) {
     if (response.ok) return await response.text();
     tell((await response.json()).detail, true);
   } catch {
-    tell("The table did not answer.", true);
+    tell("The GM's computer did not answer.", true);
   }
   return null;
 }
 
 // Sends one gesture's commands, which are done together or not at all. Gestures go one at a time,
 // in order, and the id makes it safe to send one again.
-export function command(lines, turn) {
+export function command(lines, turn, refused = showRefusal) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const body = { first: lines.slice(0, -1), command: lines.at(-1), id, turn };
-  queue = queue.then(() => post(document.body.dataset.commands, body, TRIES));
+  queue = queue.then(() => post(document.body.dataset.commands, body, refused, TRIES));
   return queue;
 }

@@ -12,8 +12,8 @@ from whosup.engine.draft import Draft, Happening
 from whosup.engine.names import Who
 from whosup.engine.state import BEFORE_ALL, STOP, TURN, Choice, Combatant, Moment, Rank, Slot, Stop, Turn
 from whosup.engine.verbs import own_slot
-from whosup.errors import Refused
-from whosup.formula.explain import add_up
+from whosup.errors import Refused, with_hint
+from whosup.formula.explain import add_up, signed
 from whosup.formula.tree import BIGGEST
 from whosup.rules.rule import Reaction
 from whosup.rules.triggers import OF_A_ROUND
@@ -190,12 +190,14 @@ class CountClock(CountTiming, Clock):
         lands_it = (
             f"'s action will land on {place.landing.time}, and they are" if place.landing and apart else " is"
         )
-        draft.say(slot.id, f"{lands_it} next on {place.next}", detail=slot.why)
+        draft.say(
+            slot.id, f"{lands_it} next on {place.next}", detail=slot.why * (slot.why != signed(place.next))
+        )
 
     def rolled(self, draft: Draft, slot: Slot) -> None:
         place = draft.edit(PLACES, slot.id)
         if place.plan is None or draft.begun(slot):
-            raise Refused(f"{draft.name(slot.id)} is not waiting on a roll; move changes their next turn")
+            raise with_hint(f"{draft.name(slot.id)} is not waiting on a roll", "move changes their next turn")
         has_landed = place.landing is None and place.next is not None
         self._follow(draft, slot, place.plan)
         if has_landed:

@@ -281,8 +281,8 @@ class RoundClock(RoundQueries, Clock):
             draft.say(slot.id, f": {reaction.name}, already paid for this round")
             return
         place.spent, place.reacted = place.spent + cost, place.reacted + (reaction.name,) * reaction.once
-        price = f"{cost} of their initiative" if self.earning.spends_score else plural(cost, "point")
-        paid = [f"for {price}"] if cost or not reaction.uses_turn else []
+        price = f"{cost} initiative" if self.earning.spends_score else plural(cost, "point")
+        paid = [f"at a cost of {price}"] if cost or not reaction.uses_turn else []
         paid += [self._use_turn(draft, slot, reaction)] if reaction.uses_turn else []
         draft.say(
             slot.id,

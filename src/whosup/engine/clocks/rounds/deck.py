@@ -18,12 +18,12 @@ from whosup.engine.state import Slot
 from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, need_not_ended, verb
 from whosup.engine.viewer import Viewer
-from whosup.errors import Refused
+from whosup.errors import Refused, with_hint
 from whosup.formula.tree import SUPPLIED
 from whosup.rules.build import Linker
 from whosup.rules.notation import Notation
 from whosup.rules.rule import Rule
-from whosup.text import plural
+from whosup.text import listed, plural
 
 _CARD = f"{SUPPLIED}card"
 
@@ -82,7 +82,7 @@ class CardWait(Wait):
 
     def why_nobody_is_up(self, board: Board) -> str:
         names = ", ".join(board.name(slot.id) for slot in self.dealer.owing(board)[:5])
-        return f"the fight waits for the cards of {names}; use deal"
+        return f"the fight waits for the cards of {names}"
 
     def close(self, draft: Draft) -> None:
         for slot in self.dealer.owing(draft):
@@ -191,9 +191,10 @@ class DeckScoring(FormulaScoring):
             for slot in draft.standing_slots()
         )
         if needed > len(self.deck.cards):
-            raise Refused(
+            raise with_hint(
                 f"this fight needs {needed} cards a round, and the deck has {len(self.deck.cards)}. "
-                "Make mobs, which share a card, as in: add Goblin copies=4 mob=yes"
+                "Make mobs, which share a card",
+                "for example: add Goblin copies=4 mob=yes",
             )
 
     def fill(self, draft: Draft, slot: Slot, by_program: bool = False) -> None:
@@ -237,9 +238,7 @@ class DeckScoring(FormulaScoring):
             name, draft.edit(HANDS, slot.id).queue = hand.queue[0], hand.queue[1:]
             if name not in draft.read(DRAWN).out:
                 return self.deck.cards[name]
-            draft.say(
-                slot.id, f"'s queued card {name} is dropped: it is out of the deck", to="gm", notice=True
-            )
+            draft.say(slot.id, f"'s next card {name} is dropped: it is out of the deck", to="gm", notice=True)
         return None
 
     def _at_random(self, draft: Draft, slot: Slot) -> Card:
@@ -337,7 +336,7 @@ def deal(draft: Draft, command: Command) -> None:
     hand = draft.edit(HANDS, slot.id)
     if [word.casefold() for word in words] == ["clear"]:
         hand.queue = ()
-        draft.say(slot.id, " has no cards queued", to="gm")
+        draft.say(slot.id, "'s next cards are forgotten", to="gm")
         return
     if not (words or hand.owed):
         raise Refused(f"{draft.name(slot.id)} owes no card; give the cards to queue")
@@ -356,9 +355,5 @@ def deal(draft: Draft, command: Command) -> None:
         dealer.fill(draft, slot, by_program=True)
     if cards:
         hand.queue += tuple(card.name for card in cards)
-        draft.say(
-            slot.id,
-            f" queues {plural(len(cards), 'card')}",
-            detail=", ".join(c.face for c in cards[:20]),
-            to="gm",
-        )
+        faces = [dealer.deck.cards[name].face for name in hand.queue]
+        draft.say(slot.id, f"'s next card{'s' * (len(faces) > 1)} will be {listed(faces, 20)}", to="gm")

@@ -40,7 +40,7 @@ _UNSPENT = "this does nothing until rounds.number or rounds.has_turn uses spent"
 
 class RoundQueries(ClockQueries):
     key, section, unit = "rounds", RoundsSection, "round"
-    about, move_label, has_surprise_round, has_extra_turns = "rounds", "Next turn on", True, True
+    about, move_label, has_surprise_round, has_extra_turns = "rounds", "New initiative", True, True
     deadline, nothing_to_come = "the end of round", "The round's last turn"
     more_sections = {"deck": DeckSection} | {order.key: order.section for order in ORDERS}
     tie_inputs, trigger_inputs = ("score",), ("score", "taken", "spent")

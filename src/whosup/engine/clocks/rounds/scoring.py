@@ -104,7 +104,7 @@ class FormulaScoring(Scoring):
             base = self.formula(env) if fixed is None else fixed
             return base, acts_in_surprise(draft, slot, env, base + place.added)
 
-        mobs.split_odd(draft, slot, outcome, "their score differs")
+        mobs.split_odd(draft, slot, outcome, "their initiative differs")
         if fixed is None:
             env = score_env(draft, slot)
             base, slot.why = self.formula(env), self.working(draft, slot, env)

@@ -23,7 +23,7 @@ from whosup.rules.build import Linker
 from whosup.rules.declared import Mistake
 from whosup.rules.fields import PARTY
 from whosup.rules.model import Section, Text
-from whosup.text import name_key, plural
+from whosup.text import listed, name_key
 
 TOKEN_LIMIT = 100
 """For one combatant, and for the tokens that end the round."""
@@ -89,7 +89,7 @@ class TokenWait(Wait):
         return [Offer("Which token came out?", tuple(buttons), awaited=True)] if viewer.gm else []
 
     def why_nobody_is_up(self, board: Board) -> str:
-        return "the fight waits for a token; use draw"
+        return "the fight waits for a token"
 
     def close(self, draft: Draft) -> None:
         self.order.take(draft, self.order.at_random(draft, self.order.inside(draft)))
@@ -192,7 +192,7 @@ class BagOrder(Order):
             if token := self.find(draft, wanted):
                 return token
             draft.say(
-                f"The queued token {_label(draft, GM, wanted)} is dropped: it is not in the bag",
+                f"The next token {_label(draft, GM, wanted)} is dropped: it is not in the bag",
                 to="gm",
                 notice=True,
             )
@@ -319,7 +319,7 @@ def draw(draft: Draft, command: Command) -> None:
     need_not_ended(draft)
     if [word.casefold() for word in command.words] == ["clear"] and "clear" not in Names(draft):
         draft.edit(BAG).queue = ()
-        draft.say("No tokens are queued", to="gm")
+        draft.say("The next tokens are forgotten", to="gm")
         return
     if len(command.words) + len(draft.read(BAG).queue) > QUEUE_LIMIT:
         raise Refused(f"that is over the limit of {QUEUE_LIMIT:,} queued tokens")
@@ -330,8 +330,5 @@ def draw(draft: Draft, command: Command) -> None:
         order.take(draft, token)
     if tokens:
         draft.edit(BAG).queue += tuple(tokens)
-        draft.say(
-            f"{plural(len(tokens), 'token')} queued",
-            detail=", ".join(_label(draft, GM, t) for t in tokens[:20]),
-            to="gm",
-        )
+        labels = [_label(draft, GM, token) for token in draft.read(BAG).queue]
+        draft.say(f"The next token{'s' * (len(labels) > 1)} will be {listed(labels, 20)}", to="gm")
