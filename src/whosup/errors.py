@@ -52,7 +52,8 @@ def with_hint(cause: str, what_to_type: str) -> Refused:
 
 def bad_value(key: str, problem: str) -> Refused:
     """Refuse a value, as in "hp needs a whole number". A form says its own label in place of the key."""
-    return for_forms(Refused(f"{key} {problem}"), f"this {problem}", key)
+    on_form = problem.removesuffix(f", not {quoted('')}")
+    return for_forms(Refused(f"{key} {problem}"), f"this {on_form}", key)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def logged(gm, text):
 def use(gm, name, label, value, action):
     """One of the small forms on a combatant's sheet."""
     field = sheet(gm, name).get_by_label(label)
-    field.select_option(value) if label == "Beside" else field.fill(value)
+    field.select_option(value) if label == "Another combatant" else field.fill(value)
     submit(gm, action)
 
 
@@ -49,31 +49,31 @@ def test_a_combatants_sheet(server, screens):
     gm = screens.gm()
     number = lane(gm, QUOTED).locator(".number")
 
-    use(gm, QUOTED, "Their dice show", "1", "Replace the last")
+    use(gm, QUOTED, "Their initiative dice show", "1", "Replace their last roll")
     expect(number).to_have_text("4")
     use(gm, QUOTED, "Next turn on count", "30", "Move")
     expect(number).to_have_text("30")
-    use(gm, QUOTED, "Beside", MARKUP, "Go after")
+    use(gm, QUOTED, "Another combatant", MARKUP, "Go after")
     expect(gm.locator(".strip .name")).to_have_text(["Rat", MARKUP, QUOTED])
-    use(gm, QUOTED, "Beside", MARKUP, "Go before")
+    use(gm, QUOTED, "Another combatant", MARKUP, "Go before")
     expect(gm.locator(".strip .name")).to_have_text(["Rat", QUOTED, MARKUP])
-    use(gm, MARKUP, "Their dice show", "7", "Use for the next roll")
-    logged(gm, f"{MARKUP} queues 7")
+    use(gm, MARKUP, "Their initiative dice show", "7", "Use for the next roll")
+    logged(gm, f"{MARKUP}'s next roll will be 7")
 
     fill(sheet(gm, MARKUP), max_hp=20, alias=f"Not {QUOTED}", hidden=True)
     submit(gm, "Save")
     expect(lane(gm, MARKUP)).to_contain_text(re.compile(r"hidden\s*seen as Not Sir.*9/20", re.DOTALL))
 
-    click(button(sheet(gm, QUOTED), "Put one on"))
-    dialog(gm).get_by_label("What").fill(MARKUP)
+    click(button(sheet(gm, QUOTED), "Add a condition"))
+    dialog(gm).get_by_role("textbox", name="Condition").fill(MARKUP)
     dialog(gm).get_by_label("It lasts").select_option(f"until end of {QUOTED}")
-    submit(gm, "Put it on")
+    submit(gm, "Apply it")
     expect(lane(gm, QUOTED).locator(".effect")).to_have_text(f"{MARKUP} until the end of {QUOTED}'s turn")
     sheet(gm, QUOTED)
     submit(gm, f"End {MARKUP}")
     expect(gm.locator(".effect")).to_have_count(0)
 
-    form = sheet(gm, "Orc").locator("details", has_text="Add one")
+    form = sheet(gm, "Orc").locator("details", has_text="Add an attack or spell")
     click(form.locator("summary"))
     form.get_by_label("Its name").fill(MARKUP)
     form.get_by_label("Counts as").select_option("cast")
@@ -110,7 +110,7 @@ def test_the_gms_tools(server, screens):
     click(button(form, "Add, then another"))
     expect(form.locator(".refusal")).to_have_text(f"{QUOTED} joins")
     expect(form.get_by_label("Name", exact=True)).to_be_focused()
-    click(form.get_by_text("For simulated fights"))
+    click(form.get_by_text("Their attack, to roll here"))
     fill(form, _=MARKUP, reaction=2, hit="50%")
     submit(gm, "Add")
 
@@ -125,7 +125,7 @@ def test_the_gms_tools(server, screens):
     form = dialog(gm)
     for key in ("1", "⌫", "4", "d", "1", "Damage"):
         click(form.get_by_role("button", name=key.replace("⌫", "Clear"), exact=True))
-    expect(form.locator(".refusal")).to_have_text("Pick who it is for.")
+    expect(form.locator(".refusal")).to_have_text("Pick who it is for: tick at least one name.")
     for name in (QUOTED, MARKUP):
         form.get_by_label(name).first.check()
     submit(gm, "Damage")
@@ -139,12 +139,12 @@ def test_the_gms_tools(server, screens):
     submit(gm, "Damage")
     expect(hp(gm, QUOTED)).to_contain_text("7/10 stun 2")
 
-    form = opened(gm, "Effect")
+    form = opened(gm, "Condition")
     form.get_by_label(MARKUP).first.check()
     fill(form, _="Slowed", secret=True)
     form.get_by_label("It lasts").select_option(label="a number of seconds")
     form.get_by_label("How many").fill("2")
-    submit(gm, "Put it on")
+    submit(gm, "Apply it")
     expect(lane(gm, MARKUP).locator(".effect")).to_have_text("Slowed until count 41")
 
     press(gm, f"Free action for {QUOTED}")
@@ -156,7 +156,7 @@ def test_the_gms_tools(server, screens):
     press(gm, "Complex")
     expect(headline(gm)).to_have_text("Ann's complex lands")
     expect(gm.locator(".time")).to_contain_text("Count 23")
-    expect(gm.locator("#log li", has_text="Ann: complex")).to_contain_text(QUOTED)
+    expect(gm.locator("#log li", has_text="Ann acts: complex")).to_contain_text(QUOTED)
     click(hp(gm, MARKUP))
     fill(dialog(gm), _=6)
     submit(gm, "Damage and go on")

@@ -65,7 +65,7 @@ def give_counter(gm, name, title, most, **more):
     form.get_by_label("A new counter").fill(title)
     form.get_by_label("How many").fill(str(most))
     fill(form, **more)
-    submit(gm, "Give it")
+    submit(gm, "Add the counter")
 
 
 def prepare(gm):
@@ -74,16 +74,16 @@ def prepare(gm):
     give_counter(gm, "Bo", "Lycanthropy", 3, secret=True)
     form = sheet(gm, "Dragon")
     form.get_by_label("Your notes").fill("Bo is heir to the hoard")
-    click(form.get_by_text("Add one"))
+    click(form.get_by_text("Add an attack or spell"))
     form.get_by_label("Its name").fill("Bite")
     fill(form.locator("form", has_text="Its name"), hit="d1 + 6006", deals="2d1 + 22")
     submit(gm, "Learn")
     fill(opened(gm, "Settings"), health=True, timer=600)
     submit(gm, "Use these from now on")
     form = opened(gm, "Event")
-    form.get_by_label("What").fill("The roof falls")
+    form.get_by_label("What happens").fill("The roof falls")
     form.get_by_label("Number").fill("17")
-    submit(gm, "Put it in the order")
+    submit(gm, "Add to the turn order")
 
 
 def test_the_dragon_fight(server, screens, look):
@@ -119,12 +119,12 @@ def test_the_dragon_fight(server, screens, look):
     expect(bo.locator(".queue li", has_text="Cultist 1")).to_contain_text("bloodied")
     expect(bo.locator(".queue li", has_text="Cultist 5").locator(".wound")).to_have_text("hurt")
 
-    form = opened(gm, "Effect")
+    form = opened(gm, "Condition")
     click(form.get_by_label(re.compile("^Bo")))
-    form.get_by_label("What").fill("Shield of faith")
+    form.get_by_role("textbox", name="Condition").fill("Shield of faith")
     click(form.get_by_text("It changes a stat"))
     fill(form, by="Ann", **{"ac+": 2})
-    submit(gm, "Put it on")
+    submit(gm, "Apply it")
     expect(lane(gm, "Bo").locator(".ac")).to_have_text("AC 20")
     expect(bo.locator(".own-ac")).to_have_text("AC 20")
     expect(ann.locator(".sustained")).to_contain_text("Shield of faith")
@@ -152,8 +152,8 @@ def test_the_dragon_fight(server, screens, look):
     expect(gm.locator("#log li").first).to_contain_text("5003")
     close(gm)
     form = gm.locator("dialog")
-    frighten = form.get_by_label(re.compile("^Cy")), button(form, "Frightened"), button(form, "Put it on")
-    assert taps(gm, button(gm, "Effect"), *frighten) <= 4
+    frighten = form.get_by_label(re.compile("^Cy")), button(form, "Frightened"), button(form, "Apply it")
+    assert taps(gm, button(gm, "Condition"), *frighten) <= 4
     look(gm, "dragon")
     look(ann, "dragon-phone")
     press(ann, "Drop Shield of faith")

@@ -166,7 +166,7 @@ def test_roundless_shadowrun(evening):
     evening.reinforce("Backup", "Ganger")
     evening.hurt("Kestrel", 9)
     expect(kestrel.locator(".own-hp")).to_have_text("1/10 HP")
-    expect(latest(gm)).to_have_text("Kestrel takes 9")
+    expect(latest(gm)).to_have_text("Kestrel takes 9 damage")
     press(gm, "Undo")
     expect(kestrel.locator(".own-hp")).to_have_text("10/10 HP")
 

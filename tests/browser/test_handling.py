@@ -87,8 +87,8 @@ def test_a_player_passes_in_one_tap_and_bids_in_two(server, screens):
     expect(gm.locator(".why b")).to_have_text("Orc")
 
     press(ann, "Withdraw")
-    press(bo, "Pass until I say")
-    expect(button(bo, "Pass until I say")).to_have_attribute("aria-pressed", "true")
+    press(bo, "Pass every time")
+    expect(button(bo, "Pass every time")).to_have_attribute("aria-pressed", "true")
     expect(headline(ann)).to_have_text("You pass")
     server.play("go; act; act; act")
     expect(gm.locator(".time")).to_have_text("Round 2")
@@ -157,11 +157,11 @@ def test_an_update_leaves_focus_scroll_and_typing_alone(server, screens):
     expect(gm.locator("#command")).to_have_value("note half a thou")
     expect(button(phone, "Lose")).to_be_visible()
 
-    opened(gm, "Effect").get_by_label("What").fill("Bli")
+    opened(gm, "Condition").get_by_role("textbox", name="Condition").fill("Bli")
     server.play("go")
     expect(latest(gm)).not_to_contain_text("Ann takes")
     gm.keyboard.type("nded")
-    expect(dialog(gm).get_by_label("What")).to_have_value("Blinded")
+    expect(dialog(gm).get_by_role("textbox", name="Condition")).to_have_value("Blinded")
 
 
 def test_the_lanes_stay_put_from_turn_to_turn(server, screens):

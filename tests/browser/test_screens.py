@@ -59,7 +59,7 @@ def test_a_fight_on_the_count(server, screens, look):
     display.set_viewport_size({"width": 380, "height": 420})
     display.goto(f"{server.url}/display?compact=yes")
     look(display, "display-compact")
-    for name in ("Damage or heal", "Effect", "Settings", "End, rename", "Keys", "Players", "Kestrel"):
+    for name in ("Damage or heal", "Condition", "Settings", "End, rename", "Keys", "Players", "Kestrel"):
         button(gm.locator(".tools, .bar, .title"), name).click()
         dialog(gm)
         look(gm, name.split()[0].strip(",").lower())
@@ -128,7 +128,7 @@ def test_forty_combatants_with_long_names(server, screens, look, rule, stats):
         dialog(gm)
         look(gm, f"{rule}-{name}", axe=False)
         close(gm)
-    for name in ("Effect", "Players", "Earlier"):
+    for name in ("Condition", "Players", "Earlier"):
         opened(gm, name)
         look(gm, f"{rule}-{name.lower()}", axe=name == "Earlier")
         close(gm)

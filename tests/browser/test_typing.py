@@ -38,7 +38,7 @@ def test_a_sheet_saves_all_that_was_changed_as_one_step(server, screens):
     form = sheet(gm, "Anna")
     fill(form, weapon="knife")
     expect(form.locator("[name=speed]").first).to_have_value("2")
-    click(button(form, "Put one on"))
+    click(button(form, "Add a condition"))
     expect(form.locator("h2")).to_have_text("A condition or effect")
     gm.keyboard.press("Escape")
     for name, value in (("weapon", "knife"), ("speed", "2"), ("plus", "2")):

@@ -26,7 +26,7 @@ def whosup(*arguments, given=b"", **env):
 
 def test_hansens_example_is_printed_with_its_sums():
     _, out, _ = whosup("play", ROOT / "examples" / "hansen.fight")
-    assert "base 36 − reaction 7 − [8] = 21" in out
+    assert "36 − Reaction 7 − rolled 8 = 21" in out
     assert "Hua is up" in out
 
 
@@ -71,7 +71,7 @@ def test_the_prompt_always_saves_and_can_be_resumed():
     [name] = SavedFights().names()
     assert status == 0
     assert "Ann is up" in out and "move NAME to N" in out
-    assert "Undone: act" in whosup("play", "--fight", name, given=b"act\nact\nundo\nquit\n")[1]
+    assert "Undone: Ann acts on 9" in whosup("play", "--fight", name, given=b"act\nact\nundo\nquit\n")[1]
     with Fight(name) as fight:
         assert fight.up == "Bob"
 

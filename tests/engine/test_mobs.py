@@ -56,7 +56,7 @@ def test_a_member_healed_from_down_gets_no_turn_already_begun():
 
 def test_a_mobs_joining_lists_only_what_its_members_share():
     fight = play("rules hp-bid; add Goblin hp=1d100 acp=1 copies=6 mob=yes")
-    assert fight.log()[-1] == "Goblin joins (acp=1 side=foes)"
+    assert fight.log()[-1] == "Goblin joins (Armour penalty 1)"
 
 
 def test_changing_a_mob_says_who_has_left_it():

@@ -361,7 +361,7 @@ def test_good_rolls_that_empty_the_deck_stop_nothing():
 
 def test_a_score_that_is_not_the_cards_own_is_logged_beside_it():
     rule = HEAD + '[deck]\ncards = 6\n[rounds]\nscore = "card + 10"'
-    assert logged(play_own(rule, "add Ann; deal Ann 2; start; act"), "Ann: attack on 12, with 2")
+    assert logged(play_own(rule, "add Ann; deal Ann 2; start; act"), "Ann acts on 12, with 2")
 
 
 @pytest.mark.parametrize("then", ["deal Ann 3", "damage Ann 5", "remove Ann", "set Ann real=no", "go"])

@@ -47,7 +47,7 @@ def test_in_rounds_only_a_roll_that_could_come_first_is_waited_for():
 
 def test_changing_the_dice_drops_the_queue_and_says_so():
     fight = play(f"{ANN}; roll Ann 12; set Ann dice=1")
-    assert "queued rolls (12) are dropped" in fight.log()[-1]
+    assert "next rolls (12) are dropped" in fight.log()[-1]
 
 
 def test_undo_never_buys_a_reroll():

@@ -146,7 +146,7 @@ def test_decimals_are_exact():
         ("Cy", 6.3),
         ("Ann", 6.25),
     ]
-    assert (stat(fight, "speed"), row(fight, "Ann").why) == ([6.25, 6.5, 6], "speed 6.25")
+    assert (stat(fight, "speed"), row(fight, "Ann").why) == ([6.25, 6.5, 6], "Basic Speed 6.25")
     assert (
         refusal(fight, "set Ann speed=6.125") == 'speed needs a number with at most 2 decimals, not "6.125"'
     )

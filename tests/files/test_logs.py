@@ -32,7 +32,7 @@ def test_the_players_version_keeps_every_secret(kind):
     assert fight.summary()["phase"] == "bids"
     assert [marker for marker in MARKERS[:-1] if marker not in log(fight, kind)] == []
     players = log(fight, kind, DISPLAY)
-    assert "Stranger: attack" in players.replace("*", "")
+    assert "Stranger acts" in players.replace("*", "")
     assert [marker for marker in MARKERS if marker in players] == []
 
 
@@ -43,14 +43,14 @@ def test_before_the_start_the_players_learn_of_nobody():
 def test_rounds_are_headings_and_turns_stand_out():
     text = log(play("rules sr2; add Ann reaction=4 roll=5; start; damage Ann 1; act"))
     assert text.startswith("# Vampire night\n\n## Before the fight\n")
-    assert "\n## Round 1\n\n- Ann scores 9 *(reaction 4 + [5] = 9)*\n" in text
-    assert "\n- **Ann:** " in text
+    assert "\n## Round 1\n\n- Ann has initiative 9 *(Reaction 4 + rolled 5 = 9)*\n" in text
+    assert "\n- **Ann** acts on 9\n" in text
     assert text.endswith("## How it stands\n\n- **Ann:** 9/10 HP\n")
 
 
 def test_each_count_is_given_once():
     text = log(play("rules sr-roundless; add Hua reaction=7 dice=2 roll=8,10; start; act simple"))
-    assert text.count("- **Count 21**\n    - **Hua:** simple") == text.count("Count 21") == 1
+    assert text.count("- **Count 21**\n    - **Hua** acts: simple") == text.count("Count 21") == 1
 
 
 PIECES = [*"\\`*_[]()<>&#!|~-+=:.1a ", "&amp;", "<b>", "[1]", "](x)", "1.", "http://x.test", "**", "    "]
@@ -72,7 +72,7 @@ def test_names_and_notes_stay_text_in_markdown(typed):
     assert {part.tag for line in lines for part in line} == {"", "strong", "em"}
     texts = ["".join(part.content for part in line if part.type == "text") for line in lines]
     assert any(text.startswith(f"{typed} joins") for text in texts)
-    assert any(text.startswith(f"{typed}: ") and text.endswith(f" ({typed})") for text in texts)
+    assert any(text.startswith(f"{typed} acts ") and text.endswith(f" ({typed})") for text in texts)
 
 
 @pytest.mark.parametrize("typed", ["=1+1", "+1", "-1", "@A1", "12/15", "007"])
@@ -80,7 +80,7 @@ def test_cells_stay_text(typed):
     rows = list(csv.reader(StringIO(log(play(f'rules dnd5e; add "=A1"; start; act note="{typed}"'), "csv"))))
     assert rows[0] == ["Round", "What happened", "Detail"]
     [(round, what, _)] = [row for row in rows if row[2] == f"'{typed}"]
-    assert (round, what[:5]) == ("1", "'=A1:")
+    assert (round, what[:5]) == ("1", "'=A1 ")
 
 
 def test_the_command_writes_a_file_or_a_saved_fight(tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from whosup.errors import Refused
 from whosup.formula import dice
-from whosup.formula.explain import explain, notation, verdict
+from whosup.formula.explain import Wording, explain, notation, verdict
 from whosup.formula.grammar import parse
 from whosup.formula.link import Formula, Vocabulary
 
@@ -108,17 +108,22 @@ def test_a_tables_end_rows_reach_outward():
 @pytest.mark.parametrize(
     ("text", "faces", "working"),
     [
-        ("36 - 7 - 2d6", [5, 3], "36 − 7 − [5, 3] = 21"),
-        ("max(min_wait, base - dex - 2d6)", [5, 3], "base 36 − dex 7 − [5, 3] = 21"),
-        ("max(min_wait, 9 - dex - d6)", [5], "9 − dex 7 − [5] = −3, raised to min wait 1"),
-        ("min(10, dex + d6)", [6], "dex 7 + [6] = 13, cut to 10"),
-        ("4d6kh3", [1, 6, 2, 5], "[6, 5, 2; not 1] = 13"),
-        ("30d6", [2] * 30, "[60 on 30 dice] = 60"),
-        ("d6 + zero + adjust(18)", [4], "[4] + adjust 2 = 6"),
+        ("36 - 7 - 2d6", [5, 3], "36 − 7 − rolled 8 [5, 3] = 21"),
+        ("max(min_wait, base - dex - 2d6)", [5, 3], "36 − dex 7 − rolled 8 [5, 3] = 21"),
+        ("max(min_wait, 9 - dex - d6)", [5], "9 − dex 7 − rolled 5 = −3, but at least 1"),
+        ("min(10, dex + d6)", [6], "dex 7 + rolled 6 = 13, but at most 10"),
+        ("min(99, d6)", [6], "rolled 6"),
+        ("min(dex, d6)", [6], "the lower of dex 7 and rolled 6 = 6"),
+        ("10 + max(3, d6)", [1], "10 + (rolled 1, but at least 3) = 13"),
+        ("d6 + adjust(3)", [4], "rolled 4 − 1 (adjust) = 3"),
+        ("9 - adjust(3)", [], "9 + 1 (adjust) = 10"),
+        ("4d6kh3", [1, 6, 2, 5], "rolled 13 [6, 5, 2; not 1]"),
+        ("30d6", [2] * 30, "rolled 60 [30 dice]"),
+        ("d6 + zero + adjust(18)", [4], "rolled 4 + adjust 2 = 6"),
         ("20 - (dex + 1)", [], "20 − (dex 7 + 1) = 12"),
         ("2 * (dex / 2)", [], "2 × (dex 7 ÷ 2) = 6"),
         ("dex", [], "dex 7"),
-        ("d6 + zero", [4], "[4]"),
+        ("d6 + zero", [4], "rolled 4"),
         ("half", [], "dex 7 ÷ 2 = 3"),
     ],
 )
@@ -127,13 +132,13 @@ def test_a_roll_shows_its_sum(text, faces, working):
 
 
 def test_a_named_roll_is_shown_by_its_faces():
-    assert explain(NAMES.link("die + dex"), ENV, {"die": "[5, 3]"}) == "[5, 3] + dex 7 = 15"
+    assert explain(NAMES.link("die + dex"), ENV, Wording({"dex": "Dexterity"}, {"die": "rolled 8"})) == "rolled 8 + Dexterity 7 = 15"
 
 
 @pytest.mark.parametrize(
     ("text", "why"),
     [
-        ("zero or dex > die", "zero: no, dex 7 is not above die 8"),
+        ("zero or dex > die", "zero: no; dex 7 is not above die 8"),
         ("zero or dex < die", "dex 7 is below die 8"),
         ("zero != 0 and 1 / zero > 1", "zero 0 is 0"),
         ("dex or 1 / zero", "dex: yes"),
@@ -148,7 +153,7 @@ def test_a_condition_gives_the_parts_that_decided_it(text, why):
     ("text", "cause"),
     [
         (" ", "is empty"),
-        ("1 +", "lacks its end"),
+        ("1 +", "lacks something at its end"),
         ("max(1, 2", "lacks a closing bracket"),
         ("if dex then 1", "if ... then ... else"),
         ("1 + if dex then 1 else 0", "put brackets round"),
@@ -290,5 +295,5 @@ def test_the_sum_that_is_shown_adds_up(text):
         value = thrown.value({})
     except Refused:
         return
-    sides = re.sub(r"[\[\]]", "", explain(thrown, {})).split(" = ")
+    sides = explain(thrown, {}).replace("rolled ", "").split(" = ")
     assert {parse(side).value({}) for side in sides} == {value}

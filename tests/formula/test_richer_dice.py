@@ -85,11 +85,11 @@ def test_six_dice_average_two_hits():
 @pytest.mark.parametrize(
     ("text", "faces", "working"),
     [
-        ("3d6cs>=5", [5, 2, 6], "[5, 2, 6: 2 hits] = 2"),
-        ("2d6!", [6, 6, 1, 3], "[6+6+1, 3] = 16"),
-        ("d6!", [6] * 10, "[6+6+6+6+6+6+6+6+6+6] = 60"),
-        ("2d6r1", [1, 1, 4], "[1→1, 4] = 5"),
-        ("3d6dl1", [2, 5, 3], "[5, 3; not 2] = 8"),
+        ("3d6cs>=5", [5, 2, 6], "rolled 2 [5, 2, 6: 2 hits]"),
+        ("2d6!", [6, 6, 1, 3], "rolled 16 [6+6+1, 3]"),
+        ("d6!", [6] * 10, "rolled 60 [6+6+6+6+6+6+6+6+6+6]"),
+        ("2d6r1", [1, 1, 4], "rolled 5 [1→1, 4]"),
+        ("3d6dl1", [2, 5, 3], "rolled 8 [5, 3; not 2]"),
     ],
 )
 def test_a_roll_shows_its_dice(text, faces, working):

@@ -28,7 +28,7 @@ def test_preparation_is_not_in_the_players_log_or_view(rule, preparation):
         play(command, fight)
         log = fight.log(players=True)
         prepared = log[: log.index("The fight starts")] if "The fight starts" in log else log
-        assert prepared[1:] == ["Ana joins", "Ana takes 1 (HP 8/9)"]
+        assert prepared[1:] == ["Ana joins", "Ana takes 1 damage (HP 8/9)"]
         assert "Strahd" not in repr((log, seen(fight, DISPLAY)))
 
 

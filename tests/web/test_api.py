@@ -19,7 +19,7 @@ HUA = "rules sr-roundless; add Hua reaction=7 dice=2 side=party; roll Hua 8 10 1
 
 def test_a_fight_plays_as_it_does_from_a_file(evening):
     answer = evening.play(f"{HUA}; act simple; act simple\n")
-    assert (answer["up"], answer["count"], answer["log"][0]) == ("Hua", 67, "Hua: simple")
+    assert (answer["up"], answer["count"], answer["log"][0]) == ("Hua", 67, "Hua acts: simple")
     fight = evening.fight()
     assert [turn["start"] for turn in fight["turns"]] == [21, 45]
     assert fight.pop("turn") == answer["turn"]

@@ -197,7 +197,7 @@ class _Working:
     def _faces(self, node: tree.Thrown) -> str:
         total = node.value({})
         if len(node.kept) + len(node.dropped) > _FACES_SHOWN:
-            return f"[{total} on {len(node.kept)} dice]"
+            return f"[{len(node.kept)} dice]"
         kept, dropped = (", ".join(die.shown for die in dice) for dice in (node.kept, node.dropped))
         hits = f": {plural(total, 'hit')}" if node.counts_hits else ""
         return f"[{kept or 0}{dropped and f'; not {dropped}'}{hits}]"

@@ -204,7 +204,7 @@ def _misread(text: str, error: UnexpectedInput) -> str:
     if not text.strip():
         return "the formula is empty"
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
-        lacks = "a closing bracket" if text.count("(") > text.count(")") else "its end"
+        lacks = "a closing bracket" if text.count("(") > text.count(")") else "something at its end"
         if len(re.findall(r"\bif\b", text)) > len(re.findall(r"\belse\b", text)):
             lacks = 'part of "if ... then ... else ..."'
         return f"the formula {quoted(text)} lacks {lacks}"

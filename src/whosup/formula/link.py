@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from whosup.errors import OverLimit, Refused, quoted, unknown
+from whosup.errors import OverLimit, Refused, for_forms, quoted, unknown
 from whosup.formula import tree
 from whosup.formula.explain import notation
 from whosup.formula.grammar import LEVEL_LIMIT, parse
@@ -45,6 +45,7 @@ class Formula:
     def fault(self, error: Refused, env: Env | None = None) -> "FormulaFault":
         fault = FormulaFault(f"the formula for {self.key} cannot be worked out: {error.cause}")
         fault.formula, fault.env = self, env
+        for_forms(fault, f"the rule cannot be worked out with these numbers: {error.cause}")
         return fault
 
 

@@ -140,7 +140,7 @@ def _watching_dice(draft: Draft, slots: list[Slot], change: Callable[[], None]) 
     ForPlayers(options=("autopass", "real")),
 )
 def change_stats(draft: Draft, command: Command) -> None:
-    """Change stats, of one combatant or several."""
+    """Change the stats of one combatant or several."""
     if not command.options:
         raise misused(command)
     whom, lot = Names(draft).several(" ".join(command.words)), command.take("lot")
@@ -193,7 +193,7 @@ def _say_changes(draft: Draft, who: Who, changed: list[tuple[Combatant, Stats]])
 
 @verb("setting SETTING=VALUE...", stats=True)
 def setting(draft: Draft, command: Command) -> None:
-    """Change the rule's settings, or its variables for the whole fight, from now on."""
+    """Change the rule's settings for the rest of this fight."""
     if not command.options:
         raise misused(command)
     for key in list(command.options):
@@ -273,7 +273,7 @@ def notes(draft: Draft, command: Command) -> None:
 
 @verb("learn NAME TITLE [ACTION] [stat=value...]", (2, None), stats=True)
 def learn(draft: Draft, command: Command) -> None:
-    """Give a character a named attack or spell, for act to use."""
+    """Give someone a named attack or spell."""
     who, rest = Names(draft).leading(command.words, leave=1)
     if len(rest) > 2:
         raise misused(command, 'a title with spaces needs "quotes"')

@@ -23,7 +23,7 @@ _REFILLED = {"turn": "as their turn starts", "round": "each round", "rest": "by 
 
 @verb("counter NAME TITLE N [refill=turn|round|rest] [secret=yes]", (3, None), ("refill", "secret"))
 def counter(draft: Draft, command: Command) -> None:
-    """Give someone a thing that runs out, such as legendary actions or arrows. 0 takes it away."""
+    """Keep count of something that runs out, such as legendary actions or arrows."""
     whom, (*words, number) = Names(draft).several_leading(command.words, leave=2)
     title, most = checked_name(" ".join(words), "title"), whole(number, "a counter", low=0)
     key, refill, secret = name_key(title), command.take("refill"), command.take("secret")
@@ -104,11 +104,11 @@ _OWN_COUNTER = ForPlayers((1, 2), check=_check_they_know_of_it)
 
 @verb("spend NAME TITLE [N]", (2, None), players=_OWN_COUNTER)
 def spend(draft: Draft, command: Command) -> None:
-    """Use one of a counter, or N."""
+    """Use up some of a counter, such as arrows."""
     _change(draft, command, spends=True)
 
 
 @verb("refill NAME TITLE [N]", (2, None), players=_OWN_COUNTER)
 def refill(draft: Draft, command: Command) -> None:
-    """Give back N of a counter, or all that is spent."""
+    """Give back what has been spent of a counter, such as arrows."""
     _change(draft, command, spends=False)

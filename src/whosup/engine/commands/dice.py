@@ -47,7 +47,7 @@ def check_players_dice(board: Board, slot: Slot, command: Command) -> None:
 
 @verb("roll [NAME [N... | clear]]", (0, None), players=ForPlayers((0, 1), check=check_players_dice))
 def roll(draft: Draft, command: Command) -> None:
-    """Say what real dice show. With no number, the program rolls what is owed."""
+    """Enter what someone's real initiative dice show. Without a number, whosup rolls them."""
     need_not_ended(draft)
     if not command.words:
         _roll_for(draft, list(draft.slots.values()), "nobody owes a roll")
@@ -93,7 +93,7 @@ def _roll_for(draft: Draft, slots: list[Slot], otherwise: str) -> None:
 
 @verb("reroll NAME [N...]", (1, None))
 def reroll(draft: Draft, command: Command) -> None:
-    """Replace the roll that someone's place hangs on, with N or with new dice."""
+    """Replace someone's initiative roll, with a total that you give or with a new roll."""
     need_running(draft)
     slot, rest = _roller(draft, command.words)
     need_standing(draft, Who(slot.id, slot, draft.members(slot)))

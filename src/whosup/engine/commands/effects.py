@@ -41,7 +41,7 @@ Words = tuple[str | int, ...]
     stats=True,
 )
 def effect(draft: Draft, command: Command) -> None:
-    """Put an effect on someone. Its end is announced."""
+    """Give someone a condition or another effect. You are told when it ends."""
     need_not_ended(draft)
     if len(draft.effects) >= EFFECT_LIMIT:
         raise Refused(f"that is over the limit of {EFFECT_LIMIT:,} effects")
@@ -104,10 +104,10 @@ def _changes(draft: Draft, typed: dict[str, str], made: Effect) -> dict[str, int
 def _with_length(draft: Draft, command: Command, made: Effect, lasts: str) -> tuple[Effect, Words, str]:
     """The effect with its end, the words for that end, and the sum behind a length that was rolled."""
     if timed := _FOR.fullmatch(lasts):
-        length = length_of(draft, timed[1], timed[2], "an effect lasts for")
+        length = length_of(draft, timed[1], timed[2], "an effect must last for")
         return replace(made, ends=length.ends), (f" for {length.words}",), length.working
     if counted := _FOR_TURNS.fullmatch(lasts):
-        turns, working = how_many(draft, counted[1], "an effect lasts for")
+        turns, working = how_many(draft, counted[1], "an effect must last for")
         if turns.denominator != 1:
             raise Refused("an effect lasts for a whole number of turns")
         return replace(made, turns=int(turns)), (f" for {plural(int(turns), 'turn')}",), working
@@ -158,7 +158,7 @@ def _check_title(draft: Draft, whom: list[Who], title: str, lasts: str) -> None:
 
 @verb("clear NAME[,NAME...] [TITLE] [by=NAME]", (1, None), ("by",))
 def clear(draft: Draft, command: Command) -> None:
-    """End an effect on someone now, or all of theirs."""
+    """End a condition on someone, or all their conditions."""
     whom, rest = Names(draft).several_leading(command.words)
     bearers, title = {member.id for who in whom for member in who.members}, " ".join(rest)
     by = command.take("by")
@@ -189,7 +189,7 @@ def _check_they_know_of_it(board: Board, slot: Slot, command: Command) -> None:
 
 @verb("drop NAME [TITLE]", (1, None), players=ForPlayers((0, 1), check=_check_they_know_of_it))
 def drop(draft: Draft, command: Command) -> None:
-    """End all that someone sustains, or just the effect with this title."""
+    """End the effects that someone sustains, as when they lose concentration."""
     who, rest = Names(draft).leading(command.words)
     ids, title = {who.id, *(member.id for member in who.members)}, " ".join(rest)
     if not effects.end_on(

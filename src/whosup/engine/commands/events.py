@@ -20,7 +20,7 @@ _WHEN = re.compile(rf"(.+) (?:(?:at|on) (?:count |initiative )?(\S+)|in {AMOUNT_
 
 @verb("event TITLE at N | in N rounds [repeat=yes] [secret=yes]", (3, None), ("repeat", "secret"))
 def event(draft: Draft, command: Command) -> None:
-    """Put a stop in the order, such as a grenade or a lair action."""
+    """Add an event to the turn order, such as a grenade or a lair action."""
     need_not_ended(draft)
     if len(draft.table(SCHEDULE)) >= EVENT_LIMIT:
         raise Refused(f"that is over the limit of {EVENT_LIMIT} events")
@@ -30,7 +30,7 @@ def event(draft: Draft, command: Command) -> None:
         if when[2]:
             at = draft.clock.moment_at(draft, draft.clock.notation.read(when[2], "an event's place"))
         else:
-            at = length_of(draft, when[3], when[4], "an event comes after").ends
+            at = length_of(draft, when[3], when[4], "the wait for an event must be").ends
     if at.rank != BEFORE_ALL:
         at = Moment(at.time, at.rank.instant._replace(step=AFTER_TIES))
     repeat, secret = (flag(command.take(key) or "no", key) for key in ("repeat", "secret"))
@@ -42,7 +42,7 @@ def event(draft: Draft, command: Command) -> None:
 
 @verb("cancel TITLE", (1, None))
 def cancel(draft: Draft, command: Command) -> None:
-    """Take an event out of the order: the soonest, if several have that title."""
+    """Take an event out of the turn order."""
     title, waiting = " ".join(command.words), schedule.upcoming(draft)
     if not waiting:
         raise Refused("no event is to come")

@@ -54,7 +54,7 @@ def _in_words(draft: Draft, thrown: Node, env: Env) -> tuple[str, str]:
     players=ForPlayers((1, 20), ("note",), name_as="by", adds={"show": "yes"}),
 )
 def roll_any(draft: Draft, command: Command) -> None:
-    """Roll any dice, into the log. Only the GM sees the roll, unless it is shown."""
+    """Roll any dice. The players see the roll only if you show it."""
     text, name, note = " ".join(command.words), command.take("by"), command.take("note")
     if len(text) > _FORMULA_LIMIT:
         raise Refused(f"that is over the limit of {_FORMULA_LIMIT} characters for a roll")
@@ -78,7 +78,7 @@ def _plain_dice(draft: Draft, text: str) -> Node:
 
 @verb("attack NAME [TITLE]", (1, None))
 def attack(draft: Draft, command: Command) -> None:
-    """Roll to hit and for damage, with a named attack or their own hit and deals. Nobody is hurt yet."""
+    """Roll someone's attack and its damage. Nobody is hurt until you enter the damage."""
     who, rest = Names(draft).leading(command.words)
     member, title = who.members[0] if who.is_member else draft.lead(who.slot), " ".join(rest)
     named = next((own for own in member.learned if word_key(own.name) == word_key(title)), None)

@@ -77,7 +77,7 @@ _OWN_HEALTH = ForPlayers((1, 1), ("track",))
     "damage NAME[,NAME...] N [half=NAME,...] [track=TRACK]", (2, None), ("half", "track"), players=_OWN_HEALTH
 )
 def damage(draft: Draft, command: Command) -> None:
-    """Hurt one combatant or several, each by N. Those named in half take half of it."""
+    """Deal damage to one combatant or several. Any who save can take half."""
     half, by = command.take("half"), health.acting(draft)
     whom, track, dealt, working = _read(draft, command)
     saved = {} if half is None else {member.id: member for member in _members(draft, half)}
@@ -87,13 +87,13 @@ def damage(draft: Draft, command: Command) -> None:
 
 @verb("heal NAME[,NAME...] N [track=TRACK]", (2, None), ("track",), players=_OWN_HEALTH)
 def heal(draft: Draft, command: Command) -> None:
-    """Heal one combatant or several, each by N."""
+    """Heal one combatant or several."""
     health.heal(draft, *_read(draft, command), by=health.acting(draft))
 
 
 @verb("temp NAME[,NAME...] N", (2, None), players=ForPlayers((1, 1)))
 def temp(draft: Draft, command: Command) -> None:
-    """Give temporary HP, which damage takes first. The larger amount stays, and 0 ends them."""
+    """Give temporary HP, which are lost first. They do not stack."""
     whom, _, given, working = _read(draft, command)
     for member in whom:
         # Dice that happen to show 0 are not an order to end them.

@@ -14,7 +14,7 @@ from whosup.errors import Refused, with_hint
 
 @verb("move NAME to N | before NAME | after NAME", (3, None))
 def move(draft: Draft, command: Command) -> None:
-    """Override someone's next count or number, their place in the order, or a tie."""
+    """Move someone to another place in the turn order."""
     need_running(draft)
     _need_numbers(draft)
     names = Names(draft)
@@ -57,7 +57,7 @@ def _need_numbers(draft: Draft) -> None:
 
 @verb("pick NAME", (1, None), players=ForPlayers(offered=True))
 def pick(draft: Draft, command: Command) -> None:
-    """Choose who takes this turn, from those who may or who are tied with whoever is up."""
+    """Choose who takes this turn, where the rule or a tie leaves that open."""
     need_running(draft)
     slot, up = Names(draft).one(" ".join(command.words)).slot, draft.now.up
     if up and up.slot == slot.id:
@@ -115,7 +115,7 @@ def split(draft: Draft, command: Command) -> None:
 
 @verb("rejoin NAME[,NAME...] [MOB]", (1, None))
 def rejoin(draft: Draft, command: Command) -> None:
-    """Put members back in the mob that they split from, or newcomers in MOB, at its place in the order."""
+    """Put someone back in their mob, or add a newcomer to a mob."""
     names = Names(draft)
     whom, rest = names.several_leading(command.words)
     if (named := names.one(" ".join(rest)).slot if rest else None) and not named.mob:

@@ -12,7 +12,7 @@ _TIMER = Field("timer", "number", min=0, max=3600)
 
 @verb("screens [health=yes|no] [timer=SECONDS]", options=("health", "timer"))
 def screens(draft: Draft, command: Command) -> None:
-    """Tell the players in a word how hurt each foe is, or time each turn. A timer of 0 is none."""
+    """Show the players how hurt the foes are, or put a timer on each turn."""
     if not command.options:
         raise misused(command)
     shown = draft.edit(SCREENS)

@@ -123,7 +123,7 @@ def _say_action(draft: Draft, turn: Turn, choice: Choice, note: str, was_named: 
 
 @verb("land")
 def land(draft: Draft, command: Command) -> None:
-    """Go on from a landing or an event."""
+    """Go on after an action has landed or an event has come."""
     need_running(draft)
     if draft.now.stop is None or draft.now.up:
         raise Refused("nothing is landing now")
@@ -136,7 +136,7 @@ def land(draft: Draft, command: Command) -> None:
 
 @verb("go")
 def go(draft: Draft, command: Command) -> None:
-    """Go on without the missing bids, declarations or cards, or from a round with no turns."""
+    """Stop waiting for bids, declarations or cards, or go on from a round with no turns."""
     need_running(draft)
     (draft.clock.wait(draft) or Wait()).close(draft)
     draft.now.answered += 1
@@ -144,7 +144,7 @@ def go(draft: Draft, command: Command) -> None:
 
 @verb("pass [note=TEXT]", options=("note",), players=_WHOEVER_IS_UP)
 def decline(draft: Draft, command: Command) -> None:
-    """Decline the turn or, in a step that may be let pass, wait for a later step."""
+    """Give up this turn or, where the rule allows it, wait for a later step of the round."""
     turn = _up(draft)
     if draft.clock.may_defer(turn):
         draft.clock.defer(draft, turn)
@@ -158,7 +158,7 @@ def decline(draft: Draft, command: Command) -> None:
 
 @verb("hold [note=TEXT]", options=("note",), players=_WHOEVER_IS_UP)
 def hold(draft: Draft, command: Command) -> None:
-    """Step aside, to act later."""
+    """Hold this turn, to take it later."""
     turn = _up(draft)
     draft.say(turn.slot, " holds", detail=command.take("note") or "")
     _leave_turn(draft, turn)
@@ -174,7 +174,7 @@ def _check_player_holds(board: Board, slot: Slot, command: Command) -> None:
 
 @verb("resume NAME", (1, None), players=ForPlayers(check=_check_player_holds))
 def resume(draft: Draft, command: Command) -> None:
-    """Take a held turn, or one missed while down, cutting in on whoever is up."""
+    """Take a turn that was held, or missed while down. It interrupts whoever is up."""
     need_running(draft)
     who = Names(draft).one(" ".join(command.words))
     if not (who.slot.held or draft.clock.position(draft, who.slot).missed):
@@ -196,7 +196,7 @@ def _check_someone_is_up(board: Board, slot: Slot, command: Command) -> None:
     players=ForPlayers(options=("note",), check=_check_someone_is_up),
 )
 def free(draft: Draft, command: Command) -> None:
-    """Take the free action that moves nobody."""
+    """Take a free action, which does not change the turn order."""
     who = Names(draft).one(" ".join(command.words))
     need_standing(draft, who)
     standing = [member for member in who.members if not member.down]
@@ -211,7 +211,7 @@ def free(draft: Draft, command: Command) -> None:
 
 @verb("react NAME ACTION [stat=value...]", (2, None), stats=True, players=ForPlayers((1, 1)))
 def react(draft: Draft, command: Command) -> None:
-    """Act out of turn, at the action's cost."""
+    """Act out of turn, as with a dodge or a parry."""
     need_running(draft)
     if not draft.rule.reactions:
         raise Refused("this rule has no actions out of turn")
@@ -231,7 +231,7 @@ def note(draft: Draft, command: Command) -> None:
 
 @verb("seen [N]", (0, 1))
 def seen(draft: Draft, command: Command) -> None:
-    """Put away the reminder with this number, or all of them."""
+    """Dismiss a reminder, or all of them."""
     shown = draft.table(REMINDERS)
     ids = [whole(command.words[0], "a reminder's number")] if command.words else list(shown)
     if not ids or ids[0] not in shown:

@@ -326,7 +326,7 @@ def _check_owes_a_card(board: Board, slot: Slot, command: Command) -> None:
 
 @verb("deal NAME [CARD... | clear]", (1, None), players=ForPlayers((0, 1), check=_check_owes_a_card))
 def deal(draft: Draft, command: Command) -> None:
-    """Say which real cards someone draws. With no card, the program deals what they are owed."""
+    """Enter the real cards that someone draws. Without a card, whosup deals for them."""
     if not isinstance(dealer := getattr(draft.clock, "scoring", None), DeckScoring):
         raise Refused("this rule has no deck")
     need_not_ended(draft)

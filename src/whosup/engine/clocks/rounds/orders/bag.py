@@ -313,7 +313,7 @@ def _read_tokens(draft: Draft, words: list[str]) -> Iterator[Token]:
 
 @verb("draw TOKEN... | clear", (1, None))
 def draw(draft: Draft, command: Command) -> None:
-    """Say which tokens come out of a real bag: a name, a side or end."""
+    """Enter the tokens that come out of a real bag."""
     if not isinstance(order := getattr(draft.clock, "order", None), BagOrder):
         raise Refused("this rule has no bag")
     need_not_ended(draft)
