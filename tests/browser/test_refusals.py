@@ -25,7 +25,9 @@ def test_forms_refuse_in_their_own_words_and_commands_in_theirs(screens, server)
     expect(form.locator("[data-so-many]:invalid")).to_be_focused()
     form.get_by_label("How many").fill("some")
     click(button(form, "Apply it"))
-    expect(form.locator(".refusal")).to_have_text("How many: this needs a number such as 3, or dice such as 1d4")
+    expect(form.locator(".refusal")).to_have_text(
+        "How many: this needs a number such as 3, or dice such as 1d4"
+    )
     close(gm)
 
     box = gm.get_by_label("Command", exact=True)

@@ -205,7 +205,7 @@ def test_the_concentration_save(damage, dc):
         ("cancel Lair", "no event"),
         ("dice 7", "no dice"),
         ("dice 5000d6", "limit"),
-        ("attack Ana", "no hit= or deals="),
+        ("attack Ana", "no roll to hit"),
         ("rejoin Ana Bor", "not a mob"),
     ],
 )

@@ -21,7 +21,9 @@ HUA = "rules sr-roundless; add Hua reaction=7 dice=2 side=party roll=8,10,12"
 def test_no_example_logs_a_command_or_a_key(path):
     fight = Fight(seed=1)
     fight.play_file(path)
-    assert [line for line in fight.log() if re.search(r"\w=|\w_\w|\b1 (round|count)s|[+−] [−-]\d", line)] == []
+    assert [
+        line for line in fight.log() if re.search(r"\w=|\w_\w|\b1 (round|count)s|[+−] [−-]\d", line)
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -68,7 +70,8 @@ def test_a_sum_reads_as_it_is_said(commands, working):
 
 @pytest.mark.parametrize(("side", "players_read"), [("party", "Fireball"), ("foes", "cast")])
 @pytest.mark.parametrize(
-    "casting", ["rules adnd-roundless; {}; start; act Fireball", "rules adnd2e; {}; start; declare Mira Fireball; go"]
+    "casting",
+    ["rules adnd-roundless; {}; start; act Fireball", "rules adnd2e; {}; start; declare Mira Fireball; go"],
 )
 def test_a_spell_is_named_but_a_foes_is_not_named_to_the_players(casting, side, players_read, tmp_path):
     mira = f"add Mira hp=9 side={side} lot=1 roll=9; learn Mira Fireball cast time=9; add Orc speed=1 roll=1"

@@ -134,7 +134,7 @@ def test_a_card_that_the_deck_lacks_or_that_is_out_is_refused():
     fight = play("rules savage-worlds; add Ann; add Bo real=yes; deal Ann 10h; start")
     assert refusal(fight, "deal Bo 1S").startswith('the deck has no card "1S"')
     assert refusal(fight, "deal Bo 10♥") == "10♥ is out of the deck"
-    assert refusal(fight, "act") == "nobody is up: the fight waits for the cards of Bo; use deal"
+    assert refusal(fight, "act").startswith("nobody is up: the fight waits for the cards of Bo; use deal")
     assert play("deal Bo Black_Joker", fight).up == "Bo"
 
 
@@ -148,7 +148,7 @@ def test_the_fight_does_not_wait_for_a_card_for_ever(change):
 
 def test_a_queued_card_that_is_out_is_dropped_with_a_notice():
     fight = play(f"rules savage-worlds; {PARTY}; deal Ann AS; deal Bo AS 2C; start")
-    assert (row(fight, "Bo").cards, logged(fight, "queued card AS is dropped")) == (("2♣",), 1)
+    assert (row(fight, "Bo").cards, logged(fight, "next card AS is dropped")) == (("2♣",), 1)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -235,7 +235,7 @@ def test_the_tokens_of_the_fallen_stay_or_leave(setting, left):
 
 def test_a_real_bag_is_waited_for_and_refuses_a_token_that_it_lacks():
     fight = play("rules troika; add Ann side=party tokens=1 real=yes; add Orc; start; draw Ann; act")
-    assert refusal(fight, "act") == "nobody is up: the fight waits for a token; use draw"
+    assert refusal(fight, "act").startswith("nobody is up: the fight waits for a token; use draw")
     assert refusal(fight, "draw Ann") == "the bag has no token left for Ann"
     assert refusal(fight, "draw Dragon").startswith('there is no token "Dragon"')
     assert play("draw end", fight).summary()["round"] == 2

@@ -132,7 +132,10 @@ def test_a_roll_shows_its_sum(text, faces, working):
 
 
 def test_a_named_roll_is_shown_by_its_faces():
-    assert explain(NAMES.link("die + dex"), ENV, Wording({"dex": "Dexterity"}, {"die": "rolled 8"})) == "rolled 8 + Dexterity 7 = 15"
+    assert (
+        explain(NAMES.link("die + dex"), ENV, Wording({"dex": "Dexterity"}, {"die": "rolled 8"}))
+        == "rolled 8 + Dexterity 7 = 15"
+    )
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ def test_it_is_read_as_what_was_meant(written, meant):
     assert parse(written) == parse(meant)
 
 
-@pytest.mark.parametrize("text", ["d20 advantage", "2d6 str", "4d6 drop lowest", "2 (1d6)", "3(d6)", "1d4 rounds"])
+@pytest.mark.parametrize(
+    "text", ["d20 advantage", "2d6 str", "4d6 drop lowest", "2 (1d6)", "3(d6)", "1d4 rounds"]
+)
 def test_a_word_or_number_that_could_change_the_roll_is_not_skipped(text):
     with pytest.raises(Refused, match="cannot be read"):
         parse(text)
@@ -77,6 +79,10 @@ def test_a_rule_file_rolls_them_too():
 
 
 def test_a_roster_reads_them_too(tmp_path):
-    (path := tmp_path / "foes.csv").write_text("Name,HP,Damage\nA,7 (2W6),1d8 + 3 slashing\nB,3W1,2W6\nC,d1x10,7 (2d6)\n")
-    foes = play(f'rules dnd5e; roster "{path.as_posix()}"; attack A; attack B; attack C').summary()["combatants"]
+    (path := tmp_path / "foes.csv").write_text(
+        "Name,HP,Damage\nA,7 (2W6),1d8 + 3 slashing\nB,3W1,2W6\nC,d1x10,7 (2d6)\n"
+    )
+    foes = play(f'rules dnd5e; roster "{path.as_posix()}"; attack A; attack B; attack C').summary()[
+        "combatants"
+    ]
     assert [foe["hp"] for foe in foes.values()] == [7, 3, 10]

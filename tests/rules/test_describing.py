@@ -19,7 +19,9 @@ def builtin(name):
 @pytest.mark.parametrize("name", builtin_names())
 def test_no_rule_describes_itself_with_the_number_that_a_setting_had(name):
     rule = builtin(name)
-    numbers = {key: each.default for key, each in rule.settings.items() if each.kind == "number" and each.default}
+    numbers = {
+        key: each.default for key, each in rule.settings.items() if each.kind == "number" and each.default
+    }
     changed = with_settings(rule, {key: number + 41 for key, number in numbers.items()}).file
     said = set(re.findall(r"\w+|[{}]", f"{changed.title} {changed.about}"))
     assert said.isdisjoint({"{", "}", *map(str, numbers.values())})

@@ -39,7 +39,7 @@ def test_settings_from_the_dialog_and_from_a_fight_outlast_a_restart():
         assert 'name="price" value="2"' in evening.gm.page("/new?rule=hp-bid")
         new_fight(evening, "Two", stats={"ties": "lot"}, timer="")
         assert offered(evening) == [{"price": "2"}, {"health": "yes"}]
-    assert ("price=2" in log("Two"), "ties" in log("Two"), "see how hurt" in log("Two")) == (
+    assert ("Price 2" in log("Two"), "Ties" in log("Two"), "see how hurt" in log("Two")) == (
         True,
         False,
         True,
@@ -57,7 +57,7 @@ def test_the_example_and_the_api_neither_use_nor_change_them(evening):
     new_fight(evening, "One", stats={"price": "7"})
     evening.gm.ok("/new", rule="hp-bid", name="Example", example=True)
     evening.play("rules hp-bid; setting ties=added; screens timer=9")
-    assert "price=7" not in log("Example") + log("Alley")
+    assert "Price 7" not in log("Example") + log("Alley")
     assert offered(evening) == [{"price": "7"}, {}]
 
 
@@ -80,4 +80,4 @@ def test_what_an_edited_rule_no_longer_takes_is_dropped(evening):
     save("[settings.grit]\ndefault = 1\nmax = 5\n")
     assert offered(evening, "mine") == [{"ties": "added"}, {}]
     new_fight(evening, "Two", "mine")
-    assert "ties=added" in log("Two")
+    assert "Ties: added" in log("Two")

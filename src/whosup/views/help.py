@@ -43,7 +43,7 @@ EXAMPLES: dict[str, tuple[str, ...]] = {
     "resume": ("resume Mira",),
     "roll": ("roll Mira 14", "roll"),
     "roster": ("roster party.csv side=party",),
-    "rules": ("rules dnd5e", "rules sr-roundless base=28"),
+    "rules": ("rules my-rule.toml", "rules my-rule.toml ties=added"),
     "screens": ("screens health=yes timer=60",),
     "set": ("set Mira ac=16", "set Ogre hidden=no"),
     "setting": ("setting ties=added",),
