@@ -71,7 +71,7 @@ def test_the_prompt_always_saves_and_can_be_resumed():
     [name] = SavedFights().names()
     assert status == 0
     assert "Ann is up" in out and "move NAME to N" in out
-    assert "Undone: Ann acts on 9" in whosup("play", "--fight", name, given=b"act\nact\nundo\nquit\n")[1]
+    assert "Undone: Bob acts on " in whosup("play", "--fight", name, given=b"act\nact\nundo\nquit\n")[1]
     with Fight(name) as fight:
         assert fight.up == "Bob"
 

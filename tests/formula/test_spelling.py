@@ -80,7 +80,7 @@ def test_a_rule_file_rolls_them_too():
 
 def test_a_roster_reads_them_too(tmp_path):
     (path := tmp_path / "foes.csv").write_text(
-        "Name,HP,Damage\nA,7 (2W6),1d8 + 3 slashing\nB,3W1,2W6\nC,d1x10,7 (2d6)\n"
+        "Name,HP,Deals\nA,7 (2W6),1d8 + 3 slashing\nB,3W1,2W6\nC,d1x10,7 (2d6)\n"
     )
     foes = play(f'rules dnd5e; roster "{path.as_posix()}"; attack A; attack B; attack C').summary()[
         "combatants"

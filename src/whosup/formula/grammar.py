@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_a
 from whosup.errors import OverLimit, Refused, quoted
 from whosup.formula import tree
 from whosup.formula.dice import check_pool
-from whosup.formula.spelling import MODIFIER, foreign_dice, standard
+from whosup.formula.spelling import MODIFIER, ForeignDice, foreign_dice, standard
 from whosup.formula.tree import Node, number
 from whosup.text import plain
 
@@ -131,6 +131,8 @@ class _Build(Transformer[Token, Node]):
         parts = (pool or number(1), sides)
         check_pool(*(part.number if isinstance(part, tree.Number) else 1 for part in parts))
         dice, kinds = tree.Dice(parts, style=tree.Style(faces), modifiers=str(modifiers or "")), set[str]()
+        if "!!" in dice.modifiers:
+            raise ForeignDice.of("!!")
         for modifier in re.findall(MODIFIER, dice.modifiers):
             if (kind := modifier[0].replace("d", "k")) in kinds:
                 raise Refused(f"{quoted(dice.modifiers)} keeps, rerolls, explodes or counts hits twice")

@@ -1,6 +1,7 @@
 """Dice as people and books write them, put in the one notation that the grammar reads."""
 
 import re
+from typing import Self
 
 from whosup.errors import Refused, quoted
 
@@ -27,6 +28,14 @@ _FOREIGN = re.compile(r"[0-9]*(?:[dw][0-9]+[a-z!].*|df(?:\W.*)?)")
 
 class ForeignDice(Refused):
     """Surely dice, but in a notation that the grammar lacks."""
+
+    @classmethod
+    def of(cls, written: str) -> Self:
+        return cls(
+            f"{quoted(written)} is a dice notation that whosup does not know. It can roll 2d6+3, d%, d6x10, "
+            "4d6kh3 (keep the highest 3), 3d6! (exploding), d6r1 (reroll a 1), 8d6cs>=5 (count the hits) "
+            "and dice with faces of their own, such as 4d[-1,0,1]"
+        )
 
 
 def standard(text: str) -> str:
@@ -57,10 +66,4 @@ def printed_number(text: str) -> str:
 
 def foreign_dice(word: str) -> ForeignDice | None:
     """The refusal of a word that could not be read, if it looks like dice."""
-    if not _FOREIGN.fullmatch(word):
-        return None
-    return ForeignDice(
-        f"{quoted(word)} is a dice notation that whosup does not know. It can roll 2d6+3, d%, d6x10, "
-        "4d6kh3 (keep the highest 3), 3d6! (exploding), d6r1 (reroll a 1), 8d6cs>=5 (count the hits) "
-        "and dice with faces of their own, such as 4d[-1,0,1]"
-    )
+    return ForeignDice.of(word) if _FOREIGN.fullmatch(word) else None
