@@ -139,7 +139,7 @@ def test_the_second_half_of_a_double_click_touches_nothing_in_the_dialog(server,
         met_a_chip.append(gm.evaluate(lands_on, spot))
         tap(gm, spot)
         expect(form.locator(".chip:has(:checked) .name")).to_have_text([name])
-        expect(form.get_by_label("Amount")).to_be_focused()
+        expect(form.get_by_label("Amount", exact=True)).to_be_focused()
         gm.keyboard.press("Escape")
     assert any(met_a_chip)
 
@@ -152,7 +152,7 @@ def test_keys_typed_ahead_reach_the_dialog_and_never_the_page(server, screens):
         gm.keyboard.type("de11\n")
     form = dialog(gm)
     expect(form.locator(".chip:has(:checked) .name")).to_have_text(["Di"])
-    expect(form.get_by_label("Amount")).to_have_value("11")
+    expect(form.get_by_label("Amount", exact=True)).to_have_value("11")
     expect(form.locator(".refusal")).to_contain_text("Enter was pressed before")
 
     # The dialog closes in the middle of the next entry, whose e must not end the turn.
@@ -176,7 +176,7 @@ def test_the_damage_box_takes_dice_and_quick_digits(server, screens):
     gm = screens.gm()
     hold_still(gm)
     hp(gm, "Cy").click()
-    amount = dialog(gm).get_by_label("Amount")
+    amount = dialog(gm).get_by_label("Amount", exact=True)
     gm.keyboard.type("d6")
     expect(amount).to_have_value("d6")
     expect(dialog(gm).locator(".chip:has(:checked) .name")).to_have_text(["Cy"])

@@ -60,7 +60,7 @@ def test_half_damage_typed_before_the_dialog_opens_is_still_half(server, screens
     with delayed(gm, "**/dialog/damage"):
         for key in ("d", orc, f"Shift+{rat}", "8"):
             gm.keyboard.press(key)
-    expect(dialog(gm).get_by_label("Amount")).to_have_value("8")
+    expect(dialog(gm).get_by_label("Amount", exact=True)).to_have_value("8")
     gm.keyboard.press("Enter")
     expect(hp(gm, "Orc")).to_contain_text("12/20")
     expect(hp(gm, "Rat")).to_contain_text("16/20")

@@ -120,7 +120,7 @@ def test_damage_and_the_end_of_the_turn_are_one_step_and_end_one_turn(server, sc
         click(hp(gm, name))
         fill(dialog(gm), _=amount)
         submit(gm, "Damage and end the turn")
-        expect(latest(gm)).to_have_text(f"{name} takes {amount}")
+        expect(latest(gm)).to_have_text(f"{name} takes {amount} damage")
         expect(headline(gm)).to_have_text("Bo is up")
         press(gm, "Undo")
         expect(hp(gm, name)).to_contain_text("5/5")
