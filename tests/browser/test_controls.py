@@ -231,7 +231,7 @@ def test_bids_declarations_and_reactions_for_others(server, screens):
     server.play(
         f"rules sr5; add {word(QUOTED)} side=party {stats}; add {word(MARKUP)} {stats}; start", "City"
     )
-    expect(phone.locator(".self")).to_contain_text("reaction 9 + intuition 9")
+    expect(phone.locator(".self")).to_contain_text("Reaction 9 + Intuition 9")
     press(phone, "Dodge")
     gm = screens.gm("City")
     press(gm, f"Parry for {MARKUP}")
