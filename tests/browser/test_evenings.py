@@ -248,7 +248,7 @@ def test_hit_points_for_initiative(evening):
     for name, total in (("Dagna", 6), ("Pip", 5), ("Chief", 10)):
         evening.roll(name, total)
     evening.up("Chief", "Surprise round")
-    expect(lane(gm, "Dagna")).to_contain_text("4 is not above speed 7")
+    expect(lane(gm, "Dagna")).to_contain_text("4 is not above Speed factor 7")
     evening.act("Chief", "Attack")
     evening.up("Pip", "Surprise round")
     evening.act("Pip", "Attack")

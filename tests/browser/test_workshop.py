@@ -54,7 +54,7 @@ def test_a_slider_moves_the_chart_and_the_rule_is_saved_and_played(screens):
     button(page, "Save and play").click()
     connected(page)
     button(page, "Start").first.click()
-    expect(page.locator("#now")).to_contain_text("base 22 − reaction 9")
+    expect(page.locator("#now")).to_contain_text("22 − Reaction 9")
 
     page.goto(page.url.partition("/fight")[0] + "/workshop")
     expect(page.locator("#odds h2")).to_have_text("Odds: Brisk", timeout=LAB)

@@ -337,7 +337,7 @@ def test_a_fight_outlives_its_rule_file(tmp_path, monkeypatch, fate):
     file.write_text(text, encoding="utf-8", newline="")
     opening = OPENING.replace("sr-roundless", "house.toml") + "\nact"
     before, expected = save(commands=opening), save(None, opening + "\nact" * 5)
-    assert "base 50" in expected[1][-1]
+    assert "50 − Reaction" in expected[1][-1]
     if fate == "deleted":
         file.unlink()
     else:
