@@ -1,6 +1,6 @@
-"""Make the README's picture: the GM's screen in mid-fight, with a player's phone beside it.
+"""Make the pictures of the README and the guide, by following the guide's steps in a browser.
 
-python scripts/screenshot.py, in an environment with the test dependencies.
+python scripts/screenshot.py [FOLDER], in an environment with the test dependencies.
 """
 
 import os
@@ -14,10 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURE = ROOT / "docs" / "images" / "table.png"
+LAB_PATIENCE = 240_000
+"""In milliseconds. The lab's workers run at the lowest priority, and so wait for everything else."""
+
+Pictures = Iterator[tuple[str, bytes]]
 
 FIGHT = """\
 rules sr-roundless
@@ -43,21 +46,21 @@ act complex note="Takes aim"
 
 FRAME = """
 <body style="margin: 0; background: #dcd6c8">
-<main style="display: flex; gap: 24px; align-items: center; width: max-content; padding: 20px">
-  <img src="{gm}" style="border: 1px solid #b9b19e; border-radius: 12px">
-  <img src="{phone}" style="border: 8px solid #05070a; border-radius: 30px">
-</main>
+<main style="display: flex; gap: 24px; align-items: center; width: max-content; padding: 20px">{}</main>
 """
+LAPTOP = "border: 1px solid #b9b19e; border-radius: 12px"
+PHONE = "border: 8px solid #05070a; border-radius: 30px"
 
 
 @contextmanager
-def served() -> Iterator[str]:
-    """The GM's link to a table that has only this fight."""
+def served(fight: str = "") -> Iterator[str]:
+    """The GM's link to a table that has nothing on it, or only this fight."""
     whosup = [sys.executable, "-m", "whosup"]
     with TemporaryDirectory() as home:
         env = os.environ | {"WHOSUP_HOME": home}
-        play = [*whosup, "play", "-", "--fight", "The docks", "--seed", "1"]
-        subprocess.run(play, input=FIGHT, env=env, text=True, stdout=subprocess.DEVNULL, check=True)
+        if fight:
+            play = [*whosup, "play", "-", "--fight", "The docks", "--seed", "1"]
+            subprocess.run(play, input=fight, env=env, text=True, stdout=subprocess.DEVNULL, check=True)
         serve = [*whosup, "serve", "--port", "0", "--no-open"]
         with subprocess.Popen(serve, env=env, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -66,39 +69,171 @@ def served() -> Iterator[str]:
                 server.terminate()
 
 
-def screens(browser: Browser, link: str) -> dict[str, bytes]:
-    gm = browser.new_page(viewport={"width": 1280, "height": 680})
-    gm.goto(link)
-    gm.get_by_role("link", name="The docks").click()
-    gm.get_by_role("button", name="Show to players").click()
-    expect(gm.get_by_role("button", name="Show to players")).to_be_hidden()
-    # A key pressed straight after a click may be taken for the second half of a double tap.
-    expect(gm.locator("body[data-settling]")).to_have_count(0)
-    gm.keyboard.press("i")
+def framed(browser: Browser, *screens: tuple[bytes, str]) -> bytes:
+    """Screenshots side by side, each in its style of frame."""
+    images = (
+        f'<img src="data:image/png;base64,{b64encode(png).decode()}" style="{s}">' for png, s in screens
+    )
+    page = browser.new_page(viewport={"width": 1800, "height": 800})
+    page.set_content(FRAME.format("".join(images)))
+    return page.locator("main").screenshot()
+
+
+def settled(page: Page) -> Page:
+    """Wait, since a press that comes straight after another is taken for the second half of a double tap."""
+    page.wait_for_load_state()
+    expect(page.locator("body[data-settling]")).to_have_count(0)
+    return page
+
+
+def choose(page: Page, label: str) -> None:
+    expect(button := page.get_by_role("button", name=label).first).to_be_visible()
+    settled(page)
+    button.click()
+
+
+def answered(gm: Page, where: str, words: str) -> None:
+    expect(gm.locator(f"{where}:not([aria-busy=true])")).to_contain_text(words, timeout=LAB_PATIENCE)
+
+
+def invited_phone(browser: Browser, gm: Page) -> Page:
+    settled(gm).keyboard.press("i")
     invitation = gm.get_by_role("link", name="open the invitation").get_attribute("href")
     gm.keyboard.press("Escape")
-
     phone = browser.new_page(viewport={"width": 340, "height": 666}, has_touch=True, color_scheme="dark")
-    phone.goto(urljoin(link, invitation))
-    phone.get_by_role("button", name="Kestrel").tap()
+    phone.goto(urljoin(gm.url, invitation))
+    return phone
+
+
+def of_the_readme(browser: Browser) -> Pictures:
+    with served(FIGHT) as link:
+        gm = browser.new_page(viewport={"width": 1280, "height": 680})
+        gm.goto(link)
+        gm.get_by_role("link", name="The docks").click()
+        choose(gm, "Show to players")
+        expect(gm.get_by_role("button", name="Show to players")).to_be_hidden()
+        phone = invited_phone(browser, gm)
+        choose(phone, "Kestrel")
+        expect(phone.locator("h1")).to_have_text("You're up")
+        expect(gm.locator(".seats .seat.on")).to_have_count(1)
+        gm.mouse.click(600, 5)  # so that no focus ring is in the picture
+        yield "table", framed(browser, (gm.screenshot(), LAPTOP), (phone.screenshot(), PHONE))
+
+
+def first_fight(gm: Page) -> Pictures:
+    yield "guide-start", gm.screenshot()
+    gm.get_by_label("Find a rule").fill("5e")
+    choose(gm, "New fight under D&D 5e")
+    gm.get_by_label("The fight's name").fill("The ford")
+    gm.get_by_label("Death saves").check()
+    choose(gm, "Set up the fight")
+    choose(gm, "Add combatants")
+    form = gm.locator("#dialog")
+    for name, side, *numbers in (
+        ("Mira", "party", "18", "15", "3", ""),
+        ("Brokk", "party", "24", "17", "0", ""),
+        ("Goblin", "foes", "7", "15", "2", "3"),
+    ):
+        expect(form.get_by_label("Name", exact=True)).to_have_value("")
+        form.get_by_label("Name", exact=True).fill(name)
+        form.get_by_role("combobox", name="Side").select_option(side)
+        for field, number in zip(("hp", "ac", "bonus", "copies"), numbers, strict=True):
+            form.locator(f"[name={field}]").fill(number)
+        if side == "party":
+            choose(gm, "Add, then another")
+    yield "guide-add", form.screenshot()
+    settled(gm).locator("#dialog").get_by_role("button", name="Add", exact=True).click()
+    expect(gm.locator("#lanes")).to_contain_text("Goblin 3")
+    # The dice are fixed, so that the pictures are the same each time.
+    rolls = {"Goblin 2": 17, "Mira": 14, "Brokk": 12, "Goblin 1": 7, "Goblin 3": 3}
+    for name, roll in rolls.items():
+        gm.locator("#command").fill(f'roll "{name}" {roll}')
+        settled(gm).keyboard.press("Enter")
+        expect(gm.locator("#command")).to_have_value("")
+    choose(gm, "Start the fight")
+    expect(gm.locator("#turn h2")).to_contain_text("Goblin 2")
+    settled(gm).keyboard.press("d")
+    form.get_by_label("Brokk").first.check()
+    form.get_by_label("How much").fill("5")
+    choose(gm, "Damage and end the turn")
+    expect(gm.locator("#turn h2")).to_contain_text("Mira")
+    choose(gm, "Effect")
+    form.get_by_role("checkbox", name="Goblin 1").check()
+    choose(gm, "Prone")
+    choose(gm, "Put it on")
+    expect(gm.locator("#lanes")).to_contain_text("Prone")
+    gm.mouse.click(600, 5)
+    yield "guide-fight", gm.screenshot()
+
+
+def phones(browser: Browser, gm: Page) -> Pictures:
+    phone = invited_phone(browser, gm)
+    expect(phone.get_by_role("button", name="Mira")).to_be_visible()
+    picking = phone.screenshot()
+    choose(phone, "Mira")
     expect(phone.locator("h1")).to_have_text("You're up")
-    expect(gm.locator(".seats .seat.on")).to_have_count(1)
-    gm.mouse.click(600, 5)  # so that no focus ring is in the picture
-    return {"gm": gm.screenshot(), "phone": phone.screenshot()}
+    yield "guide-phone", framed(browser, (picking, PHONE), (phone.screenshot(), PHONE))
 
 
-def main() -> None:
+def library(gm: Page) -> Pictures:
+    for label, name in (("Keep the party as", "The Lantern Company"), ("Keep the foes as", "Goblins")):
+        choose(gm, "Keep in library")
+        gm.get_by_label(label).fill(name)
+        settled(gm).keyboard.press("Enter")
+        expect(gm.locator("#dialog")).to_be_hidden()
+    gm.goto(urljoin(gm.url, "/library"))
+    expect(gm.locator(".group")).to_have_count(2)
+    yield "guide-library", gm.screenshot(full_page=True)
+
+
+def workshop(gm: Page) -> Pictures:
+    gm.get_by_role("link", name="Fights").click()
+    gm.get_by_role("link", name="Tweak Hit points for initiative").click()
+    gm.get_by_role("slider", name="Bonus at").fill("12")
+    answered(gm, "#odds", "bonus_at=12")
+    yield "guide-workshop", gm.screenshot()
+
+    gm.locator("#rule").select_option("dnd5e")
+    answered(gm, "#odds", "D&D 5e")
+    choose(gm, "Rule text")
+    text = gm.get_by_label("The rule's text")
+    text.fill(text.input_value().replace('each = "fight"', 'each = "round"'))
+    answered(gm, "#odds", "D&D 5e (edited)")
+    choose(gm, "Party")
+    gm.get_by_label("Take them from").select_option("The ford")
+    gm.get_by_role("button", name="Use", exact=True).click()
+    answered(gm, "#odds", "Goblin 3")
+    choose(gm, "What makes it fair?")
+    question = gm.locator("#studies form:visible")
+    question.get_by_role("combobox", name="Change").select_option("How many")
+    question.get_by_role("combobox", name="For").select_option("foes")
+    question.get_by_label("Wins, in %").fill("80")
+    choose(gm, "Balance the fight")
+    answered(gm, "#job", "hit=50% deals=1d6")
+    gm.locator("#lab").evaluate("lab => lab.scrollIntoView()")
+    yield "guide-lab", gm.screenshot()
+
+
+def of_the_guide(browser: Browser) -> Pictures:
+    with served() as link, browser.new_page(viewport={"width": 1280, "height": 720}) as gm:
+        gm.goto(link)
+        yield from first_fight(gm)
+        yield from phones(browser, gm)
+        yield from library(gm)
+        yield from workshop(gm)
+
+
+def main(folder: Path) -> None:
     chromium = runpy.run_path(str(ROOT / "run.py"))["chromium"]()
-    with served() as link, sync_playwright() as playwright:
+    expect.set_options(timeout=LAB_PATIENCE / 10)
+    with sync_playwright() as playwright:
         # Grey text edges scale better than coloured ones, and make a smaller file.
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-lcd-text"])
-        shots = screens(browser, link)
-        page = browser.new_page(viewport={"width": 1800, "height": 800})
-        sources = {name: f"data:image/png;base64,{b64encode(png).decode()}" for name, png in shots.items()}
-        page.set_content(FRAME.format(**sources))
-        page.locator("main").screenshot(path=PICTURE)
-    print(f"{PICTURE.relative_to(ROOT)}: {PICTURE.stat().st_size // 1024} KiB")
+        for pictures in (of_the_guide, of_the_readme):
+            for name, png in pictures(browser):
+                (folder / f"{name}.png").write_bytes(png)
+                print(f"{name}.png: {len(png) // 1024} KiB")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else ROOT / "docs" / "images")
