@@ -68,6 +68,13 @@ def test_a_backup_may_be_larger_than_other_uploads(evening):
     assert answer.status_code == 422 and "damaged" in answer.text
 
 
+def test_a_backup_in_the_wrong_place_is_sent_to_the_right_one(evening):
+    assert "Restore a backup" in evening.gm.post("/uploads/fight", content=SAMPLE.read_bytes()).text
+    for words in (["fights", "import"], ["roster", "--rules", "bx"]):
+        with pytest.raises(whosup.Refused, match=r"everything\.whosup: this is a whole backup"):
+            run(*words, SAMPLE)
+
+
 def test_only_the_gm_is_told_where_the_data_is(evening, home):
     evening.play(HUA)
     phone = evening.phone("Hua")

@@ -12,10 +12,12 @@ from whosup.cli import output
 from whosup.cli.output import text
 from whosup.engine.tokenize import quote
 from whosup.errors import Refused
-from whosup.files.disk import read_text, write_bytes
+from whosup.files.disk import read_bytes, write_bytes
+from whosup.store.backup import refuse_a_backup
 from whosup.store.database import Database
 from whosup.store.export import SIZE_LIMIT
 from whosup.store.fights import Fights
+from whosup.text import decode
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -77,7 +79,8 @@ def import_(
     name: Annotated[str | None, typer.Option(help="What to call it; by default, its own name.")] = None,
 ) -> None:
     """Add an exported fight to the saved ones. It never replaces one."""
-    exported = read_text(file, SIZE_LIMIT)
+    refuse_a_backup(data := read_bytes(file, SIZE_LIMIT), str(file))
+    exported = decode(data, str(file), SIZE_LIMIT)
     with Database() as database:
         try:
             name = import_fight(database, exported, name)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from whosup.errors import Refused
+from whosup.store.backup import refuse_a_backup
 
 _WANTED = "save the roster as CSV, xlsx or ods"
 _PASTE = "copy its table into a spreadsheet, and save that as CSV"
@@ -34,6 +35,7 @@ _TEXT_SAMPLE = 4000
 
 
 def refuse_other_binary(data: bytes) -> None:
+    refuse_a_backup(data)
     for start, cause in _BY_FIRST_BYTES.items():
         if re.match(start, data, re.S):
             raise Refused(cause)

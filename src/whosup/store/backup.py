@@ -6,6 +6,7 @@ The file is two lines of JSON, packed with gzip: a short heading, and then a `Ba
 import gzip
 import json
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from io import BytesIO
@@ -93,16 +94,28 @@ def unpack(data: bytes) -> Backup:
     try:
         with gzip.open(BytesIO(data)) as file:
             checksum = _checksum_in(file.readline(_HEADING_LIMIT))
-            if len(body := file.readline(UNPACKED_LIMIT + 1)) > UNPACKED_LIMIT:
+            # Seeking unpacks without keeping anything, so a small file cannot fill the memory.
+            start = file.tell()
+            if file.seek(start + UNPACKED_LIMIT + 1) - start > UNPACKED_LIMIT:
                 raise OverLimit(f"unpacked, that is over the limit of {size(UNPACKED_LIMIT)} for a backup")
+            file.seek(start)
             # Events are outcomes that nothing checks again, so an edited one could break its fight later.
-            if file.read(1) or sha256(body).hexdigest() != checksum:
+            if sha256(body := file.read()).hexdigest() != checksum:
                 raise Refused("this backup has been edited or damaged since it was made")
         return codec.read_record(Backup, body.decode()) or Backup()
     except (OSError, EOFError, zlib.error, UnicodeDecodeError):
         raise Refused(_DAMAGED) from None
     except StoreFailed as error:
         raise Refused(error.cause) from None
+
+
+def refuse_a_backup(data: bytes, source: str | None = None) -> None:
+    """For where another kind of file is wanted."""
+    with suppress(OSError, EOFError, zlib.error), gzip.open(BytesIO(data)) as file:
+        if _KIND.encode() in file.readline(_HEADING_LIMIT):
+            raise Refused(
+                "this is a whole backup; use Restore a backup on the start page, or whosup restore", source
+            )
 
 
 def _checksum_in(line: bytes) -> object:

@@ -18,6 +18,7 @@ from whosup.errors import Refused, quoted
 from whosup.rules.fields import all_written
 from whosup.rules.rule import Rule
 from whosup.store import folders
+from whosup.store.backup import refuse_a_backup
 from whosup.text import decode, name_key
 from whosup.web import examples
 from whosup.web.access.guard import UPLOADS
@@ -151,7 +152,7 @@ async def new_fight(body: NewFight, site: Here) -> dict[str, str]:
 
 @router.post(f"{UPLOADS}fight")
 async def upload_fight(request: Request, site: Here) -> dict[str, str]:
-    data = await request.body()
+    refuse_a_backup(data := await request.body())
     name = await site.live.read(lambda room: import_fight(room.database, decode(data, "the file")))
     warning = await site.live.read(lambda room: import_warning(room.database, name))
     return {"go": "/", "say": f"Imported as {name}. {warning}".strip()}
