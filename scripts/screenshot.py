@@ -191,6 +191,7 @@ def workshop(gm: Page) -> Pictures:
     gm.get_by_role("link", name="Tweak Hit points for initiative").click()
     gm.get_by_role("slider", name="Bonus at").fill("12")
     answered(gm, "#odds", "bonus_at=12")
+    gm.locator("#odds").evaluate("odds => odds.scrollIntoView()")
     yield "guide-workshop", gm.screenshot()
 
     gm.locator("#rule").select_option("dnd5e")
@@ -209,8 +210,8 @@ def workshop(gm: Page) -> Pictures:
     question.get_by_role("combobox", name="For").select_option("foes")
     question.get_by_label("Wins, in %").fill("80")
     choose(gm, "Balance the fight")
-    answered(gm, "#job", "hit=50% deals=1d6")
-    gm.locator("#lab").evaluate("lab => lab.scrollIntoView()")
+    answered(gm, "#job", "No attack is given")
+    gm.locator("#studies form:visible").evaluate("question => question.scrollIntoView()")
     yield "guide-lab", gm.screenshot()
 
 

@@ -23,7 +23,7 @@ def test_every_study_of_bids_runs_in_the_workshop(screens, look):
     page.get_by_label("Tactic for Chief").select_option("A formula…")
     page.get_by_label("Formula for Chief").fill("if round == 1 then 2 else 0")
     expect(page.locator("#outdated")).to_contain_text("the question's choices")
-    run(page, "Try each tactic", "Trying each value of party.tactic")
+    run(page, "Try each tactic", "Changing Tactic for the party")
     expect(page.locator("#job .recipe")).to_contain_text('tactic="if round == 1 then 2 else 0"')
     look(page, "workshop-tactics")
     for question, label, heading in (
@@ -53,8 +53,8 @@ def test_pickers_follow_the_party_and_keep_what_was_chosen(screens, look):
     expect(who).to_have_value("Ogre")
     expect(high).to_have_value("12")
     button(page, "Balance the fight").dblclick()
-    expect(page.locator("#job .finding").first).to_contain_text("Ogre.hp=", timeout=COMPILED)
-    expect(page.locator("#job")).to_contain_text("hit=50% deals=1d6: Rat, Ann, Ogre.")
+    expect(page.locator("#job .finding").first).to_contain_text("for Ogre", timeout=COMPILED)
+    expect(page.locator("#job")).to_contain_text("No attack is given for Rat, Ann and Ogre")
     expect(page.locator("#adopt")).to_be_hidden()
     look(page, "workshop-fair")
 
@@ -76,7 +76,7 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):
     expect(page.locator("#lanes")).to_contain_text("Rat")
     button(page, "How deadly is this?").click()
     expect(page.locator("#dialog")).to_contain_text("The party wins", timeout=COMPILED)
-    expect(page.locator("#dialog .warning").last).to_contain_text("hit=50% deals=1d6: Rat.")
+    expect(page.locator("#dialog .warning").last).to_contain_text("No attack is given for Rat,")
     look(page, "deadly")
     page.set_viewport_size({"width": PHONE[0], "height": PHONE[1]})
     shrunk_to = "charts => charts.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"

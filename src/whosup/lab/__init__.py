@@ -21,6 +21,6 @@ def need(module: str, purpose: str) -> None:
         # It has tried already, so pip would do no better.
         raise Refused(
             f"{purpose} needs a part of the lab that could not be installed on this computer; "
-            "docs/installing.md, in the whosup folder, says why"
+            "docs/reference/installing.md, in the whosup folder, says why"
         )
     raise Refused(f'{purpose} needs the lab extra; add it with: pip install ".[lab]" in the whosup folder')

@@ -35,9 +35,9 @@ def test_rules_that_differ_only_by_luck_are_said_to(lab):
 @pytest.mark.parametrize(
     ("target", "best", "words"),
     [
-        ("party wins 75%", "3", "Use A.tokens=3: then the party wins 75%"),
-        ("The Foes win half the time", "1", "Use A.tokens=1: then the foes win 50%"),
-        ("party wins 60%", "2", "Nothing gives exactly 60%. The nearest is A.tokens=2"),
+        ("party wins 75%", "3", "Use Tokens 3 for A: then the party wins 75%"),
+        ("The Foes win half the time", "1", "Use Tokens 1 for A: then the foes win 50%"),
+        ("party wins 60%", "2", "Nothing gives exactly 60%. With Tokens 2 for A, the party wins"),
         ("party wins 95%", "4", "None of these values reaches 95%"),
     ],
 )

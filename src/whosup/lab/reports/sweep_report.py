@@ -49,6 +49,7 @@ class _Sweep:
     ) -> None:
         self.lineup, self.axes, self.cells = lineup, axes, cells
         self.side, self.labels = side or cells[0][1].cast.sides[0], [axis.label for axis in axes]
+        self.varied = [axis.in_words() for axis in axes]
 
     def won(self, cell: SweptCell) -> float:
         return cell[1].wins[self.side] / cell[1].fights
@@ -57,7 +58,7 @@ class _Sweep:
         return interval(cell[1].wins[self.side], cell[1].fights)
 
     def where(self, cell: SweptCell) -> str:
-        return " and ".join(f"{label}={value}" for label, value in zip(self.labels, cell[0], strict=True))
+        return " and ".join(axis.in_words(value) for axis, value in zip(self.axes, cell[0], strict=True))
 
     def idle_axes(self) -> list[Axis]:
         """Those whose values all gave the very same fights."""
@@ -70,7 +71,7 @@ class _Sweep:
         return [axis for place, axis in enumerate(self.axes) if is_idle(place)]
 
     def why_idle(self, axis: Axis) -> str:
-        bids, start = self.lineup.rule.file.bids, f"Changing {axis.label} changes nothing at all"
+        bids, start = self.lineup.rule.file.bids, f"Changing {axis.in_words()} changes nothing at all"
         if axis.key in ("tactic", "reserve") and bids is None:
             return f"{start}, because this rule has no bids."
         is_about_bids = bids and (
@@ -142,19 +143,19 @@ class _Sweep:
         if axis.key == "tactic":
             yield _TACTICS
         elif about := axis.field(self.lineup).about:
-            yield f"{axis.label} means: {about.rstrip('.')}."
+            yield f"{axis.label} stands for {axis.in_words()}: {about[:1].lower()}{about[1:].rstrip('.')}."
 
     def _chart(self, heading: str, measure: Column, figure: Callable[[SweptCell], float]) -> Spec:
         if len(self.axes) == 1:
             across = plotted(self.axes[0].values)
             points = [("", across[cell[0][0]], figure(cell)) for cell in self.cells]
-            return charts.lines(heading, Column(self.labels[0]), measure, points)
+            return charts.lines(heading, Column(self.varied[0]), measure, points)
         values = [(cell[0][0], cell[0][1], figure(cell)) for cell in self.cells]
-        return charts.heat(heading, self.labels[0], self.labels[1], measure, values)
+        return charts.heat(heading, self.varied[0], self.varied[1], measure, values)
 
     def findings(self) -> Iterator[str]:
         worst, best, idle = min(self.cells, key=self.won), max(self.cells, key=self.won), self.idle_axes()
-        low, high, varied = whole_percent(self.won(worst)), whole_percent(self.won(best)), joined(self.labels)
+        low, high, varied = whole_percent(self.won(worst)), whole_percent(self.won(best)), joined(self.varied)
         if len(self.cells) == 1:
             yield sentence(f"with {self.where(best)}, {side_wins(self.side)} {high} of fights")
         elif len(idle) == len(self.axes):
@@ -195,7 +196,7 @@ def sweep_report(
     lineup: Lineup, axes: Sequence[Axis], cells: Sequence[SweptCell], seed: int, watch: str | None = None
 ) -> Report:
     sweep = _Sweep(lineup, axes, cells)
-    report = sweep.report(f"Trying each value of {' and '.join(sweep.labels)}", seed, watch)
+    report = sweep.report(f"Changing {' and '.join(sweep.varied)}", seed, watch)
     report.findings += sweep.findings()
     return report
 
@@ -261,12 +262,12 @@ def balance_report(
         )
         other = min(beyond, key=lambda cell: abs(sweep.won(cell) - target.chance))
         report.findings.append(
-            f"Nothing gives exactly {wanted}. The nearest is {sweep.where(best)}, with which {got}; "
-            f"{sweep.where(other)} gives {whole_percent(sweep.won(other))}."
+            f"Nothing gives exactly {wanted}. With {sweep.where(best)}, {got}, which is the nearest. "
+            f"With {sweep.where(other)}, it is {whole_percent(sweep.won(other))}."
         )
     else:
         report.findings += [
-            f"None of these values reaches {wanted}. The nearest is {sweep.where(best)}, with which {got}.",
+            f"None of these values reaches {wanted}. With {sweep.where(best)}, {got}, which is the nearest.",
             "The wins level off there, so a wider range is unlikely to help. Change something else instead."
             if sweep.has_levelled_off(best)
             else "Search a wider range, or change something else, such as the number of foes.",

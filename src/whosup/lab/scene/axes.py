@@ -11,9 +11,9 @@ from whosup.engine.parse_stats import read_stats
 from whosup.engine.state import Combatant, State, Stats
 from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene.lineup import Entrant, Lineup, refuse_ranges
-from whosup.rules.fields import Field, is_whole, whole
+from whosup.rules.fields import Field, is_whole, stat_label, whole
 from whosup.rules.rule import find, require
-from whosup.text import name_key, word_key
+from whosup.text import name_key, plural, word_key
 
 TRIAL_LIMIT = 3000
 COPIES = Field("copies", "number", about="how many of them there are", min=1, max=COMBATANT_LIMIT)
@@ -64,6 +64,18 @@ class Axis:
     def field(self, lineup: Lineup) -> Field:
         return (lineup.rule.settings if self.who is None else lineup.rule.stats)[self.key]
 
+    @property
+    def whose(self) -> str:
+        """Whom the stat is varied for, as a sentence names them."""
+        name = self.label.rpartition(".")[0]
+        return {"all": "everyone", "party": "the party", "foes": "the foes"}.get(name.casefold(), name)
+
+    def in_words(self, value: str = "") -> str:
+        """Such as "HP 12 for Ogre" or, with no value, "HP for Ogre"."""
+        what = {"hit": "a chance to hit", "deals": "damage"}.get(self.key)
+        named = f"{what}{f' of {value}' * bool(value)}" if what else f"{stat_label(self.key)} {value}".strip()
+        return named if self.who is None else f"{named} for {self.whose}"
+
     def _full_hp(self, member: Combatant) -> int:
         """Someone whose HP are rolled, or not kept, is taken to be unhurt at the highest of the values."""
         if (most := member.given.get("max_hp")) is not None and "hp" not in member.rolled_from:
@@ -76,6 +88,11 @@ class Headcount(Axis):
 
     def field(self, lineup: Lineup) -> Field:
         return COPIES
+
+    def in_words(self, value: str = "") -> str:
+        if self.whose == "the foes":
+            return plural(int(COPIES.read(value) or 0), "foe") if value else "the number of foes"
+        return f"{value or 'the number'} of {self.whose}"
 
     def applied(self, lineup: Lineup, value: str, as_wound: bool = False) -> Lineup:
         wanted, everyone = int(COPIES.read(value) or 0), lineup.combatants

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from whosup.engine.parse_stats import as_typed
 from whosup.errors import Refused
+from whosup.lab.reports.odds_findings import joined
 from whosup.lab.scene.attacks import with_named_attacks
 from whosup.lab.scene.axes import Axis
 from whosup.lab.scene.lineup import Lineup
-from whosup.text import listed
 from whosup.web.workshop.parties import PLAIN_ATTACK, PLAIN_HP
 from whosup.web.workshop.pickers import Options, given, groups, stat_axis
 
@@ -21,12 +20,14 @@ TACTICS = {
 HARE = "if round == 1 then 3 else 0"
 
 
-def with_attacks(lineup: Lineup, where_to_set: str) -> tuple[Lineup, list[str]]:
+def with_attacks(lineup: Lineup, how_to_set: str) -> tuple[Lineup, list[str]]:
     """A GM's fight seldom has attacks written in, so a plain one stands in. Also returns the warning."""
     lineup = with_named_attacks(lineup)
     unarmed = [
         e for e in lineup.entrants if not any("deals" in e.stats | choice.stats for choice in e.choices)
     ]
+    if not unarmed:
+        return lineup, []
     armed = (
         replace(e, members=tuple(replace(m, given=PLAIN_ATTACK | m.given) for m in e.members))
         if e in unarmed
@@ -34,10 +35,10 @@ def with_attacks(lineup: Lineup, where_to_set: str) -> tuple[Lineup, list[str]]:
         for e in lineup.entrants
     )
     warning = (
-        f"With no attack of their own, these are given {as_typed(PLAIN_ATTACK)}: "
-        f"{', '.join(entrant.name for entrant in unarmed)}. Set theirs under {where_to_set}."
+        f"No attack is given for {joined([entrant.name for entrant in unarmed], most=8)}, so they are "
+        f"taken to hit {PLAIN_ATTACK['hit']} of the time, for {PLAIN_ATTACK['deals']} damage. {how_to_set}"
     )
-    return replace(lineup, entrants=tuple(armed)), [warning] * bool(unarmed)
+    return replace(lineup, entrants=tuple(armed)), [warning]
 
 
 def with_hp(lineup: Lineup) -> tuple[Lineup, list[str]]:
@@ -45,7 +46,7 @@ def with_hp(lineup: Lineup) -> tuple[Lineup, list[str]]:
     if not (lacking := [who for who in lineup.combatants if who.given.get("hp") is None]):
         return lineup, []
     axis = Axis("hp", frozenset(who.id for who in lacking), "hp", ())
-    warning = f"With no HP of their own, these are given {PLAIN_HP}: {listed([who.name for who in lacking])}."
+    warning = f"No HP are given for {joined([who.name for who in lacking], most=8)}, so they get {PLAIN_HP}."
     return axis.applied(lineup, str(PLAIN_HP)), [warning]
 
 

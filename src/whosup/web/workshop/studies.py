@@ -86,7 +86,8 @@ class _Fights:
 
 def _able_to_fight(lineup: Lineup) -> tuple[Lineup, list[str]]:
     """The lineup with what it lacks filled in, and the warnings that say so."""
-    lineup, of_attacks = fighting.with_attacks(lineup, "Party")
+    how = "To give one, add words such as hit=65% deals=1d8+3 to their line on the Party tab."
+    lineup, of_attacks = fighting.with_attacks(lineup, how)
     lineup, of_hp = fighting.with_hp(lineup)
     return lineup, [*of_attacks, *of_hp]
 
@@ -239,7 +240,8 @@ def deadly(bench: Bench, options: Options, progress: Progress) -> Report:
     from whosup.lab.reports.simulate_report import simulation_report
     from whosup.lab.simulate.run import simulate
 
-    lineup, assumed = fighting.with_attacks(bench.lineup, "For simulated fights")
+    how = "To give one, open their sheet and fill in “For simulated fights”."
+    lineup, assumed = fighting.with_attacks(bench.lineup, how)
     report = simulation_report(simulate(Cast(lineup), None, _SEED, progress=progress), _SEED)
     report.warnings += assumed
     return report
