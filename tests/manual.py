@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.S | re.M)
-PROGRAM = re.compile(r"(?<![\w-])(?:whosup|run\.py) +(?=[-\w])")
+PROGRAM = re.compile(r"(?<![\w/-])(?:whosup|run\.py) +(?=[-\w])")
 
 
 @dataclass

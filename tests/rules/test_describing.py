@@ -52,3 +52,9 @@ def test_a_damage_track_is_not_said_to_change_nothing():
 def test_true_and_false_can_be_in_quotes(word, value):
     rule = load(f'{PLAIN}[rounds]\nscore = "1"\nhas_turn = "{word}"', "mine")
     assert rule.clock.earning.has_turn({}) == value
+
+
+@pytest.mark.parametrize("name", ["dnd5e", "splittermond"])
+def test_a_sound_rule_gets_no_warning(name):
+    """One has a trigger that resets its own numbers, and the other a stat that only stands in for another."""
+    assert warnings(load(builtin_text(name), name)) == []

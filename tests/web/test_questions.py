@@ -35,7 +35,7 @@ def test_a_party_without_attacks_or_hp_fights_and_is_told_so():
     report = answer("simulate", bench("dnd5e", "add Guard\nadd Samurai side=party hp=50"))
     assert report.json["wins"]["party"] > 190
     assert "for Guard and Samurai, so they are taken to hit 50% of the time, for 1d6" in report.warnings[0]
-    assert "given 10: Guard." in report.warnings[1]
+    assert "for Guard, so they get 10." in report.warnings[1]
 
 
 def test_the_policy_for_picks_is_used():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from whosup.formula.prose import constant
 from whosup.rules.rule import Rule, Trigger
 
 
@@ -23,12 +24,18 @@ def loops(rule: Rule) -> Iterator[str]:
 def _sets_off(rule: Rule, cause: Trigger, effect: Trigger) -> bool:
     changed = {*cause.sets, *["hp"] * bool(cause.damage or cause.heal)}
     if effect.section.when == "changes state":
-        return any(state.when.reads & changed for state in rule.states.values())
+        # Setting the same numbers a second time changes nothing.
+        settles = cause is effect and not (cause.damage or cause.heal) and _sets_constants(cause)
+        return not settles and any(state.when.reads & changed for state in rule.states.values())
     events = ["takes damage", "deals damage", "goes down", "drops someone"] * bool(cause.damage)
     events += ["is healed", "heals"] * bool(cause.heal)
     # Someone who is down cannot go down again, so damage to themselves ends there.
     is_same_fall = cause is effect and effect.section.when == "goes down" and cause.section.affects == "them"
     return effect.section.when in events and (effect.section.track or "hp") == "hp" and not is_same_fall
+
+
+def _sets_constants(trigger: Trigger) -> bool:
+    return all(constant(formula.tree) is not None for formula in trigger.sets.values())
 
 
 def _way_back(sets_off: dict[str, list[str]], start: str) -> list[str]:

@@ -183,7 +183,9 @@ def _matters(rule: Rule, stat: Field, readers: list[Formula], budget: Budget) ->
     rng, usual = random.Random(0), {name: _values(other) for name, other in rule.stats.items()}
     for _ in range(_SAMPLES):
         budget.spend(evaluation(rule) * len(usual[stat.name]) * (len(readers) + 1), "trying every stat")
-        others = {name: rng.choice(values) for name, values in usual.items()}
+        # A stat that can be worked out from others is sometimes left out, so that those count too.
+        given = [name for name, other in rule.stats.items() if not other.otherwise or rng.random() < 0.5]
+        others = {name: rng.choice(usual[name]) for name in given}
         moment = {name: rng.randint(0, rng.choice((2, 20))) for name in (*sorted(INPUTS), *rule.rolls)}
         envs = [rule.env(others | {stat.name: value}) | moment for value in _values(stat)]
         if any(len({_outcome(formula, env) for env in envs}) > 1 for formula in readers):
