@@ -71,7 +71,7 @@ def test_a_backup_may_be_larger_than_other_uploads(evening):
 def test_a_backup_in_the_wrong_place_is_sent_to_the_right_one(evening):
     assert "Restore a backup" in evening.gm.post("/uploads/fight", content=SAMPLE.read_bytes()).text
     for words in (["fights", "import"], ["roster", "--rules", "bx"]):
-        with pytest.raises(whosup.Refused, match=r"everything\.whosup: this is a whole backup"):
+        with pytest.raises(whosup.Refused, match=r"everything\.whosup: .*Restore a backup"):
             run(*words, SAMPLE)
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 
 from whosup.errors import Refused
-from whosup.store.backup import refuse_a_backup
 
 _WANTED = "save the roster as CSV, xlsx or ods"
 _PASTE = "copy its table into a spreadsheet, and save that as CSV"
@@ -14,6 +13,7 @@ _BY_FIRST_BYTES = {
     rb"\{\\rtf": f"this is a word processor's document; {_PASTE}",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": f"this is a picture; {_WANTED}",
     rb"\]\0\0": "this is compressed, as Chummer's .chum5lz files are; save the character as .chum5",
+    rb"\x1f\x8b": "this is compressed; if it is a whole backup, use Restore a backup on the start page",
     rb"SQLite format 3\0": f"this is a database; {_WANTED}",
 }
 _BY_PART = {
@@ -35,7 +35,6 @@ _TEXT_SAMPLE = 4000
 
 
 def refuse_other_binary(data: bytes) -> None:
-    refuse_a_backup(data)
     for start, cause in _BY_FIRST_BYTES.items():
         if re.match(start, data, re.S):
             raise Refused(cause)
