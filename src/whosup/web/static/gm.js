@@ -29,6 +29,14 @@ box.form.addEventListener("submit", async () => {
   else box.value ||= line;
 });
 
+// While WebKit shows suggestions, Enter only closes them, so "start" would need a second Enter.
+box.addEventListener("keydown", (event) => {
+  const isWhole = (option) => option.value.trim() === box.value.trim().toLowerCase();
+  if (event.key !== "Enter" || ![...box.list.options].some(isWhole)) return;
+  event.preventDefault();
+  box.form.requestSubmit();
+});
+
 box.addEventListener("keydown", (event) => {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (!step || (box.value && box.value !== typed[recalled])) return;
