@@ -59,6 +59,8 @@ def test_a_player_who_opens_the_page_in_another_browser_gets_their_seat_back(ser
     submit(gm, "Give it the seat")
     expect(headline(safari)).to_have_text("You're up")
     expect(headline(scanner)).to_have_text("Who are you?")
+    server.play("act")
+    expect(scanner.locator(".queue .step")).to_have_class("step")  # and is not marked as their own place
 
 
 # Audio as an iPhone has it: stopped by the lock screen, and sometimes for good.
@@ -69,8 +71,7 @@ window.AudioContext = class extends AudioContext {
   time = 0;
   constructor() { super(); window.audio = this; }
   get currentTime() { return this.awake ? ++this.time : this.time; }
-  async resume() { this.awake = !this.stuck; }
-  async suspend() { this.awake = false; }
+  async resume() { await null; this.awake = !this.stuck; }
 };
 OscillatorNode.prototype.stop = () => {};
 OscillatorNode.prototype.start = function () {

@@ -24,26 +24,26 @@ function session(type) {
   if (navigator.audioSession) navigator.audioSession.type = type;
 }
 
-// Locking an iPhone stops the audio, so it is started anew for each chime. That needs no touch.
+// Locking an iPhone stops the audio, so each chime first starts it again. That needs no touch.
+// Gives whether it has started.
 function wake() {
   const began = audio.currentTime;
-  audio.resume().catch(() => {});
   clearTimeout(resting);
   resting = setTimeout(() => {
     session("auto");
     // Safari can leave the audio stuck while it claims to be running. Only a new one cures that.
-    if (audio.currentTime > began) audio.suspend();
-    else use(undefined);
+    if (audio.currentTime === began) use(undefined);
   }, RINGING);
+  return audio.resume().then(() => true, () => false);
 }
 
-export function ring({ notes, gain, buzz }) {
+export async function ring({ notes, gain, buzz }) {
   if (!wanted.checked || !audio) return;
   navigator.vibrate?.(buzz);
   session("playback");
-  wake();
+  if (!(await wake()) || !audio) return;
   notes.forEach((frequency, place) => {
-    const start = audio.currentTime + place * 0.16;
+    const start = audio.currentTime + 0.1 + place * 0.16;
     const tone = new OscillatorNode(audio, { frequency });
     const volume = new GainNode(audio, { gain });
     volume.gain.setTargetAtTime(0, start, 0.12);

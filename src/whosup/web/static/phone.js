@@ -20,7 +20,7 @@ function update() {
   const isNext = status.matches(".soon");
   if (isNext && !wasNext) ring(NEXT);
   wasNext = isNext;
-  for (const step of document.querySelectorAll(".queue li")) {
+  for (const step of document.querySelectorAll(".queue li[data-seat]")) {
     step.classList.toggle("mine", step.dataset.seat === status.dataset.seat);
   }
 }
