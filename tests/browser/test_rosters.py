@@ -78,10 +78,10 @@ def test_arrowing_through_one_columns_list_leaves_the_others_as_chosen(server, s
         gm.keyboard.press("ArrowDown")
         expect(luck.locator("option[selected]")).to_have_attribute("value", role)
     expect(form.get_by_label("Quick")).to_have_value("reaction")
-    expect(form.locator(".entries")).to_contain_text("reaction 7 · dice 2 · hp 9")
+    expect(form.locator(".entries")).to_contain_text("Reaction 7 · Initiative dice 2 · HP 9")
 
 
 def test_pasted_cells_keep_their_empty_first_cells(server, screens):
     server.play("rules dnd5e; add Orc")
     form = previewed(screens.gm(), "\t\tName\tHP\nFront\tleft\tAnn\t9")
-    expect(form.locator(".entries")).to_contain_text("hp 9")
+    expect(form.locator(".entries")).to_contain_text("HP 9")

@@ -62,6 +62,7 @@ def test_a_line_says_what_happened(commands, line):
         ),
         ("rules dnd5e; add Hua bonus=-1 roll=9; start", "rolled 9 − 1 (Initiative bonus) = 8"),
         ("rules dnd5e; add Hua roll=9; start; move Hua to 12", "rolled 9 + 3 (moved by the GM) = 12"),
+        ("rules dragonbane; add Hua; deal Hua 6; start; move Hua to 2", "card 6 − 4 (moved by the GM) = 2"),
     ],
 )
 def test_a_sum_reads_as_it_is_said(commands, working):

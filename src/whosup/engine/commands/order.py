@@ -45,7 +45,7 @@ def move(draft: Draft, command: Command) -> None:
 def _number(draft: Draft, slot: Slot) -> int:
     number = None if slot.owed else draft.clock.number(draft, slot)
     if number is None:
-        cause = "owe a roll" if slot.owed else "are in mid-turn" if draft.begun(slot) else "have not rolled"
+        cause = "are in mid-turn" if draft.begun(slot) and not slot.owed else "have not rolled"
         raise Refused(f"{draft.name(slot.id)} has no place in the order just now: they {cause}")
     return number
 

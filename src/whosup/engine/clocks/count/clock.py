@@ -228,7 +228,7 @@ class CountClock(CountTiming, Clock):
 
     def bid(self, draft: Draft, who: Who, points: int) -> None:
         if not self.may_bid(draft, who.slot):
-            cause = "owe a roll" if who.slot.owed else "are not waiting for a turn"
+            cause = "have not rolled" if who.slot.owed else "are not waiting for a turn"
             raise Refused(f"{draft.name(who.id)} cannot bid just now: they {cause}")
         if not (points and draft.rule.bids):
             raise Refused("under this rule a bid is paid at once, so it is at least 1 point")

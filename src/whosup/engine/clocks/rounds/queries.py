@@ -146,7 +146,10 @@ class RoundQueries(ClockQueries):
         ]
         text = slot.why
         if place.score is not None and (terms := [change for change in changes if change[0]]):
-            text = add_up(text, terms, self.notation.show(place.score), self.notation.value)
+            # A card has no sum to go on from, so its own number begins one.
+            start = f"card {self.notation.show(place.base or 0)}" if place.dealt else text
+            added = add_up(start, terms, self.notation.show(place.score), self.notation.value)
+            text = f"{text}; {added}" if place.dealt and text else added
         if turn and self.numbered and place.score not in (None, turn.number) and not turn.card:
             on = self.notation.show(turn.number).replace("-", "−")
             text += f"; their {ordinal(turn.taken + 1)} turn is on {on}"
