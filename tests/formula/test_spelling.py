@@ -59,6 +59,7 @@ def test_a_notation_that_is_lacking_is_refused_as_such(command, dice):
         ("damage Orc 1, 2 7 (2d6) fire damage", "damage Orc 1, 2 2d6"),
         ("damage Orc 2 5 fire", "damage Orc 2 5"),
         ('set Orc 2 hp="7 (2d6)"', "set Orc 2 hp=7"),
+        ('set Orc 2 hp="2d6 + 3 (9 hp)"', "set Orc 2 hp=9"),
         ("set Orc 2 hp=d6x10", "set Orc 2 hp=d6*10"),
         ("effect Orc 2 Dazed for 1W4 rounds", "effect Orc 2 Dazed for 1d4 rounds"),
     ],
@@ -86,3 +87,8 @@ def test_a_roster_reads_them_too(tmp_path):
         "combatants"
     ]
     assert [foe["hp"] for foe in foes.values()] == [7, 3, 10]
+
+
+def test_a_rosters_max_hp_keeps_the_printed_number(tmp_path):
+    (path := tmp_path / "foes.csv").write_text("Name,Max HP\nA,7 (2d6)\n")
+    assert play(f'rules dnd5e; roster "{path.as_posix()}"').summary()["combatants"]["A"]["hp"] == 7

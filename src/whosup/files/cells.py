@@ -136,4 +136,4 @@ def stat_text(rule: Rule, stat: Field, text: str) -> str:
         and (pool := re.fullmatch(rf"\+?(\d*) ?[dw](?:{dice[1]})?", _tight(text)))
     ):
         return pool[1] or "1"
-    return str(number(text, stat.name))
+    return str(number(printed_number(text), stat.name))

@@ -59,9 +59,10 @@ def _without_average(found: re.Match[str]) -> str:
 
 
 def printed_number(text: str) -> str:
-    """The 7 of "7 (2d6)", for a number that is kept rather than rolled. Any other text comes back whole."""
-    found = re.fullmatch(r"(?i)([0-9]+) *\( *[0-9]*[dw][0-9][-+−–x×*dw0-9 ]*\)(?: *hp)?", text.strip())
-    return found[1] if found else text
+    """The 7 of "7 (2d6)" or "2d6 (7)", for a number that is not rolled. Other text comes back whole."""
+    number, dice = r"([0-9]+)(?: *hp)?", r"[0-9]*[dw][0-9][-+−–x×*dw0-9 ]*"
+    found = re.fullmatch(rf"(?i){number} *\( *{dice}\)(?: *hp)?|{dice}\({number}\)", text.strip())
+    return found[1] or found[2] if found else text
 
 
 def foreign_dice(word: str) -> ForeignDice | None:

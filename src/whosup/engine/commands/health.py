@@ -41,7 +41,7 @@ def _with_words_in_the_amount(draft: Draft, words: list[str]) -> tuple[list[str]
     for first in range(len(words) - 2, max(0, len(words) - _LONGEST_AMOUNT), -1):
         amount = " ".join(words[first:]).casefold()
         with suppress(Refused):
-            if standard(amount) != amount and parse(amount) and _members(draft, " ".join(words[:first])):
+            if parse(amount) and standard(amount) != amount and _members(draft, " ".join(words[:first])):
                 return words[:first], amount
     return None
 
