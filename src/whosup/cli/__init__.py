@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from whosup.cli import backups, duel, fairness, fights, files, odds, play, rules, serve, simulate
-from whosup.cli.repeats import WarnsOfRepeats
+from whosup.cli.asked import RemembersQuestion
 from whosup.errors import Refused
 from whosup.text import printable
 
@@ -22,14 +22,14 @@ app = typer.Typer(
 )
 app.command()(serve.serve)
 app.command()(play.play)
-app.command(cls=WarnsOfRepeats)(odds.odds)
-app.command(cls=WarnsOfRepeats)(odds.compare)
-app.command(cls=WarnsOfRepeats)(odds.tune)
-app.command(cls=WarnsOfRepeats)(fairness.fairness)
-app.command(cls=WarnsOfRepeats)(simulate.simulate)
+app.command(cls=RemembersQuestion)(odds.odds)
+app.command(cls=RemembersQuestion)(odds.compare)
+app.command(cls=RemembersQuestion)(odds.tune)
+app.command(cls=RemembersQuestion)(fairness.fairness)
+app.command(cls=RemembersQuestion)(simulate.simulate)
 app.command()(files.roster)
 app.command()(files.log)
-app.command(cls=WarnsOfRepeats)(duel.duel)
+app.command(cls=RemembersQuestion)(duel.duel)
 app.command()(backups.backup)
 app.command()(backups.restore)
 app.add_typer(rules.app, name="rules")

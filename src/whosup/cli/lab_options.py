@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whosup.cli import output
+from whosup.cli.asked import ASKED
 from whosup.cli.inputs import file_or_saved, find_rule, read_source
 from whosup.cli.output import text
 from whosup.cli.repeats import warn
@@ -112,7 +113,7 @@ class Showing:
             check_kind(path)
 
     def show(self, report: "Report") -> None:
-        undrawn = []
+        report.command, undrawn = ASKED.get(), []
         for path in self.files or ():
             from whosup.lab.reports.publish import CannotDraw, published
 

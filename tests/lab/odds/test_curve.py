@@ -33,7 +33,7 @@ def test_each_slot_costs_a_chance_to_go_first(lab):
     expected = {slots: str(Fraction((20 - slots) * (21 - slots), 800)) for slots in range(15)}
     assert along(lab, "first", "Knight", fight, "Knight.slots=0..14") == expected
     assert (
-        "Each extra point of slots takes about 3% off Knight's chance to go first, "
+        "each extra point of slots takes about 3% off Knight's chance to go first, "
         "which goes from 52% at slots=0 to 5% at slots=14. How often they act does not change."
     ) in said(lab, fight, "--vary", "Knight.slots=0..14")
 
@@ -49,7 +49,7 @@ def test_a_sweep_over_hp_shows_the_death_spiral(lab):
     assert along(lab, "rate", "Hua", STREET, "Hua.hp=0..12") == expected
     assert along(lab, "rate", "Hua", STREET, "Hua.stun=0,3,10") == {0: "5/3", 3: "4/3"}
     text = said(lab, STREET, "--vary", "Hua.hp=0..10")
-    assert "Each HP lost costs Hua about 4% of their turns: from 1.67 turns a round at 10 HP to 1.17" in text
+    assert "each HP lost costs Hua about 4% of their turns: from 1.67 turns a round at 10 HP to 1.17" in text
     assert "death spiral" in text
     assert "With Hua.hp at 0, someone is down" in text
 

@@ -67,7 +67,7 @@ def test_a_comparison_names_the_biggest_change(report):
 @pytest.mark.parametrize(
     ("words", "conclusion"),
     [
-        (("step=5..12", "--like", "sr2"), "step=10 gives exactly everyone's pace under"),
+        (("step=5..12", "--like", "sr2"), "step=10 gives exactly how often everyone acts under"),
         (("step=10,20", "--target", "Hua twice as often as Guard"), "though Hua acts 17% too seldom."),
         (("wounds=yes,no", "--target", "Hua every round"), "every value fits equally well."),
     ],
@@ -79,8 +79,10 @@ def test_tuning_says_how_near_it_came(report, words, conclusion):
 def test_fairness_names_the_strongest_fix(report):
     words = "--who", "A", "--before", "B", "--cure", "price=2", "--cure", "max_bid=1"
     findings = report("fairness", "rules hp-bid ties=added;add A hp=30;add B hp=9", *words).findings
-    assert findings[0].startswith("By paying HP, A can act before B in 100% of fights.")
-    assert findings[1].startswith('To curb this, use "max_bid=1"')
+    assert "A can pay HP to go before them in round 1. That works in 100% of fights." in findings[0]
+    # A wins ties, and 78 of the 144 pairs of d12 are ties or in A's favour.
+    assert findings[1] == "Without paying, A would be first in 54%."
+    assert findings[2].startswith('To curb this, use "max_bid=1"')
 
 
 @pytest.mark.parametrize(("rule", "measures"), [("ll-bid", 1), ("hp-bid", 3)])

@@ -100,6 +100,7 @@ def test_a_posted_duel_repeats_under_a_rule_that_the_reader_does_not_have(lab):
     fight = "rules mine.toml;add A hp=1d3 hit=50% deals=1d4 roll=9;add B hp=3 hit=60% deals=2 roll=8"
     post = lab.folder / "post.md"
     first = lab.json("duel", fight, "--set", "price=2", "--up-to", 4, "--out", post)
-    rule, lines = re.findall(r"^```\w*\n(.*?)^```", post.read_text(encoding="utf-8"), re.S | re.M)
+    rule, lines, command = re.findall(r"^```\w*\n(.*?)^```", post.read_text(encoding="utf-8"), re.S | re.M)
     (lab.folder / "mine.toml").write_text(rule, encoding="utf-8")
+    assert command == "whosup duel FILE --set price=2 --up-to 4\n"
     assert lab.json("duel", lines, "--up-to", 4) == first

@@ -177,6 +177,7 @@ def test_wins_that_level_off_are_not_met_with_a_wider_range(lab):
     ("fight", "words", "warning"),
     [
         (f"{DUEL};add C side=pary hp=1 deals=1", (), "C is on a side of its own, “pary”"),
+        (f"{DUEL};add C hp=4/10 deals=1", (), "Not everyone starts at full HP: C has 4 of 10"),
         (f"{DUEL};add C hp=1", (), "With no attack, C can hurt nobody"),
         (f'{BIDDERS} tactic="round"', ("--tournament",), "the formula given to B is not used"),
     ],

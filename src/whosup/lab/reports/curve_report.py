@@ -102,6 +102,8 @@ def _worth(reading: _Reading, column: Column) -> str:
     start, end, gains = run[0], run[-1], run[-1] > run[0]
     steps = max(1, abs(int(reading.x[values[-1]]) - int(reading.x[values[0]])))
     each = "Each HP lost" if reading.is_hp else f"Each extra point of {reading.axis.key}"
+    if len(set(_slopes(reading, line).values())) > 1:
+        each = f"On average, {each[0].lower()}{each[1:]}"
     at_start, at_end = reading.at(values[0]), reading.at(values[-1])
     if column != RATE:
         size = _about(difference((end - start) / steps))
@@ -178,10 +180,13 @@ def _where_it_counts(reading: _Reading, column: Column) -> str:
         )
     if max(slopes.values()) <= 1.5 * min(slopes.values()):
         return "Every point counts about as much as the next, so one price for each point would be fair."
-    low, high = max(slopes, key=slopes.__getitem__)
+    least, most = (
+        turns(Fraction(size)) if column == RATE else difference(size)
+        for size in (min(slopes.values()), max(slopes.values()))
+    )
     return (
-        f"The points do not count alike: the biggest change is from {reading.at(low)} to {reading.at(high)}. "
-        "Allow for that when you set or price it."
+        f"Some points count for more than others, from {least} up to {most}. "
+        "If players buy this stat, charge most where the curve is steepest."
     )
 
 

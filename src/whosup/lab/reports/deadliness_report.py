@@ -142,6 +142,11 @@ def _findings(
             f"The choice of rule makes no clear difference to who wins: {side_wins(side)} about "
             f"{whole_percent(wins[first])} of fights under each."
         )
+    elif wins[best] - wins[worst] < _WOULD_BE_NOTICED:
+        yield (
+            f"The rules differ, but only slightly: {side_wins(side)} {whole_percent(wins[worst])} of fights "
+            f"under {worst}, against {whole_percent(wins[best])} under {best}."
+        )
     else:
         how = ("the deadliest" if outcomes.keys() - {worst, best} else "deadlier") + f" for {the_side(side)}"
         yield (
@@ -149,7 +154,7 @@ def _findings(
             f"against {whole_percent(wins[best])} under {best}. The difference is too big to be luck."
         )
     for key, words in (
-        ("deaths", f"{{}} of {the_side(side)} go down in an average fight"),
+        ("deaths", f"{{}} members of {the_side(side)} go down in an average fight"),
         ("rounds", "a fight lasts {} rounds"),
     ):
         if real[key]:

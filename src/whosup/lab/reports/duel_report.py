@@ -205,6 +205,8 @@ def _add_growth(report: Report, own: str, curves: dict[str, Growth], has_bids: b
     when = " after the opening" * (len({state["round"] for state in report.json["bids"]}) > 1)
     nearly = f", on {whole_percent(SETTLED_SHARE)} of opening rolls or more" * several
     report.findings.append(
-        f"Bidding becomes routine once both have {main.settled} HP: from there to {len(rows)} HP, the best "
+        f"Once both have {main.settled} HP or more (up to the {len(rows)} that were tried), the best "
         f"bid{when} no longer depends on HP{nearly}."
+        + f" {own} should then bid on {whole_percent(main.bids[-1])} of opening rolls."
+        * several
     )

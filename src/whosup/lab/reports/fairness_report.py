@@ -1,10 +1,12 @@
 """The report of `fairness`: what HP buys as a stat or setting grows, as written and with each fix."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 
 from whosup.errors import Refused, quoted
 from whosup.lab import Progress
 from whosup.lab.odds.fairness import Sway, sway
+from whosup.lab.odds.outcomes import order_reads
 from whosup.lab.reports import charts
 from whosup.lab.reports.odds_findings import rounded
 from whosup.lab.reports.odds_report import ignored_notes, title
@@ -30,28 +32,43 @@ def _fixed(lineup: Lineup, axis: Axis | None, value: str, cure: str) -> Lineup:
     return change.applied(lineup, change.values[0])
 
 
+def _without_paying(lineup: Lineup, places: tuple[int, int], axis: Axis | None) -> Fraction | None:
+    """Someone with 1 HP cannot bid. That tells us nothing if HP, or what is varied, also move the order."""
+    payer = frozenset(member.id for member in lineup.entrants[places[0]].members)
+    if (axis and axis.key != "hp") or order_reads(lineup.rule) & {"hp", "max_hp"}:
+        return None
+    return sway(Axis("hp", payer, "hp", ()).applied(lineup, "1"), *places, 1).before
+
+
 def _findings(
-    found: Mapping[tuple[str, str], Sway], who: str, other: str, axis: Axis | None, rounds: int
+    found: Mapping[tuple[str, str], Sway],
+    who: str,
+    other: str,
+    axis: Axis | None,
+    rounds: int,
+    unpaid: Fraction | None,
 ) -> Iterator[str]:
     """`found` is by fix and value."""
     plain = {value: result for (fix, value), result in found.items() if fix == _AS_WRITTEN}
     ranked = sorted(plain, key=lambda value: (plain[value].before, plain[value].bonus_rounds))
     least, most = plain[ranked[0]], plain[top := ranked[-1]]
-    at_top = f" at {axis.label}={top}" if axis else ""
-    opening = f"By paying HP, {who} can act before {other} in"
+    at_top = f" with {axis.in_words(top)}" if axis else ""
+    opening = f"If {other} does not bid back, {who} can pay HP to go before them in round 1. That works in"
     if axis and least.before != most.before:
-        opening += f" {whole_percent(least.before)} of fights at {axis.label}={ranked[0]}, and in"
+        opening += f" {whole_percent(least.before)} of fights with {axis.in_words(ranked[0])}, and in"
         opening += f" {whole_percent(most.before)}{at_top}."
     else:
         opening += f" {whole_percent(most.before)} of fights" + (
-            f", whatever {axis.label} is." if axis else "."
+            f", whatever the {axis.in_words()}." if axis else "."
         )
     if most.bonus_rounds:
         opening += (
-            f" If they buy extra turns instead, then{at_top} they can afford about "
-            f"{rounded(round(most.bonus_rounds, 1))} of them over {rounds} rounds."
+            f" Or{at_top}, the HP would buy about "
+            f"{rounded(round(most.bonus_rounds, 1))} extra turns in {rounds} rounds."
         )
     yield opening
+    if unpaid is not None:
+        yield f"Without paying, {who} would be first in {whole_percent(unpaid)}."
     fixes = {fix: found[fix, top] for fix, _ in found if fix != _AS_WRITTEN}
     if not fixes:
         yield "If that is too much, try a fix: a higher price, a limit on each bid, or fewer HP."
@@ -68,15 +85,13 @@ def _findings(
 
 
 def _fix_notes(fixes: Sequence[str], axis: Axis | None, lineup: Lineup) -> Iterator[str]:
-    if fixes:
-        yield f'"{_AS_WRITTEN.capitalize()}" is the rule unchanged. Each other column tries one fix.'
     for fix in fixes:
         if axis and fix.startswith("up to "):
-            yield f'"{fix}" stops {axis.label} from going past {fix.removeprefix("up to ")}.'
+            yield f'The fix "{fix}" stops {axis.in_words()} from going past {fix.removeprefix("up to ")}.'
         else:
             change = read_axis(lineup, fix)
             field = change.field(lineup)
-            yield from [f'"{fix}" changes {change.key}: {field.about}.'] * bool(field.about)
+            yield from [f'The fix "{fix}" changes {change.key}: {field.about}.'] * bool(field.about)
 
 
 def fairness_report(
@@ -102,7 +117,10 @@ def fairness_report(
     report = Report(
         f"What {who}'s HP buy: {title(lineup)}",
         {"cures": json, "ignored": list(lineup.ignored)},
-        list(_findings(found, who, other, axis, rounds)),
+        [
+            *_findings(found, who, other, axis, rounds, _without_paying(lineup, places, axis)),
+            *_fix_notes(cures[1:], axis, lineup),
+        ],
         lineups=[lineup],
         flag_advice=["Name each fix with --cure SETTING=VALUE."] * (len(cures) == 1),
     )
@@ -140,7 +158,8 @@ def fairness_report(
     report.notes += [
         f"A bid is HP paid to act sooner. Only {who} bids, as freely as the rule allows but never their last "
         "HP, and nobody is hit. The figures are exact, over every roll.",
-        *_fix_notes(cures[1:], axis, lineup),
+        *[f'"{_AS_WRITTEN.capitalize()}" is the rule unchanged. Each other column tries one fix.']
+        * (len(cures) > 1),
         *lineup.notes,
         *ignored_notes(lineup),
     ]

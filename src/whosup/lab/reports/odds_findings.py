@@ -123,6 +123,8 @@ def odds_findings(odds: Odds) -> Iterator[str]:
     pace = _pace(odds)
     if _changes_by_round(odds):
         pace = pace.replace(" a round", " in round 1")
+    if rule.bids:
+        pace = f"If nobody bids, {pace.replace('Everyone gets', 'everyone gets')}"
     yield f"{pace}." + f" {opener}." * bool(opener)
     if _changes_by_round(odds):
         yield "Later rounds differ under this rule, and are not worked out. Simulate some fights to see them."
@@ -146,10 +148,14 @@ def cost_of_wounds(hurt: Odds, unhurt: Odds) -> str:
     changes = [f"from {turns(before[who].rate)} to {rounded(now[who].rate)}"] * (
         before[who].rate != now[who].rate
     )
-    if (old := before[who].first) is not None and (new := now[who].first) is not None and old != new:
+    if (
+        (old := before[who].first) is not None
+        and (new := now[who].first) is not None
+        and abs(float(old - new)) >= 0.01
+    ):
         changes.append(f"from going first in {whole_percent(old)} of fights to {whole_percent(new)}")
     if not changes:
-        return "Their wounds change neither how often anyone acts nor who goes first."
+        return "Their wounds hardly change how often anyone acts, or who goes first."
     return f"Wounds take {who} {', and '.join(changes)}."
 
 

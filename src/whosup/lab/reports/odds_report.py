@@ -20,6 +20,7 @@ from whosup.lab.reports.odds_findings import (
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.lineup import Lineup
 from whosup.rules.fields import written
+from whosup.rules.rule import Rule
 from whosup.text import ordinal
 
 _X = TypeVar("_X")
@@ -143,10 +144,13 @@ def _warnings(odds: Odds) -> list[str]:
     return [*odds.lineup.warnings, *floors]
 
 
-def odds_notes(odds: Odds) -> Iterator[str]:
-    rule = odds.lineup.rule
+def rounds_note(rule: Rule) -> Iterator[str]:
     if round_in := clock_of(rule).round_in_units:
-        yield f"Under {rule.name}, a round means {round_in}."
+        yield f"{rule.name} has no rounds, only a rising count. Here a round means {round_in}."
+
+
+def odds_notes(odds: Odds) -> Iterator[str]:
+    yield from rounds_note(odds.lineup.rule)
     yield from odds.notes
     if odds.wounds_ignored:
         yield (
@@ -208,7 +212,7 @@ def odds_report(odds: Odds, unhurt: Odds | None = None) -> Report:
         lineups=[lineup],
         flag_advice=[*_curve_advice(lineup), *[WOUNDS_ADVICE] * bool(odds.wounds_ignored)],
     )
-    report.findings[1:1] = [cost_of_wounds(odds, unhurt)] if unhurt else []
+    report.findings[:0] = [cost_of_wounds(odds, unhurt)] if unhurt else []
     state = ("with their wounds" if odds.wounded else "unhurt") + " and without bids" * bool(lineup.rule.bids)
     report.tables.append(ReportTable(f"Each one, {state}", [WHO, *measures], rows))
     for place, (column, measure) in enumerate(measures.items(), 1):

@@ -34,6 +34,6 @@ class Presentation:
 
 
 def presented(report: Report) -> Presentation:
-    recipe = recipe_of(report.lineups) if report.lineups else None
+    recipe = recipe_of(report.lineups, report.command) if report.lineups else None
     parts = report.title, report.findings, report.warnings, report.charts, report.tables, report.notes, recipe
     return Presentation(*map(all_printable, parts))

@@ -109,6 +109,7 @@ def _closing(report: Presentation) -> Spec:
     said += report.notes
     if recipe := report.recipe:
         said += ["", f"{recipe.heading}:", *recipe.in_brief("")]
+    said += ["", "Worked out by whosup."]
     words = {"text": charts.wrapped(said, 104, _PARAGRAPH_ROWS), "fontSize": 12, "fontWeight": 400}
     return {"title": words | {"lineHeight": 16}, "data": {"values": []}, "mark": "text", "height": 1}
 

@@ -7,6 +7,7 @@ from typing import ClassVar
 from whosup.engine.tokenize import Command, quote
 from whosup.lab.scene.fight_lines import fight_commands, shared_commands
 from whosup.lab.scene.lineup import Lineup
+from whosup.rules.fields import COMMON_STATS, stat_label
 from whosup.rules.reading import builtin_names, builtin_text, file_name
 from whosup.rules.rule import Rule
 from whosup.text import lines, sentence
@@ -52,13 +53,14 @@ def first_lines(rows: list[str], most: int, where_the_rest_is: str = "") -> list
     return [*rows[:most], f"# and {len(rows) - most:,} more lines{where_the_rest_is}"]
 
 
-def recipe_of(lineups: Sequence[Lineup]) -> Recipe:
+def recipe_of(lineups: Sequence[Lineup], command: str = "") -> Recipe:
     """A rule is described once however many of its settings were tried, and so is a party."""
     by_text: dict[str, list[Lineup]] = {}
     for lineup in lineups:
         by_text.setdefault(lineup.rule.text, []).append(lineup)
-    rules = [_rule_used(alike) for alike in by_text.values()]
-    return Recipe(rules, [_fight_used(*party) for party in _parties(lineups)])
+    rules = [_rule_used(alike, len(by_text) > 1) for alike in by_text.values()]
+    asked = [FightUsed("The command is:", [command])] * bool(command)
+    return Recipe(rules, [*(_fight_used(*party) for party in _parties(lineups)), *asked])
 
 
 def _is_builtin(rule: Rule) -> bool:
@@ -69,17 +71,22 @@ def _rules_line(rule: Rule) -> Command:
     return Command.of("rules", [rule.name if _is_builtin(rule) else file_name(rule.name)], rule.changed)
 
 
-def _rule_used(alike: Sequence[Lineup]) -> RuleUsed:
+def _rule_used(alike: Sequence[Lineup], among_others: bool) -> RuleUsed:
     rule, edited = alike[0].rule, alike[0].edited
     said = [sentence(rule.file.about), sentence(rule.file.credit and f"Credit: {rule.file.credit}")]
     changes = dict.fromkeys(change for each in alike for change in each.rule.changes_in_words)
     said += [sentence(f"Changed: {change}") for change in changes]
+    given = {name for each in alike for who in each.combatants for name in who.given} - {*COMMON_STATS}
+    unclear = (s for name, s in rule.sheet.items() if name in given and s.about not in ("", stat_label(name)))
+    if stats := [f"{stat.name} ({stat.about})" for stat in unclear]:
+        said.append(f"What the stats mean: {', '.join(stats)}.")
     text = []
     if not _is_builtin(rule):
         why = "Its text was edited" if edited else "It is not built in"
         said.append(f"{why}, so you need its file, {file_name(rule.name)}.")
         text = lines(rule.text.strip().expandtabs(4))
     title = " ".join(rule.file.title.split()).rstrip(".") + " (edited)" * edited
+    title += f" ({rule.name})" * (among_others and not edited)
     return RuleUsed(title, " ".join(filter(None, said)), file_name(rule.name), text)
 
 

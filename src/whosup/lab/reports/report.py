@@ -76,3 +76,5 @@ class Report:
     """What was studied. The report describes their rules and combatants, so that a reader can repeat it."""
     flag_advice: list[str] = field(default_factory=list)
     """Advice that names a flag, which only the command line shows."""
+    command: str = ""
+    """The command line that asks this question, if it was asked by one."""

@@ -12,6 +12,7 @@ from whosup.lab.reports.odds_findings import joined
 from whosup.lab.reports.odds_report import WHO, ignored_notes, title
 from whosup.lab.reports.report import Cell, Column, Report, ReportTable, whole_percent
 from whosup.lab.scene.attacks import missing_defences
+from whosup.lab.scene.lineup import Lineup
 from whosup.lab.simulate.fighters import PICKS
 from whosup.lab.simulate.outcome import Outcome
 from whosup.text import plural
@@ -158,6 +159,8 @@ def add_method(report: Report, outcomes: Sequence[Outcome], seed: int, each: str
         )
     report.warnings += dict.fromkeys(warning for lineup in report.lineups for warning in lineup.warnings)
     report.warnings += missing_defences(outcomes[0].cast.lineup)
+    if wounded := [*_wounded(outcomes[0].cast.lineup)]:
+        report.warnings.append(f"Not everyone starts at full HP: {joined(wounded, most=5)}.")
     if harmless := [f.name for f in outcomes[0].cast.fighters if not any(a.deals for a in f.attacks)]:
         report.warnings.append(
             f"With no attack, {joined(harmless)} can hurt nobody. "
@@ -169,6 +172,12 @@ def add_method(report: Report, outcomes: Sequence[Outcome], seed: int, each: str
             "fell together, or nobody had won when the turns ran out."
         )
         report.flag_advice.append("--cap allows longer fights.")
+
+
+def _wounded(lineup: Lineup) -> Iterator[str]:
+    for who in lineup.combatants:
+        if (hp := int(who.given.get("hp") or 0)) < (most := int(who.given.get("max_hp") or 0)):
+            yield f"{who.name} has {hp} of {most}"
 
 
 def _notes(outcome: Outcome) -> Iterator[str]:
@@ -225,7 +234,7 @@ def simulation_report(outcome: Outcome, seed: int) -> Report:
         _chart_lengths(report, outcome)
     report.flag_advice += [
         "To see what another rule would change, give --rules twice.",
-        f'To balance it: whosup tune FILE --vary NAME.hp=5..50 --target "{outcome.cast.sides[0]} wins 60%"',
+        f'To set the odds: whosup tune FILE --vary NAME.hp=5..50 --target "{outcome.cast.sides[0]} wins 60%"',
     ]
     return report
 
@@ -237,7 +246,7 @@ def _findings(outcome: Outcome) -> Iterator[str]:
     won = f"{side_wins(side)} {whole_percent(outcome.wins[side] / outcome.fights)} of fights"
     won += rough * (high - low > 0.04)
     losses = (
-        f"on average {fallen(outcome):.1f} of the {len(members)} go down"
+        f"on average {fallen(outcome):.1f} of its {len(members)} members go down"
         if members[1:]
         else f"{members[0]} goes down in {whole_percent(fallen(outcome))}"
     )
@@ -265,7 +274,7 @@ def _advice(side: str, chance: float) -> str:
         return f"If {the_side(side)} should usually win, give the other side fewer HP or fewer fighters."
     if chance > _EASY:
         return f"If {the_side(side)} should be in real danger, give the other side more HP or more fighters."
-    return "This fight could go either way. To tip it, change one side's HP or number of fighters."
+    return "Either side has a real chance. To shift the odds, change one side's HP or number of fighters."
 
 
 def _chart_lengths(report: Report, outcome: Outcome) -> None:

@@ -94,9 +94,7 @@ class _Sweep:
             "seed": seed,
             "ignored": list(self.lineup.ignored),
         }
-        report = Report(
-            f"{heading}{':' * (heading[-1] != '?')} {title(self.lineup)}", found, lineups=[self.lineup]
-        )
+        report = Report(f"{heading} (Rule: {title(self.lineup)})", found, lineups=[self.lineup])
         report.notes += dict.fromkeys(note for axis in self.axes for note in self._meaning(axis))
         add_method(report, [outcome for _, outcome in cells], seed, " for each choice that was tried")
         if len(cells) < wanted:
@@ -142,8 +140,8 @@ class _Sweep:
     def _meaning(self, axis: Axis) -> Iterator[str]:
         if axis.key == "tactic":
             yield _TACTICS
-        elif about := axis.field(self.lineup).about:
-            yield f"{axis.label} stands for {axis.in_words()}: {about[:1].lower()}{about[1:].rstrip('.')}."
+        elif axis.who is None and (about := axis.field(self.lineup).about):
+            yield sentence(f"the setting {axis.key} means: {about[0].lower()}{about[1:].rstrip('.')}")
 
     def _chart(self, heading: str, measure: Column, figure: Callable[[SweptCell], float]) -> Spec:
         if len(self.axes) == 1:
@@ -155,7 +153,7 @@ class _Sweep:
 
     def findings(self) -> Iterator[str]:
         worst, best, idle = min(self.cells, key=self.won), max(self.cells, key=self.won), self.idle_axes()
-        low, high, varied = whole_percent(self.won(worst)), whole_percent(self.won(best)), joined(self.varied)
+        high, varied = whole_percent(self.won(best)), joined(self.varied)
         if len(self.cells) == 1:
             yield sentence(f"with {self.where(best)}, {side_wins(self.side)} {high} of fights")
         elif len(idle) == len(self.axes):
@@ -166,10 +164,16 @@ class _Sweep:
                 f"{side_wins(self.side)} about {high} of fights throughout. Choose by how it feels to play."
             )
         else:
-            yield sentence(
-                f"{side_wins(self.side)} from {low} of fights, with {self.where(worst)}, "
-                f"to {high}, with {self.where(best)}"
+            one, other = sorted((worst, best), key=self.cells.index)
+            yield (
+                f"With {self.where(one)}, {side_wins(self.side)} {whole_percent(self.won(one))} of fights. "
+                f"With {self.where(other)}, that becomes {whole_percent(self.won(other))}."
             )
+            if self.won(worst) < 0.5 < self.won(best):
+                even = min(self.cells, key=lambda cell: abs(self.won(cell) - 0.5))
+                yield f"For the most even fight, use {self.where(even)}: {whole_percent(self.won(even))}."
+            else:
+                yield "The same side is ahead throughout, so look further afield if you want an even fight."
         yield from self._lengths()
         yield from map(self.why_idle, idle)
 
@@ -206,6 +210,7 @@ def tournament_report(
 ) -> Report:
     sweep = _Sweep(lineup, axes, cells)
     report, rows = sweep.report("Which way of bidding is best?", seed, watch), []
+    abstainers = 0
     for place, side in enumerate(cells[0][1].cast.sides):
         played: dict[str, list[float]] = {}
         for tactics, outcome in cells:
@@ -217,9 +222,11 @@ def tournament_report(
             said = f"no tactic changes anything for {the_side(side)}, who never can or need to bid"
         elif worst[best] - worst["never"] < _NEAR_ENOUGH / 2:
             said = (
-                f"{the_side(side)} should not bid: that wins at least {whole_percent(worst['never'])} of "
-                "fights whatever the other side does, and no way of bidding is clearly safer"
+                f"{the_side(side)} should not bid: that wins at least {whole_percent(worst.pop('never'))} of "
+                f"fights whatever the other side does, against {whole_percent(max(worst.values()))} for the "
+                "safest way of bidding"
             )
+            abstainers += 1
         else:
             said = (
                 f"the safest tactic for {the_side(side)} is “{best}”: it wins at least "
@@ -227,6 +234,9 @@ def tournament_report(
                 f"{whole_percent(worst['never'])} for never bidding"
             )
         report.findings.append(sentence(said))
+    report.findings += ["If you want people to bid, make bids cheaper or let them buy more."] * (
+        abstainers == 2
+    )
     columns = [
         Column("Side", "text"),
         Column("Tactic", "text"),

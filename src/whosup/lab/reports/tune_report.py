@@ -8,7 +8,16 @@ from whosup.lab.odds.outcomes import FLOOR_WARNING
 from whosup.lab.odds.tune import Trial, Tuning
 from whosup.lab.reports import charts
 from whosup.lab.reports.odds_findings import difference, joined, rounded
-from whosup.lab.reports.odds_report import FLOOR, RATE, WHO, distinct, floor_warnings, ignored_notes, title
+from whosup.lab.reports.odds_report import (
+    FLOOR,
+    RATE,
+    WHO,
+    distinct,
+    floor_warnings,
+    ignored_notes,
+    rounds_note,
+    title,
+)
 from whosup.lab.reports.report import Column, Report, ReportTable, Spec
 from whosup.lab.scene.axes import in_short
 from whosup.lab.scene.lineup import Lineup
@@ -80,7 +89,7 @@ def _findings(tuning: Tuning, like: Lineup | None) -> Iterator[str]:
     chosen, varied = _settings(best), joined(list(best.settings), most=8)
     aims = [f'"{t.label}"' for t in targets if t.label != entrants[t.who].name]
     if len(aims) < len(targets):
-        aims.insert(0, f"everyone's pace under {title(like) if like else 'the other rule'}")
+        aims.insert(0, f"how often everyone acts under {f'“{title(like)}”' if like else 'the other rule'}")
     aim = joined(aims)
     target, ratio = max(zip(targets, best.ratios, strict=True), key=lambda pair: max(pair[1], 1 / pair[1]))
     off = f"{entrants[target.who].name} acts {difference(ratio - 1)} too {'often' if ratio > 1 else 'seldom'}"
@@ -97,7 +106,11 @@ def _findings(tuning: Tuning, like: Lineup | None) -> Iterator[str]:
         yield f"{chosen} comes closest to {aim}, though {off}."
     else:
         miss = difference(_miss(best))
-        yield f"{chosen} comes closest to {aim}, and typically misses by {miss}. At worst, {off}."
+        yield f"{chosen} comes closest to {aim}, and is typically {miss} off. At worst, {off}."
+    rule = tuning.lineup.rule
+    for name in (name for name in best.settings if rule.settings[name].about):
+        about = rule.settings[name].about.rstrip(".")
+        yield f"As things stand, {name} is {written(rule.chosen[name])} ({about[0].lower()}{about[1:]})."
     if _miss(best) > _CLOSE and (edges := [name for name in best.settings if _at_an_end(tuning, name)]):
         yield f"Search a wider range of {edges[0]} before you settle on it."
     elif floor_warnings(best.floors):
@@ -137,6 +150,7 @@ def tune_report(tuning: Tuning, like: Lineup | None = None) -> Report:
     report.notes += [
         _searched(tuning),
         "Someone's pace is how often they act, when they are unhurt and nobody bids.",
+        *(note for lineup in lineups for note in rounds_note(lineup.rule)),
         *(note for lineup in lineups for note in (*lineup.notes, *ignored_notes(lineup))),
     ]
     if _is_flat(tuning):
@@ -189,11 +203,8 @@ def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
         add(charts.heat("Typical miss; lower is better", names[0], names[1], _MISS, cells), names[:2])
     for name in names:
         points = [("miss", _value(t, name), _miss(t)) for t in through_best([name])]
-        marks = [(f"best: {name}={written(best.settings[name])}", _miss(best))]
-        add(
-            charts.lines(f"Typical miss by {name}; lower is better", Column(name), _MISS, points, marks),
-            [name],
-        )
+        heading = f"The typical miss is smallest at {name}={written(best.settings[name])}"
+        add(charts.lines(heading, Column(name), _MISS, points), [name])
     line, across = through_best(names[:1]), Column(names[0])
     ratios = [
         (target.label, _value(t, names[0]), t.ratios[n])
@@ -207,5 +218,5 @@ def _add_charts(report: Report, tuning: Tuning, usable: list[Trial]) -> None:
         if len(everyone) > charts.SERIES_LIMIT:
             everyone.sort(key=lambda who: -sum(float(t.floors[who]) for t in line))
         floors = distinct([(who, _value(t, names[0]), t.floors[who]) for who in everyone for t in line])
-        level = [("warning level", FLOOR_WARNING)]
+        level = [("above this, stats hardly matter", FLOOR_WARNING)]
         add(charts.lines("Waits as short as the rule allows", across, FLOOR, floors, level), names[:1])

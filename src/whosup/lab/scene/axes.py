@@ -71,9 +71,9 @@ class Axis:
         return {"all": "everyone", "party": "the party", "foes": "the foes"}.get(name.casefold(), name)
 
     def in_words(self, value: str = "") -> str:
-        """Such as "HP 12 for Ogre" or, with no value, "HP for Ogre"."""
-        what = {"hit": "a chance to hit", "deals": "damage"}.get(self.key)
-        named = f"{what}{f' of {value}' * bool(value)}" if what else f"{stat_label(self.key)} {value}".strip()
+        """Such as "12 HP for Ogre" or, with no value, "HP for Ogre"."""
+        unit = {"hp": "HP", "hit": "chance to hit", "deals": "damage"}.get(self.key)
+        named = (f"{value} {unit}" if unit else f"{stat_label(self.key)} {value}").strip()
         return named if self.who is None else f"{named} for {self.whose}"
 
     def _full_hp(self, member: Combatant) -> int:
@@ -92,7 +92,7 @@ class Headcount(Axis):
     def in_words(self, value: str = "") -> str:
         if self.whose == "the foes":
             return plural(int(COPIES.read(value) or 0), "foe") if value else "the number of foes"
-        return f"{value or 'the number'} of {self.whose}"
+        return f"{value} × {self.whose}" if value else f"the number of {self.whose}"
 
     def applied(self, lineup: Lineup, value: str, as_wound: bool = False) -> Lineup:
         wanted, everyone = int(COPIES.read(value) or 0), lineup.combatants
