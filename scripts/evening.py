@@ -19,6 +19,8 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 LAPTOP, PHONE, TV = (1366, 768), (390, 750), (1600, 900)
+# The windows stand side by side, since Firefox stops drawing one that is covered.
+LEFT_EDGES = (0, 1400, 2000)
 # In seconds. The workshop's worker starts at a low priority, and compiles the simulator.
 PATIENCE = 240
 
@@ -69,15 +71,15 @@ BROWSERS = {"firefox": firefox, "webkit": webkit}
 class Device:
     """A browser of its own, with no cookies."""
 
-    def __init__(self, driver: Any, pictures: Path) -> None:
-        self.driver, self._pictures = driver, pictures
+    def __init__(self, driver: Any, pictures: Path, left: int) -> None:
+        self.driver, self._pictures, self._left = driver, pictures, left
 
     def _wait(self, script: str, *arguments: str) -> Any:
         wait = WebDriverWait(self.driver, PATIENCE, 0.1)
         return wait.until(lambda driver: driver.execute_script(script, *arguments), f"never saw {arguments}")
 
     def open(self, link: str, size: tuple[int, int]) -> None:
-        self.driver.set_window_rect(0, 0, *size)
+        self.driver.set_window_rect(self._left, 0, *size)
         self.driver.get(link)
 
     def see(self, selector: str, words: str = "") -> Any:
@@ -204,7 +206,7 @@ def ask_the_workshop(gm: Device) -> None:
 
 def play(launch: Callable[[], Any], pictures: Path) -> None:
     with served() as link, ExitStack() as closing:
-        gm, phone, display = (Device(closing.enter_context(launch()), pictures) for _ in range(3))
+        gm, phone, display = (Device(closing.enter_context(launch()), pictures, left) for left in LEFT_EDGES)
         print("{browserName} {browserVersion}".format(**gm.driver.capabilities), flush=True)
         try:
             gm.open(link, LAPTOP)
