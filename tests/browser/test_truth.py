@@ -23,7 +23,7 @@ def test_a_phones_bid_is_in_points_and_its_sum_follows_the_fight(server, screens
 
 
 def test_the_players_dialog_follows_who_comes_and_removes_one(server, screens):
-    screens.allow("401", "WebSocket")
+    screens.allow("401", "403", "WebSocket")
     server.play("rules dnd5e; add Ann side=party; add Bo side=party")
     gm = screens.gm(None)
     questions = []
@@ -37,7 +37,7 @@ def test_the_players_dialog_follows_who_comes_and_removes_one(server, screens):
 
     press(gm, "Remove the player of Ann")
     expect(seats).to_have_text(["Bo"])
-    expect(ann.locator("h1")).to_contain_text("need an invitation")
+    expect(ann.locator("h1")).to_contain_text("out of date")
     server.play("start")
     expect(headline(display)).to_contain_text("is up")
 
