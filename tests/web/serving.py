@@ -67,7 +67,9 @@ class Browser(httpx.Client):
 
     def _note(self, response):
         headers = [pair for pair in response.headers.items() if pair[0] not in ("date", "set-cookie")]
-        self.heard.append(f"{response.status_code} {headers} {response.read().decode()}")
+        heard = f"{response.status_code} {headers} {response.read().decode()}"
+        # An invitation is random, and is only given back to the browser that sent it.
+        self.heard.append(heard.replace(f"/play#{response.url.path.removeprefix('/join/')}", "/play"))
 
     def ok(self, path, /, **body):
         response = self.post(path, json=body)
