@@ -35,6 +35,9 @@ set_up() {
     wine wineboot --init
     wine winecfg -v win10
 
+    # A bundle takes its C library from the system.
+    cp --remove-destination python/ucrtbase.dll prefix/drive_c/windows/system32/
+
     # Wine 8 lacks VariantToString, CopyFile2, and a library that packages written in Rust call.
     rm python/DLLs/_wmi.pyd
     sed -i 's/hasattr(_winapi, "CopyFile2")/False/' python/Lib/shutil.py
