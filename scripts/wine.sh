@@ -1,11 +1,11 @@
-#!/bin/sh
+#!/bin/bash
 # Try whosup on Windows Python under Wine, from Debian. It needs apt, git and micromamba.
 #
 #   scripts/wine.sh FOLDER            set up FOLDER if need be, and play an evening and run some tests
 #   scripts/wine.sh FOLDER COMMAND    run a Windows command there instead, such as: python run.py rules
 #
 # Both run in a copy of the checkout, so that Windows and Linux each keep their own .venv-run.
-set -eu
+set -euo pipefail
 mkdir -p "${1:?name a folder for Wine and its Python, which take about 3 GB}"
 folder=$(cd "$1" && pwd)
 shift
@@ -19,6 +19,11 @@ export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbas
 WINEPATH=$(printf 'Z:%s/python;Z:%s/python/Library/bin' "$folder" "$folder" | tr / '\\')
 export WINEPATH
 unset PYTHONDONTWRITEBYTECODE PYTHONPATH
+
+# Under Wine 8, Python cannot start if its output goes straight to a file.
+windows() {
+    wine "$@" </dev/null 2>&1 | cat
+}
 
 set_up() {
     if ! command -v wine >/dev/null || ! command -v x86_64-w64-mingw32-ld >/dev/null; then
@@ -55,10 +60,11 @@ git -C "$checkout" ls-files -z --cached --others --exclude-standard |
     tar -C "$checkout" --null --files-from=- --ignore-failed-read -c | tar -C "$copy" -x
 cd "$copy"
 if [ $# -gt 0 ]; then
-    exec wine "$@"
+    windows "$@"
+    exit
 fi
 
-wine python scripts/try_out.py
+windows python scripts/try_out.py
 python=.venv-run/Scripts/python.exe
-wine $python -m pip install --quiet --constraint requirements.lock pytest hypothesis httpx
-wine $python -m pytest tests/store tests/cli/test_cli.py tests/web/test_starting.py
+windows $python -m pip install --quiet --constraint requirements.lock pytest hypothesis httpx
+windows $python -m pytest tests/store tests/cli/test_cli.py tests/web/test_starting.py
