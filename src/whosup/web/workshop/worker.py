@@ -3,6 +3,7 @@
 import os
 import pickle
 import struct
+import sys
 import time
 import traceback
 from queue import SimpleQueue
@@ -53,13 +54,25 @@ def _answer(call: bytes, output: BinaryIO) -> None:
         send("refused", ("the lab failed on this; the server's terminal has the details",))
 
 
+def _take_over(descriptor: int, stand_in: int) -> int:
+    """Give a private copy of standard input or output, and leave `stand_in` for everyone else to use."""
+    private = os.dup(descriptor)
+    os.dup2(stand_in, descriptor)
+    if sys.platform == "win32":
+        import msvcrt
+        from ctypes import c_void_p, windll
+
+        # Windows has its own list of the streams, numbered down from -10, where the chart library looks.
+        # In a bundle, or without a console, dup2 leaves a closed handle there.
+        windll.kernel32.SetStdHandle(-10 - descriptor, c_void_p(msvcrt.get_osfhandle(descriptor)))
+    return private
+
+
 def main() -> None:
-    # A stray print must not land among the answers.
-    output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
     # On Windows, loading NumPy asks about standard input, and hangs if a thread is waiting to read it.
-    source = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    source = os.fdopen(_take_over(0, os.open(os.devnull, os.O_RDONLY)), "rb")
+    # A stray print must not land among the answers.
+    output = os.fdopen(_take_over(1, 2), "wb")
     calls = SimpleQueue[bytes]()
     Thread(target=_listen, args=[source, calls], daemon=True).start()
     while True:
