@@ -43,10 +43,10 @@ OWN_PIP = find_spec("ensurepip") is not None
 
 # From least to most. Each includes those before it.
 NEEDS = ["playing", "the lab", "testing"]
-PLAYING_COMMANDS = ("play", "rules", "fights", "roster", "log")
+PLAYING_COMMANDS = ("play", "rules", "fights", "roster", "log", "backup", "restore")
 # What the lab's packages are for, in the order in which they are installed.
 LAB_PARTS = {
-    "numpy": "large odds",
+    "numpy": "odds for large fights",
     "llvmlite": "simulated fights",
     "vl-convert-python": "charts",
     "numba": "duels",

@@ -180,6 +180,7 @@ def test_pip_is_not_advised_where_it_cannot_help(no_charts, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     in_a_bundle = worked_out()[1].html
     assert "could not be installed on this computer" in after_run_py
+    assert (Path(__file__).parents[2] / re.search(r"docs/\S+\.md", after_run_py)[0]).exists()
     assert "this copy of whosup was built without" in in_a_bundle
     assert "pip" not in after_run_py + in_a_bundle
 
