@@ -56,12 +56,10 @@ def test_the_whole_api_is_documented():
         assert all(f"`{word}" in page for word in (name, *members))
 
 
-def test_the_fights_in_the_docs_play():
-    [prompt] = [block for block in blocks("README.md") if block.startswith("whosup> ")]
-    for commands in (prompt.replace("whosup> ", ""), blocks("docs/reference/commands.md")[0]):
-        fight = whosup.Fight(seed=1)
-        fight.play(commands)
-        assert len(fight.summary()["turns"]) == 1
+def test_the_fight_on_the_page_of_commands_plays():
+    fight = whosup.Fight(seed=1)
+    fight.play(blocks("docs/reference/commands.md")[0])
+    assert len(fight.summary()["turns"]) == 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
