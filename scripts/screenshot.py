@@ -107,7 +107,7 @@ def invited_phone(browser: Browser, gm: Page) -> Page:
 
 def of_the_readme(browser: Browser) -> Pictures:
     with served(FIGHT) as link:
-        gm = browser.new_page(viewport={"width": 1280, "height": 680})
+        gm = browser.new_page(viewport={"width": 1366, "height": 680})
         gm.goto(link)
         gm.get_by_role("link", name="The docks").click()
         choose(gm, "Show to players")
@@ -216,7 +216,7 @@ def workshop(gm: Page) -> Pictures:
 
 
 def of_the_guide(browser: Browser) -> Pictures:
-    with served() as link, browser.new_page(viewport={"width": 1280, "height": 720}) as gm:
+    with served() as link, browser.new_page(viewport={"width": 1366, "height": 720}) as gm:
         gm.goto(link)
         yield from first_fight(gm)
         yield from phones(browser, gm)

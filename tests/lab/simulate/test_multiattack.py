@@ -98,7 +98,7 @@ def test_how_deadly_uses_the_attacks_on_the_board():
 
 
 def test_the_report_names_the_targets_who_have_no_ac():
-    party = "add Ann side=party hp=9 deals=1;add Bo side=party hp=9 ac=15"
+    party = "add Ann side=party hp=9 deals=1;add Bo side=party hp=9 ac=15 deals=1"
     wyrm = 'add Wyrm hp=9 does="attack + Bite";learn Wyrm Bite hit="d20 + 4 >= target.ac" deals=2'
 
     def warnings(more):
