@@ -96,6 +96,14 @@ def answered(gm: Page, where: str, words: str) -> None:
     expect(gm.locator(f"{where}:not([aria-busy=true])")).to_contain_text(words, timeout=LAB_PATIENCE)
 
 
+def play_until(gm: Page, name: str) -> None:
+    expect(up := gm.locator("#turn h2")).to_contain_text("is up")
+    while name not in (now := up.text_content() or ""):
+        settled(gm).wait_for_timeout(400)  # or the key would count as pressed twice
+        gm.keyboard.press("n")
+        expect(up).not_to_have_text(now)
+
+
 def invited_phone(browser: Browser, gm: Page) -> Page:
     settled(gm).keyboard.press("i")
     invitation = gm.get_by_role("link", name="open the invitation").get_attribute("href")
@@ -144,19 +152,14 @@ def first_fight(gm: Page) -> Pictures:
     yield "guide-add", form.screenshot()
     settled(gm).locator("#dialog").get_by_role("button", name="Add", exact=True).click()
     expect(gm.locator("#lanes")).to_contain_text("Goblin 3")
-    # The dice are fixed, so that the pictures are the same each time.
-    rolls = {"Goblin 2": 17, "Mira": 14, "Brokk": 12, "Goblin 1": 7, "Goblin 3": 3}
-    for name, roll in rolls.items():
-        gm.locator("#command").fill(f'roll "{name}" {roll}')
-        settled(gm).keyboard.press("Enter")
-        expect(gm.locator("#command")).to_have_value("")
     choose(gm, "Start the fight")
-    expect(gm.locator("#turn h2")).to_contain_text("Goblin 2")
+    play_until(gm, "Goblin")
     settled(gm).keyboard.press("d")
     form.get_by_label("Brokk").first.check()
     form.get_by_label("Amount", exact=True).fill("5")
     choose(gm, "Damage and end the turn")
-    expect(gm.locator("#turn h2")).to_contain_text("Mira")
+    expect(gm.locator("#log")).to_contain_text("Brokk takes 5")
+    play_until(gm, "Mira")
     choose(gm, "Condition")
     form.get_by_role("checkbox", name="Goblin 1").check()
     choose(gm, "Prone")
@@ -200,6 +203,12 @@ def workshop(gm: Page) -> Pictures:
     text = gm.get_by_label("The rule's text")
     text.fill(text.input_value().replace('each = "fight"', 'each = "round"'))
     answered(gm, "#odds", "D&D 5e (edited)")
+    gm.get_by_role("button", name="Save", exact=True).click()
+    answered(gm, "#odds", "My D&D 5e")
+
+    gm.locator("#rule").select_option("dnd5e")
+    answered(gm, "#odds", "Odds: D&D 5e")
+    expect(gm.locator("#edited")).to_be_hidden()
     choose(gm, "Party")
     gm.get_by_label("Take them from").select_option("The ford")
     gm.get_by_role("button", name="Use", exact=True).click()

@@ -359,3 +359,16 @@ def test_the_library(server, agreeable):
     close(gm)
     button(foes, "Delete").click()
     expect(gm.locator("article h3")).to_have_text([QUOTED])
+
+
+def test_closing_an_edited_sheet_asks_first(server, screens):
+    server.play("rules dnd5e; add Orc hp=9")
+    gm, asked = screens.gm(), []
+    sheet(gm, "Orc").get_by_label("Hidden").check()
+    gm.once("dialog", lambda question: (asked.append(question.message), question.dismiss()))
+    gm.keyboard.press("Escape")
+    expect(dialog(gm).get_by_label("Hidden")).to_be_checked()
+    gm.once("dialog", lambda question: (asked.append(question.message), question.accept()))
+    click(gm, "Close")
+    expect(dialog(gm)).to_be_hidden()
+    assert ["lose your changes?" in message for message in asked] == [True, True]

@@ -30,7 +30,7 @@ def test_no_example_logs_a_command_or_a_key(path):
     ("commands", "line"),
     [
         (HUA, "Hua joins (Reaction 7, Initiative dice 2, in the party, HP 10)"),
-        (f"{HUA}; set Hua reaction=2 hidden=yes dice=2", "Hua: Reaction 7 → 2, Hidden no → yes"),
+        (f"{HUA}; set Hua reaction=2 hidden=yes dice=2", "Hua: Reaction 7 → 2, now Hidden"),
         (f"{HUA}; set Hua reaction-=3", "Hua: Reaction 7 → 4"),
         (f"{HUA}; setting base=28", "Settings: Base 36 → 28"),
         (f"{HUA}; effect Hua Dazed for 1 rounds", "Dazed is on Hua for 1 round"),

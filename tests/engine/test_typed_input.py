@@ -36,14 +36,14 @@ def test_a_number_sign_that_swallows_part_of_a_command_is_told_of():
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("Ana Stun 2 rounds", ("Stun", "Ana", "until round 3")),
-        ("Ana Hold Person (1 minute)", ("Hold Person", "Ana", "until round 11")),
-        ("Ana Stun, 12s", ("Stun", "Ana", "until round 3")),
+        ("Ana Stun 2 rounds", ("Stun", "Ana", "ends in round 3")),
+        ("Ana Hold Person (1 minute)", ("Hold Person", "Ana", "ends in round 11")),
+        ("Ana Stun, 12s", ("Stun", "Ana", "ends in round 3")),
         ("Ana Exhaustion 2", ("Exhaustion 2", "Ana", "")),
         ("Kobold 1-3 Prone", ("Prone", "Kobold 1, Kobold 2, Kobold 3", "")),
         ("Kobold 1 - 2 Prone", ("Prone", "Kobold 1, Kobold 2", "")),
         ("Kobold 1, 3 Prone", ("Prone", "Kobold 1, Kobold 3", "")),
-        ("Ana, Kobold 4-5 Prone 1 round", ("Prone", "Ana, Kobold 4, Kobold 5", "until round 2")),
+        ("Ana, Kobold 4-5 Prone 1 round", ("Prone", "Ana, Kobold 4, Kobold 5", "ends in round 2")),
         ("Kobold 2,Ana Prone", ("Prone", "Kobold 2, Ana", "")),
         ("Kobold 1-5 Prone", ("Prone", "Kobold", "")),
     ],
@@ -130,7 +130,7 @@ def test_an_effect_that_waits_for_a_removed_member_ends_with_the_mobs_turn():
 
 def test_an_effect_given_again_takes_the_place_of_the_old_one():
     fight = play(f"{ROUNDS}; effect Ana,Bor Bless for 1 round; effect Ana bless for 3 rounds; act; act; act")
-    assert effects(fight) == [("bless", "Ana", "until round 4")]
+    assert effects(fight) == [("bless", "Ana", "ends in round 4")]
     assert [line for line in fight.log() if "ends on" in line] == ["Bless ends on Bor"]
 
 

@@ -98,10 +98,10 @@ def test_curly_quotes_inside_straight_ones_are_kept(about, credit):
         ("[stats.guile]", "[stats.Guile]", "stats.Guile", "small letters"),
         ("[stats.guile]", "[stats.d6]", "stats.d6", "already has a meaning"),
         ("[stats.guile]", "[stats.price]", "stats.price", "already one of the settings"),
-        ('dice = "d12"', "dice = d12", "this is not valid TOML", 'go in "quotes"'),
-        ('dice = "d12"', 'dice = "d12', "this is not valid TOML", "never closed"),
-        ("[stats.fighter]", "[stats.guile]", "this is not valid TOML", "given twice"),
-        ("[stats.guile]", "[stats.stärke]", "this is not valid TOML", 'an accent needs "quotes"'),
+        ('dice = "d12"', "dice = d12", "this line cannot be read", 'go in "quotes"'),
+        ('dice = "d12"', 'dice = "d12', "this line cannot be read", "never closed"),
+        ("[stats.fighter]", "[stats.guile]", "this line cannot be read", "given twice"),
+        ("[stats.guile]", "[stats.stärke]", "this line cannot be read", 'an accent needs "quotes"'),
     ],
 )
 @pytest.mark.parametrize("save", [str, lambda text: text.replace("\n", "\r\n")], ids=["LF", "CRLF"])

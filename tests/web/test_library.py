@@ -113,12 +113,14 @@ def test_a_characters_hp_are_rolled_once_and_a_foes_each_time(evening):
 def test_under_another_rule_what_is_left_out_is_listed(evening):
     evening.play("rules adnd-roundless; add Hua side=party hp=9 dex=16; learn Hua Sleep cast time=1")
     evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)
-    assert prepare(evening, "Plain")["say"] == "This rule has no use for dex, time."
+    assert prepare(evening, "Plain")["say"] == "Left out, since this rule does not use them: dex, time."
     assert evening.play("start; act Sleep", "Plain")["log"]
     evening.play("rules sr-roundless; add Ganger reaction=1 dice=1; learn Ganger Burst complex", "Docks")
     evening.gm.ok(f"{evening.path('Docks')}/keep", group="Gang", party=False)
     brought = evening.gm.ok(f"{evening.path('Plain')}/bring", group="Gang")
-    assert brought["say"] == "Added Ganger. This rule has no use for Burst, dice, reaction."
+    assert (
+        brought["say"] == "Added Ganger. Left out, since this rule does not use them: Burst, dice, reaction."
+    )
     refused = evening.gm.post("/new", json={"rule": "sr-roundless", "name": "Lost", "party": "Crew"})
     assert "Hua of Crew cannot join under this rule: Hua needs reaction=" in refused.json()["detail"]
     assert "Lost" not in whosup.SavedFights().names()
@@ -131,7 +133,10 @@ def test_a_weapon_takes_the_new_rules_speed_or_is_left_out(evening):
     with Database() as database:
         mine = builtin_text("adnd2e").replace("battle axe", "poleaxe").replace("dagger = 2", "dagger = 9")
         Rulebook(database).save("mine", mine)
-    assert prepare(evening, "Mine", "mine")["say"] == 'This rule has no use for weapon="battle axe".'
+    assert (
+        prepare(evening, "Mine", "mine")["say"]
+        == 'Left out, since this rule does not use them: weapon="battle axe".'
+    )
     assert [stats["speed"] for stats in evening.fight("Mine")["combatants"].values()] == [7, 9]
     assert kept() == before
 

@@ -141,7 +141,7 @@ def test_charts_follow_the_draft_and_can_be_downloaded(evening):
 @pytest.mark.parametrize(
     ("changes", "field", "line", "words"),
     [
-        ({"text": TEXT.replace("seconds = 3", "seconds = ")}, "text", 9, "not valid TOML"),
+        ({"text": TEXT.replace("seconds = 3", "seconds = ")}, "text", 9, "this line cannot be read"),
         ({"text": TEXT.replace('"stun >= 10"', '"stnu >= 10"')}, "text", 12, 'did you mean "stun"'),
         ({"party": f"# Us\n{PARTY}\nadd Bo reactoin=3"}, "party", 4, 'did you mean "reaction"'),
         ({"party": f"{PARTY}\nadd Bo"}, "party", 3, "reaction"),
@@ -247,7 +247,7 @@ def test_a_party_comes_from_a_fight_or_the_library(evening):
     evening.gm.ok("/library/sheet", group="Us", name="Old Tom", stats={"hp": "9", "dex": "15"})
     assert lines("group", "Us") == {
         "party": 'add "Old Tom" side=party hp=9 max_hp=9',
-        "say": "This rule has no use for dex.",
+        "say": "Left out, since this rule does not use them: dex.",
     }
     assert "dex=15" in lines("group", "Us", compare="adnd-roundless")["party"]
     assert lines("example")["party"].startswith("add Kestrel")

@@ -21,9 +21,11 @@ def _value(field: Field, value: Value) -> str:
 
 
 def changes_in_words(fields: Mapping[str, Field], old: Mapping[str, Value], new: Mapping[str, Value]) -> str:
-    """Such as "Reaction 4 → 2, Hidden yes → no". It is empty if nothing differs."""
-    return ", ".join(
-        f"{fields[name].label} {written(old[name])} → {written(value)}"
-        for name, value in new.items()
-        if value != old[name]
-    )
+    """Such as "Reaction 4 → 2, no longer Hidden". It is empty if nothing differs."""
+    return ", ".join(_change(fields[name], old[name], now) for name, now in new.items() if now != old[name])
+
+
+def _change(field: Field, old: Value, new: Value) -> str:
+    if isinstance(new, bool):
+        return f"{'now' if new else 'no longer'} {field.label}"
+    return f"{field.label} {written(old)} → {written(new)}"

@@ -79,9 +79,9 @@ def _loads(rows: list[str]) -> dict[str, Any]:
     except ValueError as error:
         place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(error))
         cause = str(error).replace(place[0], "") if place else str(error)
-        cause += "".join(f"; {hint}" for starts, hint in _HINTS.items() if cause.startswith(starts))
+        cause = next((hint for starts, hint in _HINTS.items() if cause.startswith(starts)), cause)
         line = int(place[1]) if place and place[1] else len(rows)
-        raise Mistake((), f"this is not valid TOML: {cause}", line) from None
+        raise Mistake((), f"this line cannot be read: {cause}", line) from None
 
 
 def line_of(text: str, key: tuple[str, ...]) -> int | None:

@@ -320,7 +320,9 @@ class _Looking:
                 until = f"until the {effect.edge} of {name}'s turn"
                 count = self._position(slot).number if slot else None
         elif effect.ends:
-            until, count = f"until {board.clock.unit} {effect.ends.time}", effect.ends.time
+            # An effect may end at any point of a round, and "until round 2" would mean its start.
+            lead = "until" if board.clock.has_timeline else "ends in"
+            until, count = f"{lead} {board.clock.unit} {effect.ends.time}", effect.ends.time
         elif effect.turns:
             begun = min(effect.had.get(str(id), 0) for id in board.individuals(effect.on))
             left = effect.turns - begun

@@ -241,7 +241,7 @@ def _place(view: View, row: Row) -> str:
     step = turns[place]
     nth = _PLACES[place] if place < len(_PLACES) else ordinal(place + 1)
     if step.sure:
-        return ", ".join(filter(None, (nth, step.when)))
+        return ", ".join(filter(None, (nth + " in line" * bool(place), step.when)))
     if step.next_round:
         return "Done this round"
     return step.when.capitalize() if view.by_rank else "Still to go"

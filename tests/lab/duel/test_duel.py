@@ -100,7 +100,9 @@ def test_the_report_says_what_to_bid_and_when_that_settles(lab):
     assert "add A " in printed.partition("How to repeat this")[2]
     assert "0 (20.93%) or 1 (79.07%)" in printed
     assert "Once both have 7 HP or more" in printed
-    assert "depends on how hurt the two are, even at 7 HP each" in lab.run("duel", lab.file(NINES), "--up-to", 7)
+    assert "depends on how hurt the two are, even at 7 HP each" in lab.run(
+        "duel", lab.file(NINES), "--up-to", 7
+    )
 
 
 def test_the_map_marks_just_the_mixed_bids():

@@ -81,3 +81,9 @@ def test_simulate_fights_only_those_who_stood_at_the_start(lab):
     # Ann takes off 1 HP a turn, so her turns count the goblins' HP.
     assert found["combatants"]["Ann"]["turns"] == pytest.approx(sum(left))
     assert len(found["combatants"]) == len(left) + 1
+
+
+def test_an_attack_that_is_written_in_after_the_start_is_used():
+    fight = "rules dnd5e;add Ann hp=9;add Orc hp=9 deals=3;start;damage Ann 4;set Ann,Orc hit=65% deals=1d8"
+    ann, orc = (who.given for who in studied(fight).combatants)
+    assert (ann["hp"], ann["hit"], ann["deals"], orc["deals"]) == (9, "65%", "1d8", "3")

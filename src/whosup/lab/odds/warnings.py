@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 
 from whosup.engine.loading import with_every_part
-from whosup.engine.parse_stats import as_typed, formula_warnings
+from whosup.engine.parse_stats import formula_warnings
 from whosup.engine.state import Choice, Combatant, Stats
 from whosup.errors import Refused
 from whosup.formula.chances import Budget, TooMuchWork
@@ -24,6 +24,7 @@ from whosup.rules.declared import INPUTS
 from whosup.rules.fields import COMMON_STATS, Field, Value
 from whosup.rules.limits import limits_of
 from whosup.rules.loops import loops
+from whosup.rules.phrases import values_in_words
 from whosup.rules.rule import Rule
 
 _CORNER_LIMIT = 256
@@ -116,7 +117,8 @@ def _plainly(rule: Rule, stats: Stats, measure: Callable[[Stats], Fraction | Non
     for name in [name for name in stats if name not in COMMON_STATS and not rule.stats[name].required]:
         if measure(fewer := {key: value for key, value in stats.items() if key != name}) == result:
             stats = fewer
-    return as_typed({name: stats[name] for name in stats if name not in COMMON_STATS}) or "the default stats"
+    own = {name: stats[name] for name in stats if name not in COMMON_STATS}
+    return values_in_words(rule.stats, own) or "the default stats"
 
 
 def _floors(rule: Rule, budget: Budget) -> Iterator[str]:
@@ -127,7 +129,7 @@ def _floors(rule: Rule, budget: Budget) -> Iterator[str]:
     if (worst := chance(action, stats)) > FLOOR_WARNING:
         who = _plainly(rule, stats, partial(chance, action))
         yield (
-            f"With {who}, {action} is on the floor in {percent(worst)} of rolls: "
+            f"For someone with {who}, {action} is on the floor in {percent(worst)} of rolls: "
             "its wait is already the shortest that the rule allows."
         )
 
@@ -141,7 +143,7 @@ def _bonuses(rule: Rule, budget: Budget) -> Iterator[str]:
     for extreme, verdict in ((Fraction(1), "certain"), (Fraction(0), never)):
         if extreme in found:
             who = "any usual stats" if len(found) == 1 else _plainly(rule, found[extreme], chance)
-            yield f"With {who}, a bonus turn is {verdict}."
+            yield f"For someone with {who}, a bonus turn is {verdict}."
 
 
 def _every_formula(rule: Rule) -> list[Formula]:

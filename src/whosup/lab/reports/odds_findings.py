@@ -69,6 +69,10 @@ def stats_in_order(rule: Rule) -> list[str]:
     return [name for name in rule.sheet if name in order_reads(rule) and name not in unsaid]
 
 
+def labels(rule: Rule, stats: list[str]) -> list[str]:
+    return [rule.stats[name].label for name in stats]
+
+
 def _changes_by_round(odds: Odds) -> bool:
     return any("round" in formula.supplied for formula in order_formulas(odds.lineup.rule))
 
@@ -131,7 +135,7 @@ def odds_findings(odds: Odds) -> Iterator[str]:
     if len(odds.combatants) < 2:
         yield "Add someone else to the fight to see who goes first."
     elif stats := stats_in_order(rule):
-        yield f"To change this, change someone's {joined(stats, 'or', 8)}, or try another rule."
+        yield f"To change this, change someone's {joined(labels(rule, stats), 'or', 8)}, or try another rule."
     else:
         yield "No stat on anyone's sheet changes this. If one should, try another rule."
 
@@ -175,6 +179,13 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
     elif not unknown:
         opening += " Nobody's chance to go first changes."
     yield opening
+    paces = {label: sum(own.rate for own in odds.combatants.values()) for label, odds in rules.items()}
+    if len({odds.lineup.rule.seconds for odds in rules.values()}) == 1 < len(set(paces.values())):
+        busy, quiet = _extremes(paces)
+        yield (
+            f"A round has {rounded(busy.figure)} turns in all under {busy}, "
+            f"and {rounded(quiet.figure)} under {quiet}."
+        )
     if unknown:
         yield f"Under {joined(unknown)} there are no odds of who goes first; the notes say why."
     for label in (label for label, odds in rules.items() if _changes_by_round(odds)):
@@ -184,7 +195,7 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
         yield f"To share the turns most evenly, choose {even}. To reward the quick most, choose {uneven}."
         yield "These figures cover only the order. To see whether it changes who wins, simulate some fights."
     elif not (shares or firsts):
-        yield "These figures give no reason to prefer one, so choose by how each plays at the table."
+        yield "Nobody gains on anyone else, so choose by how each plays at the table."
     else:
         yield "The gap between the quickest and the slowest is the same, so choose by who should go first."
 

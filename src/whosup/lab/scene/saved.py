@@ -11,7 +11,7 @@ from itertools import accumulate, takewhile
 from whosup.engine.board import Board
 from whosup.engine.events import fold
 from whosup.engine.history import History
-from whosup.engine.state import Slot, State
+from whosup.engine.state import Combatant, Slot, State
 from whosup.engine.tokenize import Command
 from whosup.formula.tree import BIGGEST
 from whosup.lab.scene.reading import Scene
@@ -26,15 +26,23 @@ def saved_scene(history: History, name: str) -> Scene:
     board = history.at_start
     commands = [Command.of("rules", [board.rule.name], {k: written(v) for k, v in prepared.settings.items()})]
     slots = sorted(board.slots.values(), key=lambda slot: slot.id)
-    commands += joining_commands(board.rule, [_joiner(board, slot) for slot in slots])
+    commands += joining_commands(board.rule, [_joiner(board, slot, history.board) for slot in slots])
     commands += _plans(board, Board(board.rule, prepared))
     if not board.now.preparing:
         commands.append(Command.of("start", [], _surprise(board)))
     return Scene(name, board.rule, tuple(enumerate(commands, 1)), typed=False)
 
 
-def _joiner(board: Board, slot: Slot) -> Joiner:
-    members = [replace(member, rolled_from={}) for member in board.members(slot)]
+def _armed(member: Combatant, latest: Board) -> Combatant:
+    """A GM often writes in an attack only when the lab asks for one, which may be long after the start."""
+    if member.given.get("deals") or member.id not in latest.combatants:
+        return member
+    now = latest.combatants[member.id].given
+    return replace(member, given=member.given | {key: now[key] for key in ("hit", "deals") if now.get(key)})
+
+
+def _joiner(board: Board, slot: Slot, latest: Board) -> Joiner:
+    members = [replace(_armed(member, latest), rolled_from={}) for member in board.members(slot)]
     return Joiner(members, slot.mob, slot.lot if slot.lot <= BIGGEST else None)
 
 

@@ -80,7 +80,9 @@ async def keep_form(uid: str, site: Here) -> Response:
             uid=uid,
             groups=groups,
             party_name=own or "The party",
-            foes_name=free_name(str(table.name), lambda name: room.library.find(name) is not None),
+            foes_name=free_name(
+                f"Foes of {table.name}"[:NAME_LIMIT], lambda name: room.library.find(name) is not None
+            ),
             uncarried=uncarried(room.library, uid, board),
         )
 

@@ -111,13 +111,20 @@ async function runAndClose(control, button = control) {
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);
 
+// A sheet looks as if it saved itself, so closing it must not drop a change without a word.
+const mayClose = () =>
+  ![...dialog.querySelectorAll("form[data-if-changed]")].some(isEdited) ||
+  confirm("You have not chosen Save. Close this sheet, and lose your changes?");
+
+dialog.addEventListener("cancel", (event) => mayClose() || event.preventDefault());
+
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-select]")) target.select();
   const button = target.closest("button");
   if (!button || (button.form && button.type === "submit")) return;
   const { open: path, do: line, post: address } = button.dataset;
   const group = button.closest("[data-together]");
-  if ("close" in button.dataset) dialog.close();
+  if ("close" in button.dataset) mayClose() && dialog.close();
   else if (button.dataset.copy) copy(button);
   else if (path && (group || line)) once(group ?? meaningOf(button), () => open(path, run(button)));
   else if (path) open(path);

@@ -37,6 +37,8 @@ export const hasUnsavedText = (name) => "text" in stored(name);
 // A rule that has just been saved starts afresh, here and in any other tab that shows it.
 export function noteSaved(name) {
   store(name, carried());
+  // The changes now belong to the saved rule, and no longer to the one that it was made from.
+  store(rule, carried());
   rememberRule(name);
   keep(SAVED, JSON.stringify({ name, at: Date.now() }));
 }

@@ -8,7 +8,7 @@ _ON_THE_PAGE = {
     "whosup rules show RULE prints a rule": "pick a rule in the workshop",
     ", such as tactic=first": " under “Tortoise or hare?”",
     "--floats needs": "a question this large needs",
-    "give someone side=party": "under Party, put side=party on someone's line",
+    "give someone side=party": "add the other side on the Party tab, with side=party for characters",
 }
 
 

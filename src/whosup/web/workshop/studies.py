@@ -240,7 +240,7 @@ def deadly(bench: Bench, options: Options, progress: Progress) -> Report:
     from whosup.lab.reports.simulate_report import simulation_report
     from whosup.lab.simulate.run import simulate
 
-    how = "To give one, open their sheet and fill in “For simulated fights”."
+    how = "To give one, open their sheet and fill in “Their attack”."
     lineup, assumed = fighting.with_attacks(bench.lineup, how)
     report = simulation_report(simulate(Cast(lineup), None, _SEED, progress=progress), _SEED)
     report.warnings += assumed

@@ -64,8 +64,9 @@ def _odds_report(bench: Bench) -> Report:
     mine = _odds(bench, bench.lineup)
     report = odds_report(mine)
     if other := bench.other:
-        name = bench.rule.name if bench.rule.name != other.rule.name else "your version"
-        own, report = report, compare_report({name: mine, other.rule.name: _odds(bench, other)})
+        names = bench.rule.name, other.rule.name
+        name, other_name = names if names[0] != names[1] else ("your version", "the original")
+        own, report = report, compare_report({name: mine, other_name: _odds(bench, other)})
         report.title = f"{title(bench.lineup)} against {title(other)}"
         # A comparison leaves out the order, and has the rest already.
         drawn = [chart["title"]["text"] for chart in report.charts]
