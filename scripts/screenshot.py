@@ -192,6 +192,7 @@ def library(gm: Page) -> Pictures:
 def workshop(gm: Page) -> Pictures:
     gm.get_by_role("link", name="Fights").click()
     gm.get_by_role("link", name="Tweak Hit points for initiative").click()
+    answered(gm, "#odds", "Odds: Hit points")
     gm.get_by_role("slider", name="Bonus at").fill("12")
     answered(gm, "#odds", "bonus_at=12")
     gm.locator("#odds").evaluate("odds => odds.scrollIntoView()")

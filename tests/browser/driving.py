@@ -123,6 +123,7 @@ def connected(page):
 
 def settled(page):
     """Wait, as a person would, until the page would not take a press for half of a double tap."""
+    page.wait_for_load_state()
     page.evaluate(
         """() => new Promise(function check(done) {
             "settling" in document.body.dataset ? setTimeout(check, 20, done) : done();

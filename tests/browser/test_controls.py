@@ -258,7 +258,9 @@ def test_a_phone_and_its_seat(server, screens):
     press(phone, "I roll real dice")
     expect(button(phone, "I roll real dice")).to_have_attribute("aria-pressed", "true")
     press(phone, "Free, as a turn")
+    expect(button(gm, "Roll for")).to_be_visible()
     press(phone, "Roll for me")
+    expect(button(gm, "Roll for")).to_be_hidden()
     expect(headline(gm)).to_have_text(f"{MARKUP} is up")
     press(gm, "Hold")
     press(phone, "Pass")
@@ -353,6 +355,7 @@ def test_the_library(server, agreeable):
     expect(foes.locator(".sheets b")).to_have_text(["Dire rat ×4"])
     press(gm, "Undo")
     expect(foes.locator(".sheets b")).to_have_text(["Dire rat ×4", QUOTED])
+    settled(gm)
     with gm.expect_navigation():
         foes.get_by_label("Stats for").select_option("sr-roundless")
     expect(opened(gm, "Dire rat").locator('[name="reaction"]')).to_be_visible()
@@ -369,6 +372,6 @@ def test_closing_an_edited_sheet_asks_first(server, screens):
     gm.keyboard.press("Escape")
     expect(dialog(gm).get_by_label("Hidden")).to_be_checked()
     gm.once("dialog", lambda question: (asked.append(question.message), question.accept()))
-    click(gm, "Close")
-    expect(dialog(gm)).to_be_hidden()
+    press(gm, "Close", "dialog")
+    expect(gm.locator("dialog")).to_be_hidden()
     assert ["lose your changes?" in message for message in asked] == [True, True]

@@ -122,7 +122,7 @@ def test_charts_follow_the_draft_and_can_be_downloaded(evening):
 
     moved = preview(evening, action="complex", settings={"base": "22"}, compare="sr2")
     assert moved["title"].startswith("Roundless Shadowrun (base=22) against ")
-    assert "With reaction=15 dice=4" in moved["html"], "the warning of rules check"
+    assert "For someone with Reaction 15, Initiative dice 4" in moved["html"], "the warning of rules check"
     titles = re.findall(r'<svg role="img" aria-label="([^"]*)"', moved["html"])
     assert {"Each one&#39;s share of all actions", "Who goes before whom"} < set(titles)
     assert len(titles) == len(set(titles))

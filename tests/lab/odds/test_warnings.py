@@ -22,7 +22,7 @@ def test_the_floor_of_a_low_base(lab):
     (lab.folder / "low.toml").write_text(builtin_text("sr-roundless").replace("default = 36", "default = 25"))
     # 25 - 15 - 4d6 is 1 or less unless the dice show under 9.
     assert warnings(lab, lab.folder / "low.toml") == [
-        "With reaction=15 dice=4, free is on the floor in 94.6% of rolls: "
+        "For someone with Reaction 15, Initiative dice 4, free is on the floor in 94.6% of rolls: "
         "its wait is already the shortest that the rule allows."
     ]
 
@@ -36,10 +36,10 @@ def test_the_floor_is_told_above_one_roll_in_ten(lab, base, count):
 @pytest.mark.parametrize(
     ("needed", "said"),
     [
-        (1, ["With any usual stats, a bonus turn is certain."]),
-        (6, ["With quick=5, a bonus turn is certain."]),
-        (7, ["With quick=0, a bonus turn is out of reach."]),
-        (12, ["With any usual stats, a bonus turn is out of reach."]),
+        (1, ["For someone with any usual stats, a bonus turn is certain."]),
+        (6, ["For someone with Quick 5, a bonus turn is certain."]),
+        (7, ["For someone with Quick 0, a bonus turn is out of reach."]),
+        (12, ["For someone with any usual stats, a bonus turn is out of reach."]),
     ],
 )
 def test_a_bonus_that_is_certain_or_out_of_reach(lab, needed, said):
