@@ -113,7 +113,7 @@ def test_the_best_value_is_found_and_taken_up(screens, look):
     page = workshop(screens)
     look(page, "workshop")
     page.get_by_label("Compare with").select_option("sr2")
-    page.get_by_label("What everyone does").fill("complex")
+    page.get_by_label("Action on each turn").fill("complex")
     worked_out(page)
     expect(rates(page)).to_contain_text("sr2")
     ask(page, "Which setting")

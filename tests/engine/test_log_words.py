@@ -86,7 +86,12 @@ def test_a_spell_is_named_but_a_foes_is_not_named_to_the_players(casting, side, 
 
 @pytest.mark.parametrize(
     ("command", "words"),
-    [("add Orc hp=7", "Orc joins"), ("damage Ann 4", "Ann takes 4 damage"), ("remove Ann", "Ann is removed")],
+    [
+        ("add Orc copies=3", "Orc 1 joins, and 2 more"),
+        ("add Orc hp=7", "Orc joins"),
+        ("damage Ann 4", "Ann takes 4 damage"),
+        ("remove Ann", "Ann is removed"),
+    ],
 )
 def test_undo_and_redo_say_what_they_will_do(command, words):
     fight = play(f"rules dnd5e; add Ann hp=4; {command}")

@@ -81,3 +81,10 @@ COUNT = "rules sr-roundless; add Ann side=party reaction=9 roll=6; add Bo side=p
 def test_only_someone_who_is_sure_to_be_next_is_told_so(script, told):
     shown, _ = seen(script)
     assert [row.name for row in shown.rows if wording.own_status(shown, row)[0] == "You're next"] == told
+
+
+def test_an_interrupted_turn_counts_among_those_before_a_player():
+    three = "add Bo side=party roll=20; add Orc roll=10; add Ann side=party roll=5"
+    shown, _ = seen(f"rules dnd5e; {three}; start; hold; resume Bo")
+    [ann] = (row for row in shown.rows if row.name == "Ann")
+    assert wording.own_status(shown, ann)[0].startswith("Second in line")

@@ -113,13 +113,17 @@ def test_a_characters_hp_are_rolled_once_and_a_foes_each_time(evening):
 def test_under_another_rule_what_is_left_out_is_listed(evening):
     evening.play("rules adnd-roundless; add Hua side=party hp=9 dex=16; learn Hua Sleep cast time=1")
     evening.gm.ok(f"{evening.path()}/keep", group="Crew", party=True)
-    assert prepare(evening, "Plain")["say"] == "Left out, since this rule does not use them: dex, time."
+    assert (
+        prepare(evening, "Plain")["say"]
+        == "This rule does not use some stats, which were left out: dex, time."
+    )
     assert evening.play("start; act Sleep", "Plain")["log"]
     evening.play("rules sr-roundless; add Ganger reaction=1 dice=1; learn Ganger Burst complex", "Docks")
     evening.gm.ok(f"{evening.path('Docks')}/keep", group="Gang", party=False)
     brought = evening.gm.ok(f"{evening.path('Plain')}/bring", group="Gang")
     assert (
-        brought["say"] == "Added Ganger. Left out, since this rule does not use them: Burst, dice, reaction."
+        brought["say"]
+        == "Added Ganger. This rule does not use some stats, which were left out: Burst, dice, reaction."
     )
     refused = evening.gm.post("/new", json={"rule": "sr-roundless", "name": "Lost", "party": "Crew"})
     assert "Hua of Crew cannot join under this rule: Hua needs reaction=" in refused.json()["detail"]
@@ -135,7 +139,7 @@ def test_a_weapon_takes_the_new_rules_speed_or_is_left_out(evening):
         Rulebook(database).save("mine", mine)
     assert (
         prepare(evening, "Mine", "mine")["say"]
-        == 'Left out, since this rule does not use them: weapon="battle axe".'
+        == 'This rule does not use some stats, which were left out: weapon="battle axe".'
     )
     assert [stats["speed"] for stats in evening.fight("Mine")["combatants"].values()] == [7, 9]
     assert kept() == before

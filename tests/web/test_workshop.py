@@ -247,7 +247,7 @@ def test_a_party_comes_from_a_fight_or_the_library(evening):
     evening.gm.ok("/library/sheet", group="Us", name="Old Tom", stats={"hp": "9", "dex": "15"})
     assert lines("group", "Us") == {
         "party": 'add "Old Tom" side=party hp=9 max_hp=9',
-        "say": "Left out, since this rule does not use them: dex.",
+        "say": "This rule does not use some stats, which were left out: dex.",
     }
     assert "dex=15" in lines("group", "Us", compare="adnd-roundless")["party"]
     assert lines("example")["party"].startswith("add Kestrel")

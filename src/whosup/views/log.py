@@ -81,7 +81,16 @@ def to_redo(history: History) -> str:
 def _headline(board: Board, event: Event) -> str:
     """The first line of what the GM asked for, rather than of what followed from it."""
     line = min(event.lines, key=lambda line: line.notice, default=None)
-    return (line and _text(board, GM, line)) or "the last step"
+    if not (line and (text := _text(board, GM, line))):
+        return "the last step"
+    others = {other.parts[0] for other in event.lines if _deed(other) == _deed(line)} - {line.parts[0]}
+    return f"{text}, and {len(others)} more" if others and _deed(line) else text
+
+
+def _deed(line: Line) -> str:
+    """What someone does in a line that begins with their name, such as "takes" or "joins"."""
+    who, *rest = line.parts
+    return "".join(str(rest[0]).split()[:1]) if isinstance(who, int) and rest else ""
 
 
 def roll_result(event: Event) -> dict[str, str]:

@@ -239,6 +239,8 @@ def _place(view: View, row: Row) -> str:
     if place is None:
         return "Waiting" if row.doing == "waiting" else "Done this round"
     step = turns[place]
+    # Those who were interrupted finish their turns first.
+    place += len(view.paused)
     nth = _PLACES[place] if place < len(_PLACES) else ordinal(place + 1)
     if step.sure:
         return ", ".join(filter(None, (nth + " in line" * bool(place), step.when)))

@@ -68,7 +68,11 @@ def download(content: str | bytes, name: str, kind: str) -> Response:
 
 
 def left_out(stats: list[str]) -> dict[str, str]:
-    return {"say": f"Left out, since this rule does not use them: {', '.join(stats)}."} if stats else {}
+    return (
+        {"say": f"This rule does not use some stats, which were left out: {', '.join(stats)}."}
+        if stats
+        else {}
+    )
 
 
 def told_of(brought: Brought) -> str:

@@ -178,7 +178,6 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
         opening += f" {firsts.name} goes first in {firsts.told('of fights')}."
     elif not unknown:
         opening += " Nobody's chance to go first changes."
-    yield opening
     paces = {label: sum(own.rate for own in odds.combatants.values()) for label, odds in rules.items()}
     if len({odds.lineup.rule.seconds for odds in rules.values()}) == 1 < len(set(paces.values())):
         busy, quiet = _extremes(paces)
@@ -186,6 +185,7 @@ def compare_findings(rules: Mapping[str, Odds]) -> Iterator[str]:
             f"A round has {rounded(busy.figure)} turns in all under {busy}, "
             f"and {rounded(quiet.figure)} under {quiet}."
         )
+    yield opening
     if unknown:
         yield f"Under {joined(unknown)} there are no odds of who goes first; the notes say why."
     for label in (label for label, odds in rules.items() if _changes_by_round(odds)):
