@@ -24,4 +24,4 @@ command -v geckodriver >/dev/null || micromamba create -q -y -p "$folder/gecko" 
 [ -d "$folder/venv" ] || python3 -m venv "$folder/venv"
 "$folder/venv/bin/pip" install -q --constraint requirements.lock --editable '.[lab]' selenium
 
-exec xvfb-run -a -s "-screen 0 3600x1000x24" "$folder/venv/bin/python" scripts/evening.py "$folder/screenshots" "$@"
+exec xvfb-run -a -s "-screen 0 4200x1000x24" "$folder/venv/bin/python" scripts/evening.py "$folder/screenshots" "$@"

@@ -20,7 +20,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 LAPTOP, PHONE, TV = (1366, 768), (390, 750), (1600, 900)
 # The windows stand side by side, since Firefox stops drawing one that is covered.
-LEFT_EDGES = (0, 1400, 2000)
+LEFT_EDGES = {"gm": 0, "phone": 1400, "display": 2000, "second-browser": 3650}
 # In seconds. The workshop's worker starts at a low priority, and compiles the simulator.
 PATIENCE = 240
 
@@ -178,7 +178,6 @@ def change_browsers(gm: Device, phone: Device, other: Device) -> None:
     phone.driver.refresh()
     phone.see("button", "Turn the chime back on")
     phone.look("phone-reloaded")
-    other.driver.delete_all_cookies()
     other.open(phone.driver.current_url, PHONE)
     other.press("Ann")
     other.see("button", "you are phone 1")
@@ -206,7 +205,10 @@ def ask_the_workshop(gm: Device) -> None:
 
 def play(launch: Callable[[], Any], pictures: Path) -> None:
     with served() as link, ExitStack() as closing:
-        gm, phone, display = (Device(closing.enter_context(launch()), pictures, left) for left in LEFT_EDGES)
+        devices = {
+            name: Device(closing.enter_context(launch()), pictures, left) for name, left in LEFT_EDGES.items()
+        }
+        gm, phone, display, second_browser = devices.values()
         print("{browserName} {browserVersion}".format(**gm.driver.capabilities), flush=True)
         try:
             gm.open(link, LAPTOP)
@@ -214,10 +216,10 @@ def play(launch: Callable[[], Any], pictures: Path) -> None:
             phone.open(invitation, PHONE)
             display.open(f"{invitation}?display=yes", TV)
             fight(gm, phone, display)
-            change_browsers(gm, phone, display)
+            change_browsers(gm, phone, second_browser)
             ask_the_workshop(gm)
         except Exception:
-            for name, device in {"gm": gm, "phone": phone, "display": display}.items():
+            for name, device in devices.items():
                 device.driver.save_screenshot(str(pictures / f"failed-{name}.png"))
             raise
 
