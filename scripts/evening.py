@@ -4,19 +4,16 @@ scripts/browsers.sh sets up what this needs, and runs it.
 """
 
 import argparse
-import os
 import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
+from served import served
 
 LAPTOP, PHONE, TV = (1366, 768), (390, 750), (1600, 900)
 # The windows stand side by side, since Firefox stops drawing one that is covered.
@@ -103,22 +100,6 @@ class Device:
         if faults := self.driver.execute_script("return errors") + self.driver.execute_script(SIDEWAYS):
             raise AssertionError(f"{name}: {faults}")
         print(f"  {name}", flush=True)
-
-
-@contextmanager
-def served() -> Iterator[str]:
-    """The GM's link to an empty table."""
-    serve = [sys.executable, "-m", "whosup", "serve", "--port", "0", "--no-open"]
-    with (
-        TemporaryDirectory() as home,
-        subprocess.Popen(
-            serve, env=os.environ | {"WHOSUP_HOME": home}, stdout=subprocess.PIPE, text=True
-        ) as server,
-    ):
-        try:
-            yield next(line.strip() for line in server.stdout or () if "token=" in line)
-        finally:
-            server.terminate()
 
 
 def prepare(gm: Device) -> str:

@@ -3,18 +3,15 @@
 python scripts/screenshot.py [FOLDER], in an environment with the test dependencies.
 """
 
-import os
 import runpy
-import subprocess
 import sys
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+from served import served
 
 ROOT = Path(__file__).resolve().parent.parent
 LAB_PATIENCE = 240_000
@@ -50,23 +47,6 @@ FRAME = """
 """
 LAPTOP = "border: 1px solid #b9b19e; border-radius: 12px"
 PHONE = "border: 8px solid #05070a; border-radius: 30px"
-
-
-@contextmanager
-def served(fight: str = "") -> Iterator[str]:
-    """The GM's link to a table that has nothing on it, or only this fight."""
-    whosup = [sys.executable, "-m", "whosup"]
-    with TemporaryDirectory() as home:
-        env = os.environ | {"WHOSUP_HOME": home}
-        if fight:
-            play = [*whosup, "play", "-", "--fight", "The docks", "--seed", "1"]
-            subprocess.run(play, input=fight, env=env, text=True, stdout=subprocess.DEVNULL, check=True)
-        serve = [*whosup, "serve", "--port", "0", "--no-open"]
-        with subprocess.Popen(serve, env=env, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                yield next(line.strip() for line in server.stdout or () if "token=" in line)
-            finally:
-                server.terminate()
 
 
 def framed(browser: Browser, *screens: tuple[bytes, str]) -> bytes:

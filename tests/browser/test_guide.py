@@ -10,7 +10,8 @@ ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
 
 
-def test_following_the_guide_gives_its_pictures(browser):
+def test_following_the_guide_gives_its_pictures(browser, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
     of_the_guide = runpy.run_path(str(ROOT / "scripts" / "screenshot.py"))["of_the_guide"]
     assert [name for name, _ in of_the_guide(browser)] == re.findall(r"\(images/(.+?)\.png\)", GUIDE)
 

@@ -79,7 +79,7 @@ def stored(store: ServerSettings, rule_name: str) -> Settings:
 
 def all_stored(store: ServerSettings) -> dict[str, Settings]:
     """By the key of the rule's name, for each rule that was not left at its defaults."""
-    return {key: settings for key in store.under(_PREFIX) if any(settings := stored(store, key))}
+    return {key: settings for key in store.keys_after(_PREFIX) if any(settings := stored(store, key))}
 
 
 def put(store: ServerSettings, rule_name: str, settings: Settings) -> None:

@@ -22,7 +22,6 @@ from whosup.rules.fields import (
     Field,
     Value,
     advising_dice,
-    all_written,
     is_whole,
     whole,
     written,
@@ -214,7 +213,3 @@ def with_stats(draft: Draft, who: Combatant, choice: Choice, typed: Mapping[str,
         ):
             raise with_hint(f"{name} cannot hold for one action only", "use set")
     return replace(choice, stats=choice.stats | stats)
-
-
-def as_typed(stats: Stats) -> str:
-    return " ".join(f"{name}={text}" for name, text in all_written(stats).items())

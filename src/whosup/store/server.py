@@ -21,10 +21,10 @@ class ServerSettings:
     def put(self, key: str, value: str) -> None:
         self._database.run("INSERT OR REPLACE INTO kept VALUES (?, ?)", key, value)
 
-    def under(self, prefix: str) -> dict[str, str]:
-        """Every value whose key begins with `prefix`, by the rest of its key."""
-        rows = self._database.run("SELECT key, value FROM kept WHERE instr(key, ?) = 1 ORDER BY key", prefix)
-        return {str(key).removeprefix(prefix): str(value) for key, value in rows}
+    def keys_after(self, prefix: str) -> list[str]:
+        """The rest of every key that begins with `prefix`."""
+        rows = self._database.run("SELECT key FROM kept WHERE instr(key, ?) = 1 ORDER BY key", prefix)
+        return [str(key).removeprefix(prefix) for (key,) in rows]
 
     def secret(self, key: str) -> str:
         if self.get(key) is None:

@@ -35,14 +35,14 @@ def _names_and_amount(words: list[str]) -> tuple[list[str], str]:
     return words[:first], " ".join(words[first:])
 
 
-def _with_words_in_the_amount(draft: Draft, words: list[str]) -> tuple[list[str], str] | None:
-    """The names and the amount, if that is written as in a book: "1d8 + 3 slashing" or "7 (2d6)"."""
+def _with_words_in_the_amount(draft: Draft, words: list[str]) -> tuple[list[Combatant], str] | None:
+    """The targets and the amount, if that is written as in a book: "1d8 + 3 slashing" or "7 (2d6)"."""
     # The shortest name is tried last, so that in "Orc 2 1d8 fire" the 2 is the orc's.
     for first in range(len(words) - 2, max(0, len(words) - _LONGEST_AMOUNT), -1):
         amount = " ".join(words[first:]).casefold()
         with suppress(Refused):
-            if parse(amount) and standard(amount) != amount and _members(draft, " ".join(words[:first])):
-                return words[:first], amount
+            if parse(amount) and standard(amount) != amount:
+                return _members(draft, " ".join(words[:first])), amount
     return None
 
 
@@ -54,7 +54,7 @@ def _read(draft: Draft, command: Command) -> tuple[list[Combatant], Field, int, 
     except Refused:
         if not (found := _with_words_in_the_amount(draft, command.words)):
             raise
-        whom, text = _members(draft, " ".join(found[0])), found[1]
+        whom, text = found
     tracks = {name: stat for name, stat in draft.rule.stats.items() if stat.track or name == "hp"}
     track = command.take("track") or "hp"
     if (stat := find(tracks.values(), track)) is None:

@@ -69,10 +69,6 @@ def stats_in_order(rule: Rule) -> list[str]:
     return [name for name in rule.sheet if name in order_reads(rule) and name not in unsaid]
 
 
-def labels(rule: Rule, stats: list[str]) -> list[str]:
-    return [rule.stats[name].label for name in stats]
-
-
 def _changes_by_round(odds: Odds) -> bool:
     return any("round" in formula.supplied for formula in order_formulas(odds.lineup.rule))
 
@@ -135,7 +131,8 @@ def odds_findings(odds: Odds) -> Iterator[str]:
     if len(odds.combatants) < 2:
         yield "Add someone else to the fight to see who goes first."
     elif stats := stats_in_order(rule):
-        yield f"To change this, change someone's {joined(labels(rule, stats), 'or', 8)}, or try another rule."
+        labels = [rule.labels[name] for name in stats]
+        yield f"To change this, change someone's {joined(labels, 'or', 8)}, or try another rule."
     else:
         yield "No stat on anyone's sheet changes this. If one should, try another rule."
 

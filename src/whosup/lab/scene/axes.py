@@ -13,7 +13,7 @@ from whosup.errors import Refused, quoted, unknown
 from whosup.lab.scene.lineup import Entrant, Lineup, refuse_ranges
 from whosup.rules.fields import Field, is_whole, stat_label, whole
 from whosup.rules.rule import find, require
-from whosup.text import name_key, plural, word_key
+from whosup.text import name_key, plural, without_number, word_key
 
 TRIAL_LIMIT = 3000
 COPIES = Field("copies", "number", about="how many of them there are", min=1, max=COMBATANT_LIMIT)
@@ -105,7 +105,7 @@ class Headcount(Axis):
         alone: list[Entrant] = []
         first_id = max(who.id for who in everyone) + 1
         for id, (entrant, model) in enumerate(islice(cycle(group), len(group), wanted), first_id):
-            names = (f"{_unnumbered(model.name)} {number}" for number in count(2))
+            names = (f"{without_number(model.name)} {number}" for number in count(2))
             copy = replace(model, id=id, name=next(name for name in names if name_key(name) not in taken))
             taken.add(name_key(copy.name))
             if entrant.mob:
@@ -116,16 +116,12 @@ class Headcount(Axis):
         return replace(lineup, entrants=(*kept, *alone))
 
 
-def _unnumbered(name: str) -> str:
-    return re.sub(r" \d+$", "", name)
-
-
 def _ids(lineup: Lineup, name: str) -> frozenset[int]:
     """Those with this name or side. Failing that, "Gnoll" stands for Gnoll 1, Gnoll 2 and so on."""
     called = [
         (word, m.id) for e in lineup.entrants for m in e.members for word in (m.name, e.name, e.side, "all")
     ]
-    numbered = [(_unnumbered(who.name), who.id) for who in lineup.combatants]
+    numbered = [(without_number(who.name), who.id) for who in lineup.combatants]
     for words in (called, numbered):
         if found := frozenset(id for word, id in words if name_key(word) == name_key(name)):
             return found

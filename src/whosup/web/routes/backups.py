@@ -4,13 +4,11 @@ The work has a thread and a connection of its own, as another process would, so 
 """
 
 import asyncio
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import BaseModel
@@ -24,12 +22,12 @@ from whosup.store.database import Database
 from whosup.web.access.guard import BACKUP_UPLOAD
 from whosup.web.access.roles import Here, Site, gm
 from whosup.web.bodies import download
+from whosup.web.recent import keep
 from whosup.web.room import Missing
 from whosup.web.templating import page
 
 router = APIRouter(dependencies=[Depends(gm)])
 
-_T = TypeVar("_T")
 _KEPT = 3
 _SECONDS_BEFORE_SAYING_WAIT = 1
 
@@ -43,13 +41,6 @@ class _MadeBackup:
     file: bytes
     contents: str
     left_out: list[str]
-
-
-def _keep(recent: dict[str, _T], thing: _T) -> str:
-    recent[id := secrets.token_hex(8)] = thing
-    if len(recent) > _KEPT:
-        del recent[next(iter(recent))]
-    return id
 
 
 def _make(home: Path) -> _MadeBackup:
@@ -67,7 +58,7 @@ def _making(request: Request, id: str) -> asyncio.Task[_MadeBackup]:
 @router.post("/backups")
 async def begin_backup(request: Request, site: Here) -> dict[str, str]:
     making = asyncio.create_task(asyncio.to_thread(_make, site.live.room.database.home))
-    return {"open": f"/backups/{_keep(request.app.state.backups, making)}"}
+    return {"open": f"/backups/{keep(request.app.state.backups, making, _KEPT)}"}
 
 
 @router.get("/backups/{id}")
@@ -92,7 +83,7 @@ async def _restore(request: Request, site: Site, work: Callable[[Database], Rest
         with Database(site.live.room.database.home) as database:
             return work(database)
 
-    return {"go": f"/restores/{_keep(request.app.state.restores, await asyncio.to_thread(run))}"}
+    return {"go": f"/restores/{keep(request.app.state.restores, await asyncio.to_thread(run), _KEPT)}"}
 
 
 @router.post(BACKUP_UPLOAD)

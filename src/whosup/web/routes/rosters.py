@@ -1,7 +1,6 @@
 """Bringing a roster in: upload or paste it, look it over, then add it to a fight or to the library."""
 
 import asyncio
-import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -20,6 +19,7 @@ from whosup.rules.rule import Rule
 from whosup.text import name_key, plural
 from whosup.web.access.guard import UPLOADS
 from whosup.web.access.roles import Here, Site, gm
+from whosup.web.recent import keep
 from whosup.web.room import Missing, Room
 from whosup.web.templating import page
 
@@ -105,10 +105,7 @@ async def _begin(
     rule, choices, names = await site.live.read(about)
     preview = Preview(goal, await asyncio.to_thread(grids, data, source), rule, choices, names)
     preview.unshown = await preview.read()
-    previews[id := secrets.token_urlsafe(8)] = preview
-    if len(previews) > _KEPT:
-        del previews[next(iter(previews))]
-    return {"open": f"/roster/{id}"}
+    return {"open": f"/roster/{keep(previews, preview, _KEPT)}"}
 
 
 @router.post(f"{UPLOADS}roster")

@@ -68,8 +68,12 @@ def _error(error: Refused) -> Answer:
     return {"error": {"field": error.source, "line": error.line, "cause": for_the_page(error.cause)}}
 
 
-def _titles(room: Room) -> dict[str, str]:
-    return {name: room.rules.find(name).file.title for name in room.rules.names()}
+def _every_rule(room: Room) -> list[Rule]:
+    return [room.rules.find(name) for name in room.rules.names()]
+
+
+def _titles(rules: list[Rule]) -> dict[str, str]:
+    return {rule.name: rule.file.title for rule in rules}
 
 
 def _regions(outline: Outline, titles: dict[str, str], rule: str, compared: str = "") -> dict[str, str]:
@@ -108,7 +112,7 @@ def _file(data: bytes, kind: Kind) -> Response:
 @router.get("")
 async def workshop_page(site: Here, rule: str = "") -> Response:
     def read(room: Room) -> Response:
-        rules = [room.rules.find(name) for name in room.rules.names()]
+        rules = _every_rule(room)
         # Without a choice, the rule with the most to move.
         chosen = room.rules.find(rule) if rule else max(rules, key=lambda each: len(each.settings))
         return page(
@@ -121,7 +125,7 @@ async def workshop_page(site: Here, rule: str = "") -> Response:
             fights=room.fights.listed(),
             groups=room.library.all(),
             party=parties.as_text(parties.of_example(chosen)),
-            regions=_regions(Outline.of(chosen, Questions.of(chosen)), _titles(room), chosen.name),
+            regions=_regions(Outline.of(chosen, Questions.of(chosen)), _titles(rules), chosen.name),
         )
 
     return await site.live.read(read)
@@ -157,7 +161,9 @@ async def preview(draft: RuleDraft, site: Here, lab: Lab, tab: str = "") -> Answ
     if found is None:
         return {"overtaken": True}
     outline, shown = found
-    regions = _regions(outline, await site.live.read(_titles), draft.rule, draft.compare) if outline else {}
+    regions = {}
+    if outline:
+        regions = _regions(outline, _titles(await site.live.read(_every_rule)), draft.rule, draft.compare)
     return {"regions": regions} | (_error(shown) if isinstance(shown, Refused) else _found(shown))
 
 

@@ -30,7 +30,7 @@ class ChangePicker:
     @classmethod
     def of(cls, changes: Changeables) -> "ChangePicker":
         fields, groups = changes.fields, pickers.groups(changes.lineup) if changes.lineup else {}
-        named = {"stats.hit": "Chance to hit", "stats.deals": "Damage", pickers.HOW_MANY: "How many"}
+        named = {"stats.hit": "Chance to hit", pickers.HOW_MANY: "How many"}
         return cls(
             {key: named.get(key) or stat_label(field.name) for key, field in fields.items()},
             {key: changes.ends(key) for key, field in fields.items() if field.kind == "number"},
@@ -79,7 +79,7 @@ class Questions:
     @classmethod
     def of(cls, rule: Rule, lineup: Lineup | None = None) -> "Questions":
         entrants, clock = lineup.entrants if lineup else (), clock_of(rule)
-        others = sorted(entrants[1:], key=lambda each: each.side == entrants[0].side)
+        foe = pickers.first_foe(lineup, entrants[0]) if lineup and entrants else None
         changes = {
             "balance": Changeables(rule, lineup, to_balance=True),
             "curve": Changeables(rule, lineup, of_the_order=True),
@@ -88,7 +88,7 @@ class Questions:
         return cls(
             pickers.sides(lineup) if lineup else [],
             [entrant.name for entrant in entrants],
-            others[0].name if others else "",
+            foe.name if foe else "",
             {job: ChangePicker.of(each) for job, each in changes.items()},
             list(dict.fromkeys(["round", clock.unit, *["second"] * bool(rule.seconds)])),
             {name: pickers.next_value(rule, s) for name, s in rule.settings.items() if s.kind == "number"},

@@ -12,7 +12,7 @@ from whosup.errors import Refused, unknown
 from whosup.lab.odds.outcomes import order_reads
 from whosup.lab.reports.odds_findings import stats_in_order
 from whosup.lab.scene.axes import COPIES, Axis, Headcount
-from whosup.lab.scene.lineup import Lineup
+from whosup.lab.scene.lineup import Entrant, Lineup
 from whosup.rules.fields import COMMON_STATS, PARTY, Field, whole
 from whosup.rules.rule import Rule
 from whosup.web.workshop.parties import PLAIN_HP
@@ -66,6 +66,12 @@ def next_value(rule: Rule, setting: Field) -> int:
 def sides(lineup: Lineup) -> list[str]:
     """With the party first."""
     return sorted(dict.fromkeys(entrant.side for entrant in lineup.entrants), key=lambda side: side != PARTY)
+
+
+def first_foe(lineup: Lineup, of: Entrant) -> Entrant | None:
+    """The first on another side or, if there is only one side, the first of the others."""
+    others = (each for each in lineup.entrants if each is not of)
+    return min(others, key=lambda each: each.side == of.side, default=None)
 
 
 def groups(lineup: Lineup) -> dict[str, list[Combatant]]:

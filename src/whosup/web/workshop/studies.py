@@ -30,6 +30,7 @@ from whosup.web.workshop.draft import Bench
 from whosup.web.workshop.pickers import (
     Changeables,
     Options,
+    first_foe,
     given,
     next_value,
     sides,
@@ -171,12 +172,9 @@ def _two(lineup: Lineup, options: Options) -> tuple[Entrant, Entrant]:
     """Those named or, by default, the first and their first foe."""
     who, other = given(options, "who"), given(options, "other")
     one = lineup.entrants[lineup.place_of(who) if who else 0]
-    rest = sorted(
-        (each for each in lineup.entrants if each is not one), key=lambda each: each.side == one.side
-    )
-    if not rest:
+    if (foe := first_foe(lineup, one)) is None:
         raise Refused("this needs two combatants")
-    if (two := lineup.entrants[lineup.place_of(other)] if other else rest[0]) is one:
+    if (two := lineup.entrants[lineup.place_of(other)] if other else foe) is one:
         raise Refused("pick two different combatants")
     return one, two
 

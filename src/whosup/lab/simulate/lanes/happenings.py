@@ -31,7 +31,7 @@ class LaneHappening:
 
 class Happenings:
     def __init__(self, melee: "Melee") -> None:
-        self._melee, self._program = melee, melee.program
+        self._program = melee.program
         # Nobody in a simulated fight holds, reacts, reads a reminder or hurts any track but HP.
         found = {
             when: [each for each in triggers if not each.only_tells and each.section.track in (None, "hp")]
