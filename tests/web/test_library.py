@@ -421,3 +421,29 @@ def test_a_sheet_adds_sets_and_removes_counters_and_keeps_notes(evening, crew):
     evening.gm.ok("/library/sheet", **sheet, stats=changes)
     evening.play("start")
     assert evening.fight()["counters"]["Hua"] == {"Reaction": 1, "Level 1": 1}
+
+
+def test_a_rest_leaves_the_dead_as_they_are_and_says_how_to_raise_them(evening):
+    keep(evening, "Crew", "dnd5e", Hua={"hp": "10"}, Bo={"hp": "8"}, Cy={"hp": "6"}, Di={"hp": "4"})
+    prepare(evening, "Alley")
+    # Bo's 8 left over reach his maximum. Cy is dying and Di is stable, and both recover.
+    evening.play("setting death_saves=yes; start; damage Hua 4; damage Bo 16; damage Cy 6; damage Di 4")
+    evening.play("set Di successes=3")
+    assert evening.gm.ok("/library/rest", group="Crew")["say"] == (
+        "Crew has rested. Still dead: Bo. To bring someone back, open their sheet and give them HP."
+    )
+    assert {name: has["hp"] for name, has in kept().items()} == {"Hua": 10, "Bo": 0, "Cy": 6, "Di": 4}
+    evening.gm.ok("/library/sheet", group="Crew", was="Bo", name="Bo", stats={"hp": "1"})
+    assert evening.gm.ok("/library/rest", group="Crew")["say"] == "Crew: everyone is rested."
+    assert kept()["Bo"]["hp"] == 8
+
+
+def test_a_killing_blow_can_still_be_undone_after_a_rest(evening):
+    keep(evening, "Crew", "gurps", Hua={"hp": "10"}, Bo={"hp": "8"}, Cy={"hp": "6"})
+    prepare(evening, "Alley", "gurps")
+    # Death comes at five times the maximum below 0, which Hua misses by 1.
+    evening.play("start; damage Hua 59; damage Cy 36; damage Bo 48")
+    assert "Still dead: Bo, Cy." in evening.gm.ok("/library/rest", group="Crew")["say"]
+    assert [has["hp"] for has in kept().values()] == [10, -40, -30]
+    evening.play("undo")
+    assert [has["hp"] for has in kept().values()] == [10, 8, -30]

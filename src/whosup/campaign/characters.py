@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from whosup.engine.commands.combatants import COMBATANT_LIMIT
+from whosup.engine.commands.combatants import COMBATANT_LIMIT, add
 from whosup.engine.draft import Draft
+from whosup.engine.loading import with_every_part
 from whosup.engine.parse_stats import read_stats
 from whosup.engine.state import State, Stats
-from whosup.engine.tokenize import quote
+from whosup.engine.tokenize import Command, quote
 from whosup.errors import Refused, unknown
 from whosup.formula.tree import BIGGEST
 from whosup.rules.fields import PARTY, flag, whole, written
@@ -149,3 +150,20 @@ def on_sheet(character: Character, group: Group, rule: Rule) -> Stats:
     shared = {key: value for key, value in first.items() if all(own.get(key) == value for own in others)}
     side = PARTY if group.party else rule.stats["side"].default
     return {"side": side} | character.stats | _spelt_by(rule, character.stats) | shared
+
+
+def state_beyond_rest(character: Character, health: Health, group: Group, rule: Rule) -> str:
+    """The life state that this health puts them in, if it is one that a rest does not end, such as death."""
+    # The library keeps no settings, but a fate can only have come from a fight that had its part turned on.
+    if any(key.startswith(FALLEN) for key in health):
+        rule = with_every_part(rule)
+    lasting = [name for name, state in rule.file.states.items() if state.outlasts_rest]
+    if not lasting or health == rested(health):
+        return ""
+    stats, _ = fitted(rule, on_sheet(replace(character, health=()), group, rule))
+    draft = Draft(rule, State(), seed=0)
+    try:
+        add(draft, Command.of("add", ["Someone"], stats | health_under(rule, health)))
+    except Refused:
+        return ""
+    return next((who.state for who in draft.combatants.values() if who.state in lasting), "")

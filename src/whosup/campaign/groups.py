@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from whosup.campaign import counters
-from whosup.campaign.characters import edited, rested
+from whosup.campaign.characters import edited, rested, state_beyond_rest
 from whosup.campaign.wounds import difference
 from whosup.engine.commands.combatants import NOTES_LIMIT
 from whosup.engine.tokenize import Command
@@ -70,15 +70,26 @@ def _edit(library: Library, old: Character, typed: Mapping[str, str], group: Gro
     return new
 
 
-def rest(library: Library, group: Group, rule: Rule) -> None:
-    """Heal everyone, and refill every counter but those that nothing refills."""
-    characters = []
+def rest(library: Library, group: Group, rule: Rule) -> dict[str, list[str]]:
+    """Heal everyone, and refill every counter but those that nothing refills.
+
+    Returns the names of those whom a rest cannot help, by their life state.
+    """
+    characters, unhelped = [], dict[str, list[str]]()
     for character in group.characters:
-        spared = counters.never_refilled(character, rule)
-        library.settle(character, spared.__contains__)
-        healths = (rested(old) | {key: old[key] for key in old if key in spared} for old in character.health)
+        spared, healths = counters.never_refilled(character, rule), list(character.health)
+        states = [state_beyond_rest(character, health, group, rule) for health in healths]
+        for copy, (old, state) in enumerate(zip(character.health, states, strict=True)):
+            if state:
+                name = f"{character.name} {copy + 1}" if character.copies else character.name
+                unhelped.setdefault(state, []).append(name)
+            else:
+                healths[copy] = rested(old) | {key: old[key] for key in old if key in spared}
+        if not all(states):
+            library.settle(character, spared.__contains__)
         characters.append(replace(character, health=tuple(healths)))
     library.save(group.with_characters(characters))
+    return unhelped
 
 
 def delete_character(library: Library, group: Group, character: Character) -> None:

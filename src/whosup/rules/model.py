@@ -89,6 +89,7 @@ class StateSection(OptionalSection):
     when: Text
     turns: Flag = False
     helpless: Flag = False
+    outlasts_rest: Flag = False
     shows: list[str] = []
 
 

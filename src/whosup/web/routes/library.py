@@ -11,7 +11,7 @@ from whosup.campaign import counters, groups
 from whosup.campaign.characters import on_sheet
 from whosup.campaign.search import search
 from whosup.store.library import Character, Group, new_id
-from whosup.text import NAME_LIMIT, checked_name
+from whosup.text import NAME_LIMIT, checked_name, listed
 from whosup.web.access.roles import Here, Site, gm
 from whosup.web.room import Room
 from whosup.web.templating import page
@@ -166,8 +166,11 @@ async def save_sheet(body: Edited, site: Here) -> dict[str, str]:
 async def rest(body: InGroup, site: Here) -> dict[str, str]:
     def run(room: Room) -> str:
         group = room.library.require(body.group)
-        groups.rest(room.library, group, room.rule_of(group))
-        return f"{group.name}: everyone is rested."
+        if not (unhelped := groups.rest(room.library, group, room.rule_of(group))):
+            return f"{group.name}: everyone is rested."
+        staying = (f"Still {state}: {listed(names)}." for state, names in unhelped.items())
+        advice = "To bring someone back, open their sheet and give them HP."
+        return f"{group.name} has rested. {' '.join(staying)} {advice}"
 
     return await _change(site, run)
 
