@@ -17,6 +17,11 @@ DYING = f"rules dnd5e death_saves=yes; {PAIR}; add Cy hp=9 roll=2 side=party; st
 COUNT = "rules sr-roundless; add Hua reaction=7 dice=2 roll=8,10,10,10 side=party; start"
 
 
+def saves(*results):
+    """From Bor's turn in DYING, one save on each of Ana's turns, and then on to Bor's again."""
+    return "; ".join(f"act; act; react Ana {result}; pass" for result in results)
+
+
 def stat(fight, name, key="hp"):
     return fight.summary()["combatants"][name][key]
 
@@ -291,21 +296,20 @@ def test_a_newcomer_takes_the_mobs_place():
 @pytest.mark.parametrize(
     ("commands", "state", "hp"),
     [
-        ("react Ana success; react Ana failure; react Ana success; react Ana failure", "dying", 0),
-        ("react Ana success; react Ana success; react Ana success", "stable", 0),
-        ("react Ana failure; react Ana natural 1", "dead", 0),
-        ("react Ana natural 1; react Ana natural 20", "", 1),
+        (saves("success", "failure", "success", "failure"), "dying", 0),
+        (saves("success", "success", "success"), "stable", 0),
+        (saves("failure", "natural 1"), "dead", 0),
+        (saves("natural 1", "natural 20"), "", 1),
         ("damage Ana 1; damage Ana 19", "dying", 0),
         ("damage Ana 1; damage Ana 1; damage Ana 1", "dead", 0),
         ("damage Ana 20", "dead", 0),
-        ("heal Ana 5; damage Ana 24; react Ana natural 1", "dying", 0),
+        (f"heal Ana 5; damage Ana 24; {saves('natural 1')}", "dying", 0),
         ("heal Ana 5; damage Ana 25", "dead", 0),
-        ("react Ana natural 1; heal Ana 1; damage Ana 1; react Ana natural 1", "dying", 0),
-        (
-            "react Ana natural 1; react Ana success; react Ana success; react Ana success; damage Ana 1",
-            "dying",
-            0,
-        ),
+        (f"{saves('natural 1')}; heal Ana 1; damage Ana 1; {saves('natural 1')}", "dying", 0),
+        (f"{saves('natural 1', 'success', 'success', 'success')}; damage Ana 1", "dying", 0),
+        ("damage Ana 1; react Ana critical hit", "dying", 0),
+        (f"{saves('failure')}; damage Ana 1; react Ana critical hit", "dead", 0),
+        (f"damage Ana 1; react Ana critical hit; {saves('failure')}", "dead", 0),
         ("react Ana failure; setting death_saves=no", "", 0),
     ],
 )
@@ -313,6 +317,26 @@ def test_death_saves(commands, state, hp):
     fight = play(f"{DYING}; {commands}")
     assert (row(fight, "Ana").members[0].state, stat(fight, "Ana")) == (state, hp)
     assert ("Ana" in actors(play("act; act; act", fight))[1:]) == (state == "dying" or hp > 0)
+
+
+def test_a_turn_has_one_death_save_which_an_undo_gives_back():
+    fight = play(f"{DYING}; act; act; react Ana failure")
+    assert (fight.up, row(fight, "Ana").reactions) == ("Ana", ())
+    assert "only one a turn" in refusal(fight, "react Ana failure")
+    play("undo; react Ana success; pass", fight)
+    assert (stat(fight, "Ana", "successes"), stat(fight, "Ana", "failures")) == (1, 0)
+    assert row(fight, "Ana").reactions == ()
+    assert len(row(play("act; act", fight), "Ana").reactions) == 4
+
+
+def test_each_blow_at_0_hp_can_be_marked_as_critical_once():
+    fight = play(DYING)
+    assert "critical hit" not in row(fight, "Ana").reactions
+    assert "critical hit" in row(play("damage Ana 1", fight), "Ana").reactions
+    assert stat(play("react Ana critical hit", fight), "Ana", "failures") == 2
+    assert "has just taken at 0 HP" in refusal(fight, "react Ana critical hit")
+    for later in ("act; act", "heal Ana 1; damage Ana 1"):
+        assert "critical hit" not in row(play(f"{DYING}; damage Ana 1; {later}"), "Ana").reactions
 
 
 def test_only_the_dying_are_offered_death_saves_and_foes_just_die():

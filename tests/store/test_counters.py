@@ -199,7 +199,9 @@ def test_someone_at_0_hp_comes_into_the_next_fight_as_they_left_this_one(campaig
     campaign.rule = "dnd5e death_saves=yes"
     campaign.keep("add Bo side=party hp=10; add Cy side=party hp=10")
     ahead = campaign.fight()
-    first = campaign.fight("; ".join(["start; damage Bo 10", *(f"react Bo {save}" for save in saves)]))
+    first = campaign.fight(
+        "; ".join(["start; damage Bo 10", *(f"react Bo {save}; pass; pass" for save in saves)])
+    )
     play(ahead, "start")
     assert [combatant(table, "Bo").state for table in (first, ahead, campaign.fight("start"))] == [state] * 3
     campaign.rule = "dnd5e"

@@ -52,7 +52,7 @@ def test_numbered_names_are_gathered():
 def test_death_saves_are_marks_while_they_are_dying():
     shown, rule = seen(
         "rules dnd5e death_saves=yes; add Ann side=party hp=9; add Bo side=party hp=9; start;"
-        "damage Ann 9; react Ann natural 1; react Ann success"
+        "damage Ann 9; react Ann success; damage Ann 1; damage Ann 1"
     )
     marks = [wording.marks(row.members[0], rule) for row in shown.rows]
     assert marks == [{"successes": (1, 3), "failures": (2, 3)}, {}]
