@@ -189,6 +189,19 @@ def test_the_concentration_save(damage, dc):
     assert [each["text"] for each in fight.summary()["reminders"]] == [f"Ana: concentration save, DC {dc}"]
 
 
+def test_each_blow_has_its_own_concentration_save():
+    fight = play(f"{DND}; set Ana hp=99; effect Bor Held by=Ana; damage Ana 30; damage Ana 3; damage Ana 3")
+
+    def due():
+        return [each["text"][-5:] for each in fight.summary()["reminders"]]
+
+    assert due() == ["DC 15", "DC 10", "DC 10"]
+    play(f"seen {fight.summary()['reminders'][1]['number']}", fight)
+    assert due() == ["DC 15", "DC 10"]
+    play("; ".join(["damage Ana 1"] * 15), fight)
+    assert due() == ["DC 15", *["DC 10"] * 11]
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

@@ -20,6 +20,8 @@ CHAIN_LIMIT = 20
 """How many triggers may set each other off in a row."""
 RUN_LIMIT = 20_000
 """How often triggers may run in one command."""
+_REMINDERS_OF_BLOWS = 12
+"""How many unseen reminders of damage or healing one trigger keeps for one combatant."""
 
 
 def run(draft: Draft) -> None:
@@ -191,7 +193,9 @@ class _Firing:
         if trigger.say:
             draft.say(*lead, self._worded(trigger.say), notice=True)
         if trigger.remind:
-            upkeep.remind(draft, trigger.name, about, self._worded(trigger.remind))
+            # Each blow calls for a roll of its own, while a reminder of every turn only repeats itself.
+            most = _REMINDERS_OF_BLOWS if self.happening.amount else 1
+            upkeep.remind(draft, trigger.name, about, self._worded(trigger.remind), most)
 
     def _worded(self, pieces: tuple[str | Formula, ...]) -> str:
         return "".join(piece if isinstance(piece, str) else str(self.number(piece)) for piece in pieces)

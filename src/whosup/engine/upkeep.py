@@ -39,9 +39,9 @@ def _act_on(draft: Draft, effect: Effect, bearers: list[Combatant]) -> None:
         health.damage(draft, [draft.combatants[who.id]], draft.rule.stats["hp"], dealt, cause, None)
 
 
-def remind(draft: Draft, source: str, about: int | None, text: str) -> None:
-    """An unseen reminder gives way to a new one from the same source, so that they do not pile up."""
-    same = (r.id for r in draft.table(REMINDERS).values() if (r.trigger, r.about) == (source, about))
-    id = next(same, None) or draft.new_id()
+def remind(draft: Draft, source: str, about: int | None, text: str, most: int = 1) -> None:
+    """Once `most` from the same source are unseen, the latest gives way, so that they do not pile up."""
+    same = [r.id for r in draft.table(REMINDERS).values() if (r.trigger, r.about) == (source, about)]
+    id = max(same) if len(same) >= most else draft.new_id()
     draft.put(REMINDERS, id, Reminder(id, source, text, about))
     draft.say(*((about, ": ") if about else ()), text, to="gm", notice=True)
