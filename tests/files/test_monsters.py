@@ -130,6 +130,14 @@ def with_multiattack(text):
         ("The fiend attacks four times.", "GGGG"),
         ("The fiend attacks with its sling three times.", "SSS"),
         ("Bellow then 3 Iron Glaives.", "GGG"),
+        ("It makes two attacks, using Hoof and Sling in any combination.", "SS"),
+        ("It makes three attacks, using any combination of hoof, sling, and glaive attacks.", "GGG"),
+        ("It makes three Hoof attacks or uses Bellow twice.", "HHH"),
+        ("It makes one Hoof attack and uses Bellow twice.", "H"),
+        ("It uses Bellow and attacks twice.", "GG"),
+        ("It attacks once with its glaive and once with its hoof or throws two sling stones.", "GH"),
+        ("It makes two hoof attacks, two glaive attacks, or two sling attacks.", "GG"),
+        ("It makes two attacks, one of which must be a glaive attack.", "GG"),
     ],
 )
 def test_a_multiattack_in_words(text, turn):
@@ -137,7 +145,10 @@ def test_a_multiattack_in_words(text, turn):
     assert with_multiattack(text).sheets[0].stats["does"] == " + ".join(map(titles.get, turn))
 
 
-@pytest.mark.parametrize("text", ["It makes as many Hoof attacks as it has legs.", "Ataca dos veces."])
+@pytest.mark.parametrize(
+    "text",
+    ["It makes as many Hoof attacks as it has legs.", "It kicks once with each hoof.", "Ataca dos veces."],
+)
 def test_a_multiattack_that_cannot_be_counted_is_one_usual_attack_and_a_note(text):
     roster = with_multiattack(text)
     assert roster.sheets[0].stats["does"] == "Iron Glaive"
@@ -313,6 +324,16 @@ def test_what_is_printed_gives_the_same_monster(tmp_path, capsys):
     assert whosup(capsys, "roster", file, "--rules", "dnd5e").splitlines() == LINES
     again = read(whosup(capsys, "roster", file, "--rules", "dnd5e", "--json")).sheets[0]
     assert (again.stats["does"], again.learned) == ("Bite + Claw + Claw", read(srd()).sheets[0].learned)
+
+
+def test_the_json_lists_legendary_actions_and_reads_them_back(tmp_path, capsys):
+    wyrm = open5e_1(legendary_actions=[LASH], legendary_desc="It can take 2 legendary actions.")
+    (file := tmp_path / "two.json").write_text(json.dumps([wyrm, open5e_1(name="Eft")]))
+    printed = whosup(capsys, "roster", file, "--rules", "dnd5e", "--json")
+    assert json.loads(printed)["counters"] == {"Bog Wyrm": {"Legendary": 2}}
+    assert [line for line in commands(printed) if line.startswith("counter")] == [
+        'counter "Bog Wyrm" Legendary 2 refill=turn'
+    ]
 
 
 def test_copies_learn_under_the_names_that_they_get_and_one_undo_takes_all_back(tmp_path):

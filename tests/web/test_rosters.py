@@ -149,6 +149,7 @@ def test_a_kept_monster_brings_its_legendary_actions(evening):
     evening.play("rules dnd5e; add Ann bonus=30")
     evening.gm.ok("/library/group", group="Swamp", party=False, rule="dnd5e")
     preview = upload(evening, "group=Swamp", json.dumps(srd(legendary_actions=[{"name": "Lash"}])))
+    assert "Counters: Legendary 3" in evening.gm.get(preview.json()["open"]).text
     evening.gm.ok(f"{preview.json()['open']}/import")
     evening.gm.ok(f"{evening.path()}/bring", group="Swamp", name="Bog Wyrm")
     evening.play('start; spend "Bog Wyrm" Legendary')

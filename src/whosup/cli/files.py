@@ -83,8 +83,20 @@ def roster(
         for who in joined
         if sheet.learned
     }
+    counters = {
+        who.name: {own.title: own.most for own in sheet.counters}
+        for sheet, joined in read.members
+        for who in joined
+        if sheet.counters
+    }
     output.print_json(
-        {"combatants": _combatants(read), "attacks": attacks, "unused": read.unused, "notes": read.notes}
+        {
+            "combatants": _combatants(read),
+            "attacks": attacks,
+            "counters": counters,
+            "unused": read.unused,
+            "notes": read.notes,
+        }
     )
 
 

@@ -11,6 +11,8 @@ from whosup.text import NAME_LIMIT, free_name, name_key, word_key
 
 ATTACK_LIMIT = 20
 """For one creature, and in one turn."""
+LEGENDARY = "Legendary"
+"""The title of the counter for legendary actions."""
 _TITLE_LENGTH = 40
 _TERM = r"(?:\d{0,3}d[1-9]\d{0,2}|\d{1,4})"
 _SUM = re.compile(rf"[-+]?{_TERM}(?:[-+]{_TERM}){{0,9}}")

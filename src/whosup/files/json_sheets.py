@@ -9,7 +9,7 @@ from typing import Any
 
 from whosup.errors import Refused
 from whosup.files import foundry, improved_initiative, kinds, monsters, obsidian
-from whosup.files.creatures import ATTACK_LIMIT, Creature, StatedAttack, distinct
+from whosup.files.creatures import ATTACK_LIMIT, LEGENDARY, Creature, StatedAttack, distinct
 from whosup.files.json_values import VALUE_LIMIT, as_text, as_whole, at, documents, each
 from whosup.text import listed
 
@@ -120,7 +120,8 @@ def _own_output(data: dict[str, Any], name: str, stats: dict[str, Any]) -> Creat
         StatedAttack(as_text(at(attack, "title")), as_text(at(attack, "hit")), as_text(at(attack, "deals")))
         for attack in each(data.get("attacks"), name)[:ATTACK_LIMIT]
     ]
-    return Creature({"Name": name} | {key: _unwrapped(value) for key, value in stats.items()}, attacks)
+    fields = {"Name": name} | {key: _unwrapped(value) for key, value in stats.items()}
+    return Creature(fields, attacks, legendary=max(0, as_whole(at(data, "counters", name, LEGENDARY)) or 0))
 
 
 class _Reader:

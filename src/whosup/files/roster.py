@@ -15,6 +15,7 @@ from whosup.errors import Refused, quoted
 from whosup.files import cells, columns, initiative
 from whosup.files.arming import Armoury
 from whosup.files.columns import INITIATIVE, NAME
+from whosup.files.creatures import LEGENDARY
 from whosup.files.disk import read_bytes
 from whosup.files.grids import ROW_LIMIT, Grid, grids
 from whosup.files.layout import lay_out
@@ -175,7 +176,7 @@ class Roster:
             learned, does = self._armoury.arm(name, creature)
             # An attack that the GM gave is the one that they want simulated.
             is_given = not does or {"does", "hit", "deals"} & stats.keys()
-            counters = (Counter("Legendary", creature.legendary, "turn"),) if creature.legendary else ()
+            counters = (Counter(LEGENDARY, creature.legendary, "turn"),) if creature.legendary else ()
             sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned, counters)
         self._add(sheet)
         return sheet

@@ -37,16 +37,20 @@ _NUMBERS = "one two three four five six seven eight nine ten"
 _COUNTS = {word: count for count, word in enumerate(_NUMBERS.split(), 1)}
 _COUNTS |= {str(count): count for count in _COUNTS.values()} | {"once": 1, "twice": 2, "thrice": 3}
 _ASIDE = re.compile(
-    r"\b(if|when|while|only|no more than|replac\w+|in place|instead|substitut\w+|forgo\w*|but)\b.*|\(.*?\)"
+    r"\b(if|when|while|only|no more than|one of which|replac\w+|in place|instead|substitut\w+|forgo\w*|but)"
+    r"\b.*|\(.*?\)"
 )
 _LEGENDARY = re.compile(rf"(?:takes?|has) ({'|'.join(_COUNTS)}) legendary action|legendary action uses: (\d)")
 _USUAL_LEGENDARY = 3
 _SUBJECT = re.compile(r"^the (?:(?!once|twice|and\b)[^,: ]+ ){1,8}?(?=(?:can|may|makes?|attacks|uses) )")
 _IF_READY = re.compile(r",? \(?(?:if|when) (?:it is |it['’]?s )?(?:available|able|it can)\b\)?,?")
-_VARYING = re.compile(r"as many|number of|\dd\d")
+_VARYING = re.compile(r"as many|number of|\dd\d|once with each")
 _OR_ELSE = re.compile(
-    rf"\bor,? (?=(?:it |he |she |they |the \w+ )?(?:can )?(?:makes?|{'|'.join(_COUNTS)})\b)"
+    rf"\bor,? (?=(?:it |he |she |they |the \w+ )?(?:can )?"
+    rf"(?:makes?|uses?|casts?|throws?|{'|'.join(_COUNTS)})\b)"
 )
+_NEXT_IN_LIST = re.compile(rf"(?<=attacks),? (?=(?:{'|'.join(_COUNTS)}) (?!with\b))")
+_ANY_MIX = re.compile(r"using .*in any combination|any combination of .*")
 
 
 def _plain(text: object) -> str:
@@ -103,8 +107,18 @@ def multiattack_in(description: object, attacks: Sequence[StatedAttack]) -> Rout
         once = [
             each for group in _groups(sentence.partition("only one")[2], attacks) for each in group.choices
         ]
-        routines += [_sparing(_routine(choice, attacks), once, attacks) for choice in _OR_ELSE.split(main)]
+        routines += [_sparing(_routine(choice, attacks), once, attacks) for choice in _alternatives(main)]
     return strongest(routine for routine in routines if routine[1:]) or strongest(routines)
+
+
+def _alternatives(sentence: str) -> list[str]:
+    """Split a sentence into the turns that it offers."""
+    # The "and" of "using Hoof and Sling in any combination" is a choice, and adds no attack.
+    choices = _OR_ELSE.split(_ANY_MIX.sub(lambda mix: mix[0].replace(" and ", " or "), sentence))
+    # So is the comma of "two hoof attacks, two sling attacks, or two glaive attacks".
+    if choices[1:] and not re.search(r"\b(and|then)\b", sentence):
+        return [part for choice in choices for part in _NEXT_IN_LIST.split(choice)]
+    return choices
 
 
 def _sparing(routine: Iterator[StatedAttack], once: Routine, attacks: Sequence[StatedAttack]) -> Routine:
@@ -126,6 +140,7 @@ def _stems(text: str) -> list[str]:
 
 
 _TIMES = _stems("times")
+_USES = _singular("uses")
 
 
 def named_by(text: str, attacks: Sequence[StatedAttack]) -> Routine:
@@ -175,7 +190,9 @@ def _groups(text: str, attacks: Sequence[StatedAttack]) -> list[_Group]:
         elif is_times and joins and groups[-1].choices:
             groups[-1].count = _COUNTS[word]
         elif word in _COUNTS:
-            groups.append(_Group(_COUNTS[word], [], any_attack=is_times))
+            # What it "uses twice" is no attack, or it would have been named.
+            verb = next((each for each in reversed(words[:place]) if each in (_USES, "attack")), "")
+            groups.append(_Group(_COUNTS[word], [], any_attack=is_times and verb != _USES))
         elif word == "attack" and joins and words[place - 1] in (*_COUNTS, *_stems("melee ranged weapon")):
             groups[-1].any_attack = True
         joins = bool(named) or word in _COUNTS or (joins and word not in ("and", "then"))
