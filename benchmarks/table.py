@@ -200,6 +200,8 @@ def timed(folder: Path, evenings: Sequence[Evening]) -> list[list[Sample]]:
                 body = live.send(*evening.script[place])
                 live.server.listen(QUIET)
                 seconds, heard = live.server.latency(), live.heard()
+                # A table takes seconds between presses. Drawing ahead must not slow the bare server either.
+                live.server.rest()
                 taken.append(Sample(seconds, replay(bare, body, heard), heard))
         return samples
 
@@ -227,14 +229,22 @@ def compared(what: str, high: Sequence[float], low: Sequence[float], limit: floa
     return Figure(what, p95(high) / p95(low), "×", limit, f"{tails}; medians {middles}")
 
 
+def medians(what: str, samples: Sequence[Sample], limit: float) -> Figure:
+    real, bare = median(each.seconds for each in samples), median(each.bare_seconds for each in samples)
+    return Figure(what, real / bare, "×", limit, f"{real * 1000:.1f} / {bare * 1000:.1f} ms")
+
+
+def of_verbs(evening: Evening, samples: Sequence[Sample], *verbs: str) -> list[Sample]:
+    timed_moves = zip(evening.script, samples, strict=True)
+    return [sample for (move, _), sample in timed_moves if move.line.split()[0] in verbs]
+
+
 def ending_a_turn(rule: str, evening: Evening, samples: Sequence[Sample]) -> Iterator[Figure]:
-    acts = [sample for (move, _), sample in zip(evening.script, samples, strict=True) if move.line == "act"]
+    acts = of_verbs(evening, samples, "act")
     sizes = [act.kilobytes for act in acts]
     over = f"the most is {max(sizes):.1f} kB; {sum(size > 25 for size in sizes)} of {len(sizes)} are over"
     yield Figure(f"{rule}: sent for ending a turn, median", median(sizes), "kB", 25, over)
-    real, bare = median(act.seconds for act in acts), median(act.bare_seconds for act in acts)
-    times = f"{real * 1000:.1f} / {bare * 1000:.1f} ms"
-    yield Figure(f"{rule}: ending a turn, median / bare", real / bare, "×", 2.5, times)
+    yield medians(f"{rule}: ending a turn, median / bare", acts, 2.5)
 
 
 def figures(folder: Path, rule: str) -> Iterator[Figure]:
@@ -246,6 +256,8 @@ def figures(folder: Path, rule: str) -> Iterator[Figure]:
         yield compared(f"{rule}: p95 / bare, after {length}", seconds, bare, 10)
     yield compared(f"{rule}: p95 after 10,000 / after 100", late, early, 1.5)
     yield from ending_a_turn(rule, evenings[1], long)
+    # Each undoes or redoes a turn, and so changes the screens as much as ending one does.
+    yield medians(f"{rule}: not drawn ahead, median / bare", of_verbs(evenings[1], long, "undo", "redo"), 10)
     missed, due, megabytes = rushed(evenings[1], long)
     yield Figure(f"{rule}: messages missed by 100 screens", missed, "", 0, f"of {due:,}")
     yield Figure(f"{rule}: the server's peak memory", megabytes, "MB", 200)

@@ -104,6 +104,12 @@ class Server:
             if any(key.data is None for key, _ in ready):
                 return
 
+    def rest(self) -> None:
+        """Until none of the server's threads is running."""
+        threads = Path(f"/proc/{self._pid}/task")
+        while any("(running)" in status.read_text() for status in threads.glob("*/status")):
+            self.listen(0.002)
+
     def latency(self) -> float:
         """From sending the last request to the last byte that any screen has had."""
         if (seconds := max(screen.heard for screen in self.screens) - self._sent) < 0:

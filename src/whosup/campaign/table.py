@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from copy import copy
 from hashlib import blake2b
 from pathlib import Path
 from uuid import uuid4
@@ -128,6 +129,13 @@ class Table:
                     self.history.add(decide.decide(self.history, update))
                 self.history.add(decide.decide(self.history, command))
         return self.history.log[-1]
+
+    def supposing(self, command: Command) -> "Table":
+        """An unsaved copy of this fight, as it would be after a command."""
+        other = copy(self)
+        other.name, other._history = None, self.history.branch()
+        other.run(command)
+        return other
 
     @contextmanager
     def as_one(self, command: str) -> Iterator[None]:

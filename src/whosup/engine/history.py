@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 
 from whosup.engine.board import Board
 from whosup.engine.events import Event, fold, merged
@@ -84,6 +85,18 @@ class History:
     def rewound(self, length: int) -> "History":
         """This history as it was with so many events."""
         return self if length == len(self.log) else History(self._rule, self.seed, self.log[:length])
+
+    def branch(self) -> "History":
+        """A copy, to which events can be added without changing this history."""
+        other = copy(self)
+        other.log, other.done, other.undone = self.log.copy(), self.done.copy(), self.undone.copy()
+        other._states = self._states.copy()
+        return other
+
+    def adopt(self, branch: "History") -> None:
+        """Take over the board of a branch that has come to the same state, and all that it worked out."""
+        self.state = self._states[-1] = branch.state
+        self._board = branch._board
 
     def _step(self, event: Event) -> None:
         preparing, self.state = self.state.now.preparing, fold(self.state, event)

@@ -11,14 +11,17 @@ from functools import cache
 from typing import TypeVar
 
 from whosup.errors import Refused
+from whosup.web.live.drawing import Regions
 from whosup.web.live.patches import patch
-from whosup.web.live.render import SHUT_OUT, Regions, Renderer, Watching
+from whosup.web.live.render import SHUT_OUT, Renderer, Watching
 from whosup.web.network import Network
 from whosup.web.room import Room
 
 _T = TypeVar("_T")
 _BACKLOG = 32
 _POLL_SECONDS = 0.2
+_LULL_SECONDS = 0.005
+"""Time for the messages to go out, and for a program to send its next command, before drawing ahead."""
 _as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -62,6 +65,9 @@ class Broadcaster:
         self.room, self.renderer = room, Renderer(room, network)
         self._thread = ThreadPoolExecutor(1, "store")
         self._screens: frozenset[Screen] = frozenset()
+        self._drawing_ahead: asyncio.Task[None] | None = None
+        self._next_change = cache(_change)
+        """Screens that are shown the same share a patch, which may have been made ahead."""
 
     @property
     def watchers(self) -> frozenset[Watching]:
@@ -95,11 +101,22 @@ class Broadcaster:
             return
 
         def deliver() -> None:
-            shared_change = cache(_change)
             for screen in screens:
-                screen.offer(pictures[screen.watching], shared_change)
+                screen.offer(pictures[screen.watching], self._next_change)
+            self._next_change = cache(_change)
+            if self._drawing_ahead:
+                self._drawing_ahead.cancel()
+            self._drawing_ahead = asyncio.create_task(self._draw_ahead())
 
         loop.call_soon_threadsafe(deliver)
+
+    async def _draw_ahead(self) -> None:
+        """One outcome at a time, so that a real command waits for no more than one."""
+        outcomes, change = self.renderer.draw_ahead(), self._next_change
+        await asyncio.sleep(_LULL_SECONDS)
+        while (regions := await self.read(lambda room: next(outcomes, None))) is not None:
+            for old, new in regions:
+                change(old, new)
 
     @contextmanager
     def connected(self, watching: Watching) -> Iterator[Screen]:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from fastapi import HTTPException, WebSocket, WebSocketDisconnect
 
 from whosup.web.live.broadcast import Broadcaster, Screen
-from whosup.web.live.render import Regions, Watching
+from whosup.web.live.drawing import Regions
+from whosup.web.live.render import Watching
 
 SCREEN_LIMIT = 500
 _PHONE_SCREEN_LIMIT = 10

@@ -21,7 +21,8 @@ from whosup.views.view import view
 from whosup.web import modifiers
 from whosup.web.access.roles import Here, gm
 from whosup.web.bodies import NameBody, SentTogether, download, respond
-from whosup.web.live.render import LOG_PAGE, Watching
+from whosup.web.live.drawing import LOG_PAGE
+from whosup.web.live.render import Watching
 from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
 from whosup.web.templating import macros, page

@@ -10,7 +10,8 @@ from whosup.text import name_key
 from whosup.web.access import permissions
 from whosup.web.access.roles import Here, Onlooker, Phone
 from whosup.web.bodies import Sent, respond
-from whosup.web.live.render import LOG_PAGE, Watching, public_log
+from whosup.web.live.drawing import LOG_PAGE, public_log
+from whosup.web.live.render import Watching
 from whosup.web.live.sockets import first_picture, keep_live
 from whosup.web.room import Room
 from whosup.web.templating import page
