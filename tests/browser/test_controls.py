@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from bestiary import keep_bestiary
 from browser.driving import (
     button,
     click,
@@ -253,7 +254,7 @@ def test_a_phone_and_its_seat(server, screens):
     phone.locator(".self summary").tap()
     for amount, action, left in ((4, "Lose", 6), (1, "Heal", 7)):
         fill(phone.locator(".self"), _=amount)
-        press(phone, action)
+        click(phone.get_by_role("button", name=action, exact=True))
         expect(phone.locator(".own-hp")).to_have_text(f"{left}/10 HP")
     press(phone, "I roll real dice")
     expect(button(phone, "I roll real dice")).to_have_attribute("aria-pressed", "true")
@@ -375,3 +376,45 @@ def test_closing_an_edited_sheet_asks_first(server, screens):
     press(gm, "Close", "dialog")
     expect(gm.locator("dialog")).to_be_hidden()
     assert ["lose your changes?" in message for message in asked] == [True, True]
+
+
+def test_escape_asks_wherever_work_would_be_lost_however_often_it_is_pressed(server, screens):
+    server.play("rules dnd5e; add Orc hp=9")
+    keep_bestiary("Wolf")
+    gm, asked = screens.gm(), []
+    gm.on("dialog", lambda question: (asked.append(question.message), question.dismiss()))
+
+    def questions_from_escapes(times=1):
+        asked.clear()
+        for _ in range(times):
+            gm.keyboard.press("Escape")
+        expect(gm.locator("dialog[open]")).to_have_count(int(bool(asked)))
+        gm.evaluate("document.getElementById('dialog').close()")
+        return len(asked)
+
+    sheet(gm, "Orc").get_by_label("Your notes").fill("Owes Ann")
+    assert questions_from_escapes(3) == 3
+    fill(opened(gm, "Add"), _="Troll")
+    assert questions_from_escapes() == 0
+    fill(opened(gm, "Add"), _="Troll", hp=84, ac=15)
+    press(gm, "Import a roster")
+    assert len(asked) == 1
+    assert questions_from_escapes() == 1
+
+    gm.goto(f"{server.url}/library")
+    fill(opened(gm, "Wolf"), notes="Hunts in packs")
+    assert questions_from_escapes() == 1
+    fill(opened(gm, "Import a roster"), text="Name, HP\nBat, 1")
+    press(gm, "Preview")
+    expect(dialog(gm)).to_contain_text("Ready to import")
+    assert questions_from_escapes() == 1
+
+
+def test_saves_are_rolled_by_enter_and_stay_in_sight(server, screens):
+    server.play("rules dnd5e; add Orc hp=9")
+    gm = screens.gm()
+    form = opened(gm, "Dice")
+    gm.keyboard.type("d1+2\n")
+    settled(gm)
+    gm.keyboard.type("\nd1+6\n")
+    expect(form.locator(".results li")).to_have_text([re.compile(f": {total}$") for total in (7, 3, 3)])

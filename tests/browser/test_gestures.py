@@ -150,25 +150,81 @@ def test_keys_typed_ahead_reach_the_dialog_and_never_the_page(server, screens):
     hold_still(gm)
     with delayed(gm, "**/dialog/damage"):
         gm.keyboard.type("de11\n")
-    form = dialog(gm)
-    expect(form.locator(".chip:has(:checked) .name")).to_have_text(["Di"])
-    expect(form.get_by_label("Amount", exact=True)).to_have_value("11")
-    expect(form.locator(".refusal")).to_contain_text("Enter was pressed before")
-
-    # The dialog closes in the middle of the next entry, whose e must not end the turn.
-    gm.clock.run_for(A_WHILE)
-    with delayed(gm, "**/commands"):
-        gm.keyboard.type("\nd")
-    expect(gm.locator("dialog")).to_be_hidden()
-    gm.keyboard.type("e")
-    expect(gm.locator("#toast")).to_contain_text("nowhere to type")
     expect(hp(gm, "Di")).to_contain_text("19/30")
+    expect(gm.locator("dialog")).to_be_hidden()
 
+    # What a name finds must be seen before Enter counts.
     gm.clock.run_for(A_WHILE)
     with delayed(gm, "**/dialog/add"):
-        gm.keyboard.type("ahenchman")
+        gm.keyboard.type("ahenchman\n")
     expect(dialog(gm).get_by_label("Name", exact=True)).to_have_value("henchman")
+    expect(dialog(gm).locator(".refusal")).to_contain_text("Enter was pressed before")
+
+    # The field goes in the middle of a word, whose e must not end the turn.
+    gm.evaluate("document.getElementById('dialog').close()")
+    gm.keyboard.type("e")
+    expect(gm.locator("#toast")).to_contain_text("nowhere to type")
     expect(latest(gm)).to_have_text("Di takes 11 damage")
+
+
+def test_entries_typed_before_the_first_is_answered_are_all_sent_in_order(server, screens):
+    screens.allow(r"status of 4\d\d")
+    server.play(COUNT + "; start")
+    gm = screens.gm()
+    hold_still(gm)
+    sent = posts(gm)
+
+    def after_an_entry(entry, *keys):
+        gm.clock.run_for(A_WHILE)
+        gm.keyboard.press("d")
+        dialog(gm)
+        with delayed(gm, "**/commands"):
+            gm.keyboard.type(entry)
+            for key in keys:
+                gm.keyboard.press(key)
+
+    # Cy, Di and Ed have c, e and f. The last entry is still being typed when the answers come.
+    after_an_entry("c9\n\nde4\ndc2", "Control+Enter", *"f5 Prone", "Enter", *"df1")
+    expect(lane(gm, "Ed")).to_contain_text("Prone")
+    expect(dialog(gm).get_by_label("Amount", exact=True)).to_have_value("1")
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("2\nn")
+    expect(headline(gm)).to_have_text("Bo is up")
+    for name, left in (("Cy", "23/30"), ("Di", "26/30"), ("Ed", "18/30")):
+        expect(hp(gm, name)).to_contain_text(left)
+    assert " ".join(body["command"].split()[0] for body in sent) == "damage damage heal effect damage act"
+
+    # A refusal stops whatever was typed after it.
+    after_an_entry("c1+\nde4\n")
+    expect(dialog(gm).locator(".refusal")).to_contain_text("What you typed after that did nothing")
+    expect(dialog(gm).get_by_label("Amount", exact=True)).to_have_value("1+")
+    gm.keyboard.press("Escape")
+
+    # A key for a turn that has since ended does not end the next.
+    gm.clock.run_for(A_WHILE)
+    gm.keyboard.press("d")
+    dialog(gm)
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("c1\nn")
+        server.play("act")
+        expect(headline(gm)).to_have_text("Cy is up")
+    expect(gm.locator("#toast")).to_contain_text("before the turn changed")
+    assert len(sent) == 8
+
+
+def test_enter_waits_to_be_seen_in_a_crowd_whose_letters_move_up(server, screens):
+    server.play("rules dnd5e; add Rat copies=25 hp=5")
+    gm = screens.gm()
+    hold_still(gm)
+    with delayed(gm, "**/dialog/damage"):
+        gm.keyboard.type("da5\n")
+    expect(dialog(gm).locator(".refusal")).to_contain_text("Enter was pressed before")
+    gm.clock.run_for(A_WHILE)
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("\ndb3\n")
+    expect(dialog(gm).locator(".chip:has(:checked) .name")).to_have_text(["Rat 3"])
+    expect(dialog(gm).locator(".refusal")).to_contain_text("Enter was pressed before")
+    expect(hp(gm, "Rat 3")).to_contain_text("5/5")
 
 
 def test_the_damage_box_takes_dice_and_quick_digits(server, screens):

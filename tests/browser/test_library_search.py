@@ -1,7 +1,7 @@
 """Finding one foe among thousands, on a quick network and on a slow one."""
 
 from bestiary import keep_bestiary
-from browser.driving import button, click, dialog, lane, settled
+from browser.driving import button, click, delayed, dialog, lane, settled
 from playwright.sync_api import expect
 
 
@@ -14,7 +14,7 @@ def add(gm, *keys):
 
 
 def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens):
-    keep_bestiary("Hobgoblin", "Goblin Boss", "Goblin", "Gorm", others=3000)
+    keep_bestiary("Hobgoblin", "Goblin Boss", "Goblin", "Gorm", "Orc 1", others=3000)
     server.play("rules dnd5e")
     gm = screens.gm()
     add(gm, "gob", "4", "\n")
@@ -49,6 +49,14 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens):
     gm.keyboard.press("Enter")
     expect(gm.locator(".lane", has_text="Gorm")).to_contain_text("99")
     expect(gm.locator(".lane")).to_have_count(9)
+
+    add(gm, "orc 3")
+    with delayed(gm, "**/bring"):
+        with gm.expect_request("**/bring"):
+            click(dialog(gm).get_by_role("button", name="Add Orc ×3", exact=True))
+        gm.keyboard.type("da1\n")
+    expect(lane(gm, "Orc 3")).to_be_visible()
+    expect(lane(gm, "Goblin 1")).to_contain_text("6/7")
 
     gm.goto(f"{server.url}/library")
     gm.get_by_label("Find someone").fill("GÖB")

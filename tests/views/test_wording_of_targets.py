@@ -4,6 +4,7 @@ import whosup
 from whosup.engine.viewer import GM
 from whosup.views import targets
 from whosup.views.view import view
+from whosup.web.templating import macros
 
 
 def seen(script):
@@ -34,6 +35,11 @@ def test_in_a_crowd_the_fallen_give_up_their_letters():
     assert keys(whom)[0] == ("Rat 2", "a")
     assert keys(whom)[-3:] == [("Rat 25", "z"), ("Rat 26", ""), ("Rat 1", "")]
     assert not whom.keys_are_steady
+
+
+def test_a_target_shows_their_temporary_hp():
+    whom = targets.numbered(seen("rules dnd5e; add Rat hp=7; temp Rat 3")[0])
+    assert "<small>7+3 HP</small>" in macros("dialogs/targets.html").checklist(whom, "")
 
 
 def test_no_letter_begins_a_named_amount():

@@ -9,7 +9,7 @@ from whosup.views.records import Member, Row, View
 _LETTERS = "abcefghijklmnopqrstuvxyz"
 
 
-class Target(NamedTuple):
+class KeyedTarget(NamedTuple):
     row: Row
     member: Member
     key: str
@@ -19,7 +19,7 @@ class Target(NamedTuple):
 class Targets(NamedTuple):
     """Keys go by the order of joining, so that they are the same from turn to turn."""
 
-    listed: list[Target]
+    listed: list[KeyedTarget]
     keys_are_steady: bool
     """False where a blow that drops someone passes their letter on."""
 
@@ -39,11 +39,13 @@ def numbered(view: View) -> Targets:
     return Targets(_likeliest_first(view, {name: str(place) for place, name in enumerate(names, 1)}), True)
 
 
-def _likeliest_first(view: View, keys: dict[str, str], foes_first: bool | None = None) -> list[Target]:
+def _likeliest_first(view: View, keys: dict[str, str], foes_first: bool | None = None) -> list[KeyedTarget]:
     """The opponents of whoever is up, then their own side, and then the foes who have fallen."""
     if foes_first is None:
         foes_first = not view.up or view.up.party
-    everyone = (Target(row, member, keys.get(member.name, "")) for row in view.rows for member in row.members)
+    everyone = (
+        KeyedTarget(row, member, keys.get(member.name, "")) for row in view.rows for member in row.members
+    )
     return sorted(
         everyone, key=lambda each: (each.member.down and not each.row.party, each.row.party == foes_first)
     )

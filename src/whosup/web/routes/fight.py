@@ -14,7 +14,7 @@ from whosup.engine.state import SCREENS
 from whosup.engine.viewer import DISPLAY, GM
 from whosup.errors import unknown
 from whosup.files import logs
-from whosup.views import log, previews
+from whosup.views import log, previews, targets
 from whosup.views.card import card
 from whosup.views.help import EXAMPLES, rule_words
 from whosup.views.view import view
@@ -70,6 +70,7 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "", attack: bo
             rule=board.rule,
             view=view(board, GM),
             sides=_sides(board),
+            targets=targets,
             library=room.library,
             name=name,
             attack=rolled,

@@ -46,7 +46,11 @@ async def search_library(
         there = {character.id for _, _, character in Linked(room.library, uid).on(board)}
         found = [match for match in search_with_number(groups, typed) if match.character.id not in there]
         return page(
-            "dialogs/matches.html", matches=found[:MATCHES_SHOWN], total=len(found), copies=copies.strip()
+            "dialogs/matches.html",
+            matches=found[:MATCHES_SHOWN],
+            total=len(found),
+            copies=copies.strip(),
+            unnumbered=bringing.unnumbered,
         )
 
     return await site.live.read(read)

@@ -3,6 +3,7 @@ import { follow } from "./controls.js";
 import { dialog } from "./dialog.js";
 import { Finder } from "./finder.js";
 import { empty, json } from "./forms.js";
+import { typingAhead } from "./gestures.js";
 import { showRefusal } from "./refusals.js";
 import { post } from "./send.js";
 
@@ -47,6 +48,7 @@ function searchFrom(form) {
       finder.ask();
     }
     await follow(answer, stay || !form.isConnected);
+    return answer;
   }
 
   async function add(button) {
@@ -55,7 +57,11 @@ function searchFrom(form) {
     const stay = button?.matches("[data-stay]");
     // A form that is emptied as it is sent cannot send the same thing twice.
     if (stay) busy = false;
-    if (option !== someoneNew) return bring(option.dataset, stay);
+    if (option !== someoneNew) {
+      const bringing = bring(option.dataset, stay);
+      // What is typed while a dialog waits to close is the next entry.
+      return stay ? bringing : typingAhead(bringing);
+    }
     // A form ignores a new submit until the one before has finished.
     await new Promise((resume) => setTimeout(resume));
     byHand = true;

@@ -10,8 +10,8 @@
 import { copy } from "./copy.js";
 import { advance, dialog, dialogTurn, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
-import { commandOf, empty, isComplete, isEdited, json } from "./forms.js";
-import { meaningOf, turnToken } from "./gestures.js";
+import { commandOf, empty, holdsWork, isComplete, isEdited, json } from "./forms.js";
+import { meaningOf, turnToken, typingAhead } from "./gestures.js";
 import { showRefusal } from "./refusals.js";
 import { command, post, tell } from "./send.js";
 
@@ -22,6 +22,14 @@ function closeUnlessEdited(sent) {
   for (const field of sent?.querySelectorAll("input:not([type=checkbox])") ?? []) field.defaultValue = field.value;
 }
 
+// Whether an earlier step of this dialog held work, as a pasted roster does before its preview.
+let workInEarlierStep = false;
+
+const hasUnsavedWork = () =>
+  dialog.open && (workInEarlierStep || [...dialog.querySelectorAll("form:not([data-sending], [data-sending] *)")].some(holdsWork));
+
+const mayLeave = () => !hasUnsavedWork() || confirm("What you have entered here is not saved. Leave it, and lose your changes?");
+
 export async function follow(answer, stay, sent) {
   if (!answer) return;
   if (answer.go !== undefined) {
@@ -31,8 +39,10 @@ export async function follow(answer, stay, sent) {
     // The control stays busy while the next page loads, and until Back returns to this one.
     return new Promise((resume) => addEventListener("pageshow", resume, { once: true }));
   }
-  if (answer.open) await advance(answer.open);
-  else if (!stay) closeUnlessEdited(sent);
+  if (answer.open) {
+    workInEarlierStep = hasUnsavedWork();
+    await advance(answer.open);
+  } else if (!stay) closeUnlessEdited(sent);
   tell(answer.say ?? (stay ? "Done." : ""));
 }
 
@@ -81,7 +91,12 @@ export async function run(control, button = control) {
   const inDialog = dialog.contains(control);
   const ownForm = control.form ?? (control.matches("form") ? control : null);
   const putBack = ownForm && (!inDialog || stay !== undefined) ? empty(ownForm) : null;
-  if (stay !== undefined) ownForm.querySelector("[autofocus]")?.focus();
+  const firstField = stay !== undefined && ownForm.querySelector("[autofocus]");
+  if (firstField) {
+    firstField.focus();
+    // What it has kept is sent again by Enter, and replaced by typing.
+    firstField.select();
+  }
   const asked = [...forms, ...document.querySelectorAll("#extras form")];
   let refusal;
   const answer = await command([...lines, line], turn, (refused) => (refusal = refused));
@@ -98,25 +113,39 @@ export async function run(control, button = control) {
     const focused = document.activeElement;
     if (forms.includes(focused.form) && !focused.value) focused.blur();
   }
-  tell(stay !== undefined ? answer.log.join(". ") : remark || (!sources.includes(control) && instead) || "");
+  const results = ownForm?.querySelector("[data-results]");
+  results?.prepend(Object.assign(document.createElement("li"), { textContent: answer.log.join(". ") }));
+  tell(stay !== undefined && !results ? answer.log.join(". ") : remark || (!sources.includes(control) && instead) || "");
   return true;
 }
 
 async function runAndClose(control, button = control) {
-  const done = await run(control, button);
-  if (!done || "stay" in button.dataset || !dialog.contains(control)) return;
-  closeUnlessEdited();
-  tell(dialog.open ? "Done." : "");
+  if ("stay" in button.dataset || !dialog.contains(control)) return run(control, button);
+  const sending = run(control, button);
+  const part = control.closest("dialog > *");
+  part.toggleAttribute("data-sending", true);
+  const answered = sending.then((done) => {
+    part.toggleAttribute("data-sending", false);
+    if (!done || !dialog.open || !dialog.contains(control)) return done;
+    closeUnlessEdited();
+    tell(dialog.open ? "Done." : "");
+    return done;
+  });
+  // What is typed meanwhile is the next entry, and not a change to this one.
+  await typingAhead(answered);
 }
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);
 
-// A sheet looks as if it saved itself, so closing it must not drop a change without a word.
-const mayClose = () =>
-  ![...dialog.querySelectorAll("form[data-if-changed]")].some(isEdited) ||
-  confirm("You have not chosen Save. Close this sheet, and lose your changes?");
+dialog.addEventListener("close", () => (workInEarlierStep = false));
+dialog.addEventListener("cancel", (event) => mayLeave() || event.preventDefault());
 
-dialog.addEventListener("cancel", (event) => mayClose() || event.preventDefault());
+// A browser lets a page refuse only one cancel in a row, so the key itself is answered.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.isComposing || !hasUnsavedWork()) return;
+  event.preventDefault();
+  if (mayLeave()) dialog.close();
+});
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-select]")) target.select();
@@ -124,10 +153,11 @@ document.addEventListener("click", ({ target }) => {
   if (!button || (button.form && button.type === "submit")) return;
   const { open: path, do: line, post: address } = button.dataset;
   const group = button.closest("[data-together]");
-  if ("close" in button.dataset) mayClose() && dialog.close();
+  if ("close" in button.dataset) mayLeave() && dialog.close();
   else if (button.dataset.copy) copy(button);
   else if (path && (group || line)) once(group ?? meaningOf(button), () => open(path, run(button)));
-  else if (path) open(path);
+  else if (path) mayLeave() && open(path);
+  else if (button.matches("[data-alone]:not(.danger)") && !mayLeave()) return;
   else if (line) once(group ?? meaningOf(button), () => runAndClose(button));
   else if (address) once(address, async () => confirmed(button) && follow(await post(address, {})));
 });

@@ -51,6 +51,17 @@ const inputs = (form) => [...form.elements].filter((field) => field.name && fiel
 
 export const isEdited = (form) => inputs(form).some((field) => differs(field) && (field.defaultValue || field.value.trim() || field.matches("select")));
 
+// An amount or a search is soon typed again. More fields or letters than these are not.
+const FEW_FIELDS = 2;
+const FEW_LETTERS = 30;
+
+// Whether losing it would cost the user some work. A sheet looks as if it saved itself, so any change counts there.
+export function holdsWork(form) {
+  if (form.matches("[data-together] *, :has(textarea)")) return isEdited(form);
+  const typed = inputs(form).filter((field) => field.type === "text" && differs(field)).map((field) => field.value.trim()).filter(Boolean);
+  return typed.length > FEW_FIELDS || typed.join("").length > FEW_LETTERS;
+}
+
 // Whether it can be sent. If not, the user is shown what is missing.
 export function isComplete(form) {
   for (const field of inputs(form)) if (field.required && !field.value.trim()) field.value = "";

@@ -1,9 +1,9 @@
 // One gesture does one thing. On every page, a tap or a key is stopped before it reaches a control when:
 //   1. it repeats the press just before it, as the second half of a double tap does;
 //   2. the control has only just appeared, moved or changed its meaning, so it was not what was aimed at;
-//   3. a dialog is loading. Text is then kept for that dialog, and other keys are dropped.
+//   3. a dialog is loading, or is waiting for the answer to what it sent. Keys are then kept for afterwards.
 // A button with data-repeat, such as a digit, may be tapped as fast as anyone likes.
-import { tell } from "./toast.js";
+import { tell, tellAsWell } from "./toast.js";
 
 // In milliseconds: longer than a double tap, and shorter than a quick run of turns.
 const MOMENT = 360;
@@ -22,7 +22,9 @@ const pageLoad = { at: Date.now(), why: "opened" };
 let lastPress = JSON.parse(sessionStorage.getItem("press")) ?? {};
 let lastKey = {};
 let askedUntil = 0;
-let typedAhead, settling;
+// The keys that are being kept, and those that are being typed again.
+let typedAhead, replaying;
+let settling;
 
 // When it happened, and not when a busy page got round to it.
 const timeOf = (event) => Date.now() - (performance.now() - event.timeStamp);
@@ -73,6 +75,7 @@ function isUnseen(press) {
 }
 
 function judgeClick(event) {
+  if (replaying) return;
   const control = event.target.closest(CONTROLS);
   const press = pressOf(event, control);
   if (isRepeat(press)) {
@@ -80,6 +83,9 @@ function judgeClick(event) {
     lastPress.at = press.at;
   } else if (!control) {
     return;
+  } else if (control.closest("[data-sending]")) {
+    stop(event);
+    tell("This is still being sent. You can close it and go on.");
   } else if (isUnseen(press)) {
     stop(event);
     tell("The screen had just changed, so that did nothing.", true);
@@ -96,9 +102,9 @@ function judgeMouseDown(event) {
 }
 
 function judgeKey(event) {
-  const { key, target } = event;
+  const { key, target, shiftKey, ctrlKey, metaKey, altKey } = event;
   // Enter ends what was being typed, whichever key is held with it.
-  if (key === "Shift" || ((event.ctrlKey || event.metaKey || event.altKey) && key !== "Enter")) return;
+  if (replaying || key === "Shift" || ((ctrlKey || metaKey || altKey) && key !== "Enter")) return;
   const isText = key.length === 1;
   // A dialog that has just closed may still have the focus.
   const inField = target.matches("input, select, textarea") && !dialog.contains(target);
@@ -106,14 +112,15 @@ function judgeKey(event) {
   const isPress = isShortcut || (key === "Enter" && !target.matches("textarea"));
   const before = lastKey;
   lastKey = { key, at: timeOf(event), typing: isText && !isShortcut };
+  const isBounce = isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key));
   if (key === "Escape") {
     typedAhead = undefined;
     lastPress = {};
   } else if (typedAhead && (isText || ["Enter", "Backspace", "Tab"].includes(key))) {
     stop(event);
     if (key === "Backspace") typedAhead.pop();
-    else typedAhead.push({ key, shiftKey: event.shiftKey });
-  } else if (isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key))) {
+    else if (!isBounce) typedAhead.push({ key, shiftKey, ctrlKey, metaKey, altKey, turn: turnToken() });
+  } else if (isBounce) {
     stop(event);
   } else if (isShortcut && before.typing && lastKey.at - before.at < (before.stopped ? MOMENT : PAUSE)) {
     // The field that they were typing in has gone, and these are still its letters.
@@ -172,21 +179,57 @@ export function dialogShown() {
   unsettle();
 }
 
-// Keeps what is typed until `loading` gives its result and `show` has put it in the dialog.
-// Nothing is shown if Escape was pressed meanwhile, or another dialog was asked for.
-export async function typingAhead(loading, show) {
-  const keys = (typedAhead = []);
-  const loaded = await loading;
+// Keeps what is typed until `work` has succeeded and `use` has had its result, and then types it again.
+// Both are called off if Escape was pressed meanwhile, or another dialog was asked for.
+export async function typingAhead(work, use = () => {}) {
+  // Keys that are being typed again may themselves open a dialog, which the rest then wait for.
+  const keys = (typedAhead = replaying ?? []);
+  const result = await work;
   if (typedAhead !== keys) return;
   typedAhead = undefined;
-  if (loaded === null) return;
-  show(loaded);
-  for (const { key, shiftKey } of keys) {
-    const field = document.activeElement;
-    if (key.length > 1 || !field.matches("input:read-write, textarea")) {
-      return tell(`${key.length > 1 ? key : "A key"} was pressed before this had opened, so it did nothing.`, true);
+  if (result) {
+    use(result);
+    replay(keys);
+  } else if (keys.some(({ key }) => key !== "Enter")) {
+    tellAsWell("What you typed after that did nothing.");
+  }
+}
+
+// A dialog that has just closed may still have the focus.
+function focusedField() {
+  const field = document.activeElement;
+  return field.matches("input:read-write, textarea") && (dialog.open || !dialog.contains(field)) ? field : null;
+}
+
+// Whether a kept key can only do what it was pressed for. Shift+Enter, like most shortcuts, ends a turn.
+function isStillMeant({ key, shiftKey, turn }) {
+  const field = focusedField();
+  const sameTurn = turn === turnToken();
+  if (key === "Enter") return field?.form?.matches("[data-enter-ahead]") && (sameTurn || !shiftKey) && field.form.reportValidity();
+  if (key.length > 1) return false;
+  return field || (!dialog.open && (sameTurn || document.querySelector(`[data-open][data-key="${CSS.escape(key)}"]`)));
+}
+
+function pressAgain(press) {
+  const keydown = new KeyboardEvent("keydown", { ...press, bubbles: true, cancelable: true });
+  if (!(focusedField() ?? document.body).dispatchEvent(keydown)) return;
+  const field = focusedField();
+  if (press.key === "Enter") field.form.requestSubmit(field.form.querySelector("footer .primary"));
+  else if (field) document.execCommand("insertText", false, press.key);
+}
+
+function replay(keys) {
+  while (keys.length && !typedAhead) {
+    const press = keys.shift();
+    // A second Enter, pressed because the first was slow.
+    if (press.key === "Enter" && !dialog.open && !focusedField()) continue;
+    if (!isStillMeant(press)) {
+      const name = press.key.length > 1 ? press.key : "A key";
+      return tell(`${name} was pressed before ${dialog.open ? "this had opened" : "the turn changed"}, so it did nothing.`, true);
     }
-    const keydown = new KeyboardEvent("keydown", { key, shiftKey, bubbles: true, cancelable: true });
-    if (field.dispatchEvent(keydown)) document.execCommand("insertText", false, key);
+    replaying = keys;
+    pressAgain(press);
+    replaying = undefined;
+    lastKey.typing = press.key !== "Enter" && Boolean(typedAhead || focusedField());
   }
 }

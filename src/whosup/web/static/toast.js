@@ -4,12 +4,19 @@ const dialog = document.getElementById("dialog");
 const toast = document.getElementById("toast");
 let fading;
 
+const placeToTell = () => (dialog.open && dialog.querySelector(".refusal")) || toast;
+
 export function tell(words, refused = false) {
-  const inDialog = dialog.open && dialog.querySelector(".refusal");
-  const place = inDialog || toast;
+  const place = placeToTell();
   place.textContent = words && words[0].toUpperCase() + words.slice(1);
   place.classList.toggle("refused", refused);
-  if (inDialog && refused) inDialog.scrollIntoView({ block: "nearest" });
+  if (place !== toast && refused) place.scrollIntoView({ block: "nearest" });
   clearTimeout(fading);
   fading = setTimeout(() => (toast.textContent = ""), refused ? 7000 : 4000);
+}
+
+// Adds to the refusal that has just been told.
+export function tellAsWell(words) {
+  const told = placeToTell().textContent;
+  tell(`${told.replace(/[^.?!]$/, "$&.")} ${words}`.trim(), true);
 }
