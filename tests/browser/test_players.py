@@ -2,7 +2,7 @@
 
 import re
 
-from browser.driving import button, connected, headline, hold_still, opened, press, submit
+from browser.driving import button, click, connected, headline, hold_still, opened, press, submit
 from playwright.sync_api import expect
 
 
@@ -105,3 +105,16 @@ def test_the_chime_is_heard_on_a_silenced_phone_and_after_it_was_locked(server, 
     assert heard_in_a_round() == 0
     again.tap()
     assert heard_in_a_round() == 3
+
+
+def test_a_runner_takes_and_heals_stun_and_sees_their_interrupted_turn(server, screens, look):
+    server.play("""rules sr5; add Ann side=party reaction=9 intuition=9 roll=6
+        add Bo side=party reaction=8 intuition=8 roll=6 hp=10; start; hold; resume Ann""")
+    phone = screens.phone(screens.invitation(screens.gm()), "Bo")
+    expect(phone.locator(".queue li").nth(1)).to_have_text(re.compile(r"Bo\s*interrupted"))
+    click(phone.locator(".self summary"))
+    for amount, name, left in (("4", "Take stun", "stun 4"), ("3", "Heal stun", "stun 1")):
+        phone.get_by_label("Stun").fill(amount)
+        press(phone, name)
+        expect(phone.locator(".own-hp")).to_have_text(f"10/10 HP, {left}")
+    look(phone, "phone-stun", axe=False)

@@ -13,11 +13,13 @@ from whosup.views.records import Member, Next, Row, SeenEffect, View
 _PLACES = ("Next", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth")
 _WOUNDS = ("down", "bloodied", "hurt")
 _MOST_MARKS = 6
+_KINDS = {"bonus": "bonus turn", "roll": "to roll", "event": "event", "paused": "interrupted"}
+_TIES = {"lot": "At random", "added": "First added"}
 
 
 def tags(step: Next) -> list[str]:
     """What is special about a turn or landing."""
-    kind = {"bonus": "bonus turn", "roll": "to roll", "event": "event"}.get(step.kind, "")
+    kind = _KINDS.get(step.kind, "")
     return [
         tag
         for tag in (
@@ -121,6 +123,11 @@ def names(rows: list[Row], most: int = 6) -> str:
     return ", ".join(row.name for row in rows[:most]) + more
 
 
+def option_label(setting: str, option: str) -> str:
+    """A rule's own options are shown as its author wrote them."""
+    return _TIES.get(option, option) if setting == "ties" else option
+
+
 def has_real_dice(view: View) -> bool:
     return any(row.members[0].stats.get("real") for row in view.rows)
 
@@ -158,6 +165,19 @@ def to_come(view: View) -> list[Next]:
     steps = [step for step in view.order if not step.next_round]
     listed = {step.key for step in (view.up, *steps) if step and step.kind != "event"}
     return steps + [step for step in view.order if step.next_round and step.key not in listed]
+
+
+def after_this_turn(view: View) -> list[Next]:
+    """The turns that were interrupted, which are finished first, and then those to come."""
+    if not view.paused:
+        return to_come(view)
+    rows = sorted(
+        (row for row in view.rows if row.doing == "paused" and row.name in view.paused),
+        key=lambda row: view.paused.index(row.name),
+    )
+    step = view.up.step if view.up else ""
+    paused = [Next(row.key, row.name, row.party, None, "paused", "", "", step=step) for row in rows]
+    return paused + to_come(view)
 
 
 def public_tags(view: View, step: Next) -> list[str]:
