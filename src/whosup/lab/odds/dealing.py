@@ -20,7 +20,7 @@ from whosup.lab.odds.outcomes import Inexact
 from whosup.lab.odds.race import NEVER, SortKey
 
 
-class Drawing(NamedTuple):
+class CardDraw(NamedTuple):
     """How one player is dealt to."""
 
     hand: int
@@ -33,7 +33,7 @@ class Drawing(NamedTuple):
     """They will not keep any of these, and draw on until they have another."""
 
 
-Hands = Weights[tuple[Drawing, tuple[SortKey, ...]]]
+Hands = Weights[tuple[CardDraw, tuple[SortKey, ...]]]
 """For each fall of a player's dice: how they draw, and their rank with each card as their best."""
 
 _Tally = dict[int, int]
@@ -52,7 +52,7 @@ class _Runs:
     """The deck, cut into runs of neighbouring cards that the question at hand does not tell apart."""
 
     def __init__(
-        self, drawings: Collection[Drawing], features: Sequence[Sequence[Hashable]], budget: Budget
+        self, drawings: Collection[CardDraw], features: Sequence[Sequence[Hashable]], budget: Budget
     ) -> None:
         """Each of `features` has a value for every card. A run ends wherever one of them changes."""
         self.size, self.budget = len(features[0]), budget
@@ -66,7 +66,7 @@ class _Runs:
         # With this added, a count that is more than its run holds sets that count's top bit.
         self._room = sum(u * (_FULL - 1 - len(run)) for u, run in zip(self.units, self.runs, strict=True))
         self._overdrawn = sum(self.units) * _FULL
-        self._best: dict[Drawing, list[_Tally]] = {}
+        self._best: dict[CardDraw, list[_Tally]] = {}
 
     def times(self, one: _Tally, other: _Tally) -> _Tally:
         self.budget.spend(3 * len(one) * len(other) + 20, _WORK)
@@ -78,7 +78,7 @@ class _Runs:
                     found[key] = found.get(key, 0) + ways * factor
         return found
 
-    def kept(self, drawing: Drawing) -> list[_Tally]:
+    def kept(self, drawing: CardDraw) -> list[_Tally]:
         """For each run, the ways of drawing for one card and keeping one of that run."""
         places, draws = range(len(self.runs)), drawing.draws
         self.budget.spend((40 + 5 * draws) * comb(len(places) + draws - 1, draws), _WORK)
@@ -95,11 +95,11 @@ class _Runs:
                     found[place][counts + self.units[place] + _REDRAWN] += ways
         return [dict(tally) for tally in found]
 
-    def whole_hand(self, drawing: Drawing, kept: Iterable[_Tally]) -> _Tally:
+    def whole_hand(self, drawing: CardDraw, kept: Iterable[_Tally]) -> _Tally:
         """The ways for every card of a hand to be kept in one of these ways."""
         return reduce(self.times, [_total(kept)] * drawing.hand, {0: 1})
 
-    def best(self, drawing: Drawing) -> list[_Tally]:
+    def best(self, drawing: CardDraw) -> list[_Tally]:
         """For each run, the ways of being dealt a hand whose best card is of that run."""
         if drawing not in self._best:
             self._best[drawing] = kept = self.kept(drawing)
@@ -132,7 +132,7 @@ class _Runs:
                 yield marks % _TIED, marks % _REDRAWN // _TIED, Fraction(ways, every_way)
 
 
-def need_a_plain_deal(everyone: Sequence[Collection[Drawing]], size: int) -> None:
+def need_a_plain_deal(everyone: Sequence[Collection[CardDraw]], size: int) -> None:
     """Raise `Inexact` for a deal that this module cannot follow. Each player may draw in several ways."""
     refused = {drawing.redraws for drawings in everyone for drawing in drawings if drawing.redraws}
     if len(refused) > 1:
@@ -169,7 +169,7 @@ def standings(
     return {standing: chance / every_fall for standing, chance in found.items()}
 
 
-def _marked(hands: Hands, rank: SortKey) -> list[tuple[Drawing, list[int], int]]:
+def _marked(hands: Hands, rank: SortKey) -> list[tuple[CardDraw, list[int], int]]:
     """In place of each of a rival's ranks, whether it is ahead of this one, tied with it or neither."""
     return [
         (drawing, [_AHEAD if theirs < rank else _TIED * (theirs == rank) for theirs in ranks], ways)
@@ -177,7 +177,7 @@ def _marked(hands: Hands, rank: SortKey) -> list[tuple[Drawing, list[int], int]]
     ]
 
 
-def _rival(runs: _Runs, falls: list[tuple[Drawing, list[int], int]], leading: bool) -> _Tally:
+def _rival(runs: _Runs, falls: list[tuple[CardDraw, list[int], int]], leading: bool) -> _Tally:
     dealt = (
         {counts + marks[run[0]]: ways * weight for counts, ways in tally.items()}
         for drawing, marks, weight in falls
@@ -187,7 +187,7 @@ def _rival(runs: _Runs, falls: list[tuple[Drawing, list[int], int]], leading: bo
     return _total([*dealt, *({0: weight} for drawing, _, weight in falls if not drawing.hand)])
 
 
-def best_cards(drawing: Drawing, size: int, budget: Budget) -> list[Fraction]:
+def best_cards(drawing: CardDraw, size: int, budget: Budget) -> list[Fraction]:
     """The chance of each card being the best of a hand."""
     found = []
     for card in range(size):
@@ -197,11 +197,11 @@ def best_cards(drawing: Drawing, size: int, budget: Budget) -> list[Fraction]:
     return found
 
 
-def any_kept(everyone: Sequence[Weights[Drawing]], is_sought: Sequence[bool], budget: Budget) -> Fraction:
+def any_kept(everyone: Sequence[Weights[CardDraw]], is_sought: Sequence[bool], budget: Budget) -> Fraction:
     """The chance that at least one of these players keeps at least one of the cards that are sought."""
     runs = _Runs({drawing for drawings in everyone for drawing in drawings}, [is_sought], budget)
 
-    def without(drawing: Drawing, weight: int) -> _Tally:
+    def without(drawing: CardDraw, weight: int) -> _Tally:
         kept = zip(runs.runs, runs.kept(drawing), strict=True)
         hand = runs.whole_hand(drawing, (tally for run, tally in kept if not is_sought[run[0]]))
         return runs.times(hand, {0: weight})

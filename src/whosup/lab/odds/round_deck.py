@@ -16,7 +16,7 @@ from whosup.formula.chances import Budget, TooMuchWork, mixture, summed
 from whosup.formula.link import Formula
 from whosup.formula.tree import SUPPLIED
 from whosup.lab.odds import action_counts, dealing
-from whosup.lab.odds.dealing import Drawing, Hands
+from whosup.lab.odds.dealing import CardDraw, Hands
 from whosup.lab.odds.openings import PAIRS_LIMIT, Opening, lot_rank, need_own_rolls
 from whosup.lab.odds.outcomes import Inexact, Outcomes
 from whosup.lab.odds.race import NEVER, NUMBER_DEPTH, SortKey
@@ -50,7 +50,7 @@ class DeckOutcomes(RoundOutcomes):
             deck.reshuffle({_CARD: card.value}) for card in self.cards
         )
 
-    def drawing(self, env: Env) -> Drawing:
+    def drawing(self, env: Env) -> CardDraw:
         def cards_where(test: Formula) -> frozenset[int]:
             return frozenset(n for n, card in enumerate(self.cards) if test(env | {_CARD: card.value}))
 
@@ -58,7 +58,7 @@ class DeckOutcomes(RoundOutcomes):
         self.budget.spend(30 * len(self.cards), "trying every card")
         draws = max(1, deck.draws(env))
         keeps_worst = cards_where(deck.keep_worst) if draws > 1 else frozenset()
-        return Drawing(max(0, deck.hand(env)), draws, keeps_worst, cards_where(deck.redraw))
+        return CardDraw(max(0, deck.hand(env)), draws, keeps_worst, cards_where(deck.redraw))
 
     def holding(self, env: Env, card: Card, hand: int) -> Env:
         """`env` with a hand of so many cards, of which this is the best."""
@@ -110,11 +110,11 @@ class DeckOutcomes(RoundOutcomes):
             key = self.key_of(turns[0], env)
             return *key[:3], int(env[_SUIT]), *key[3:]
 
-        def hand(env: Env) -> tuple[Drawing, tuple[SortKey, ...]]:
+        def hand(env: Env) -> tuple[CardDraw, tuple[SortKey, ...]]:
             drawing = self.drawing(env)
             ranks = tuple(rank(self.holding(env, card, drawing.hand)) for card in self.cards)
             barred = self.entrant.surprised and not (self.entrant.opportunist or self.rule.surprise)
-            return Drawing(0) if barred and surprise is not None else drawing, ranks
+            return CardDraw(0) if barred and surprise is not None else drawing, ranks
 
         return mixture(
             (ways, summed((hand(env), w) for env, w in self.round_rolls(fate))) for fate, ways in self.fates()
