@@ -73,7 +73,7 @@ def prepare(gm):
     give_counter(gm, "Ann", "Slots", 2, refill="rest")
     give_counter(gm, "Bo", "Lycanthropy", 3, secret=True)
     form = sheet(gm, "Dragon")
-    form.get_by_label("Your notes").fill("Bo is heir to the hoard")
+    form.get_by_label("Your notes").fill("Bo is heir to the hoard\nIt hates bards")
     click(form.get_by_text("Add an attack or spell"))
     form.get_by_label("Its name").fill("Bite")
     fill(form.locator("form", has_text="Its name"), hit="d1 + 6006", deals="2d1 + 22")
@@ -136,7 +136,7 @@ def test_the_dragon_fight(server, screens, look):
 
     # The dragon's turn refills its legendary actions, and its bite shakes Ann's concentration.
     expect(button(gm, "Spend Dragon's Legendary 3 left")).to_be_visible()
-    expect(gm.locator("#card")).to_contain_text("Bo is heir to the hoard")
+    expect(gm.locator("#card .notes p")).to_have_text(["Bo is heir to the hoard", "It hates bards"])
     form = opened(gm, "Roll Bite")
     expect(form.locator(".rolled")).to_contain_text(re.compile("6007.*24 damage"))
     click(form.get_by_label(re.compile("^Ann")))

@@ -19,14 +19,15 @@ def test_a_stat_blocks_bonus_is_dexterity_plus_its_modifier():
     assert added([ann, block("Orc", 9)]) == ["Ann bonus=5 advantage=yes side=party hp=9", "Orc bonus=-1 hp=9"]
 
 
-def test_walking_speed_is_no_weapons_speed_and_is_listed():
-    roster = read(block("Ann", Speed=["30 ft."]), "adnd-roundless")
+def test_walking_speed_is_no_weapons_speed_and_what_is_not_read_is_listed():
+    roster = read(block("Ann", Speed=["30 ft."], Source="My own"), "adnd-roundless")
     assert lines(roster) == ["Ann dex=14 hp=9"]
     assert roster.remarks == [
         "Columns not used: Initiative bonus.",
         "No attack roll that deals damage was found for Ann.",
-        "Not read from the stat blocks: Abilities, Speed.",
+        "Not read from the stat blocks: Source.",
     ]
+    assert "Speed: 30 ft." in roster.sheets[0].notes
 
 
 def test_a_backup_with_old_and_new_keys():

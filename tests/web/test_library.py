@@ -407,7 +407,7 @@ def test_a_sheet_adds_sets_and_removes_counters_and_keeps_notes(evening, crew):
     evening.gm.ok("/library/sheet", **sheet, stats=arrows | spells, notes="Fears\r\nspiders")
     assert "Arrows 12/20, Level 1 4/4" in evening.gm.page("/library")
     page = evening.gm.page("/library/sheet?group=Crew&name=Hua")
-    assert ('name="counter left arrows" value="12"' in page, ">Fears spiders<" in page) == (True, True)
+    assert ('name="counter left arrows" value="12"' in page, ">Fears\nspiders<" in page) == (True, True)
     for stats, cause in (
         ({"counter left arrows": "21"}, "holds at most 20"),
         ({"counter most arrows": "lots"}, "whole number"),
@@ -416,7 +416,7 @@ def test_a_sheet_adds_sets_and_removes_counters_and_keeps_notes(evening, crew):
         ({"counter refill arrows": "weekly"}, "kind of refill"),
     ):
         assert cause in refused(evening, "/library/sheet", **sheet, stats=stats)
-    assert "limit of 2,000" in refused(evening, "/library/sheet", **sheet, notes="x" * 2001)
+    assert "limit of 10,000" in refused(evening, "/library/sheet", **sheet, notes="x" * 10_001)
     changes = {"counter remove arrows": "yes", "counter left level 1": "1"}
     evening.gm.ok("/library/sheet", **sheet, stats=changes)
     evening.play("start")

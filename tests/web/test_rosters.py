@@ -156,3 +156,25 @@ def test_a_kept_monster_brings_its_legendary_actions(evening):
     assert evening.fight()["counters"]["Bog Wyrm"]["Legendary"] == 2
     evening.play("pass")
     assert evening.fight()["counters"]["Bog Wyrm"]["Legendary"] == 3
+
+
+def test_a_stat_block_goes_from_a_file_to_the_gms_card_and_keeps_what_the_gm_adds(evening):
+    def import_wyrm():
+        preview = upload(evening, "group=Foes", json.dumps(srd())).json()["open"]
+        evening.gm.ok(f"{preview}/import")
+
+    evening.gm.ok("/library/group", group="Foes", party=False, rule="dnd5e")
+    import_wyrm()
+    notes = re.search(r"<textarea[^>]*>([^<]*)", evening.gm.page("/library/sheet?group=Foes&name=Bog Wyrm"))[
+        1
+    ]
+    assert notes.startswith("Speed: walk 20 ft.\nAbilities: Dex 14 (+2)\nActions:\n")
+    evening.gm.ok("/library/sheet", group="Foes", was="Bog Wyrm", name="Bog Wyrm", notes=f"<i>Sly\n{notes}")
+    import_wyrm()
+    evening.play("rules dnd5e; add Hua side=party roll=1")
+    evening.gm.ok(f"{evening.path()}/bring", group="Foes")
+    evening.play("roll Bog Wyrm 20; start")
+    card = evening.gm.get(evening.path()).text
+    for shown in ("<p>&lt;i&gt;Sly</p>", "<h3>Actions</h3>", "<p><b>Belch:</b> Everyone nearby"):
+        assert shown in card
+    assert "Belch" not in evening.phone("Hua").page("/play")

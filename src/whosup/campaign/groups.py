@@ -6,7 +6,7 @@ from dataclasses import replace
 from whosup.campaign import counters
 from whosup.campaign.characters import edited, rested, state_beyond_rest
 from whosup.campaign.wounds import difference
-from whosup.engine.commands.combatants import NOTES_LIMIT
+from whosup.engine.notes import NOTES_LIMIT, as_notes
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
 from whosup.files.roster import Sheet
@@ -41,14 +41,14 @@ def save_sheet(
 
 
 def _checked_notes(text: str) -> str:
-    if len(text) > NOTES_LIMIT:
+    if len(text := as_notes(text.splitlines())) > NOTES_LIMIT:
         raise Refused(f"that is over the limit of {NOTES_LIMIT:,} characters for one character's notes")
     # They join a fight by a command, so they must be text that a command can hold.
     return Command.of("notes", [text]).words[0]
 
 
 def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[Sheet]) -> None:
-    """Add a character for each sheet. One of that name is updated, and can be restored."""
+    """Add a character for each sheet. One of that name is updated, but for its notes, and can be restored."""
     kept = {name_key(character.name): character for character in group.characters}
     changed: dict[str, Character] = {}
     for sheet in sheets:
@@ -57,7 +57,8 @@ def take_roster(library: Library, group: Group, rule: Rule, sheets: Iterable[She
         new = _edit(library, kept.get(key) or Character(new_id(), sheet.name), sheet.stats, group, rule)
         learned = {word_key(own.name): own for own in (*new.learned, *sheet.learned)}
         rows = {own.title: {"most": str(own.most), "refill": own.refill} for own in sheet.counters}
-        changed[key] = counters.edited(replace(new, learned=tuple(learned.values())), rows, group, rule)
+        new = replace(new, learned=tuple(learned.values()), notes=new.notes or sheet.notes)
+        changed[key] = counters.edited(new, rows, group, rule)
     if replaced := [replace(old, id=new_id()) for key, old in kept.items() if changed.get(key, old) != old]:
         library.discard(replace(group, characters=tuple(replaced)), whole=False)
     library.save(group.with_characters(changed.values()))

@@ -41,8 +41,8 @@ class Grid:
     notes: tuple[str, ...] = ()
     fault: str = ""
     """Why this way of reading the file fails, should it be the right way."""
-    armed: Mapping[int, Creature] = field(default_factory=dict)
-    """The creatures that have attacks or legendary actions, by their rows."""
+    creatures: Mapping[int, Creature] = field(default_factory=dict)
+    """What another tool's file gives beyond the cells, such as attacks, by row."""
 
 
 def _tidy(cell: str) -> str:
@@ -89,9 +89,8 @@ def grids(data: bytes, source: str) -> list[Grid]:
 
 
 def _of_creatures(sheet: json_sheets.CreatureSheet) -> Grid:
-    armed = {row: each for row, each in enumerate(sheet.creatures, 1) if each.attacks or each.legendary}
-    grid = _grid(sheet.rows(), 0)
-    return replace(grid, sheet=sheet.name, records=True, notes=tuple(sheet.notes), armed=armed)
+    grid, creatures = _grid(sheet.rows(), 0), dict(enumerate(sheet.creatures, 1))
+    return replace(grid, sheet=sheet.name, records=True, notes=tuple(sheet.notes), creatures=creatures)
 
 
 def _text_grids(text: str) -> list[Grid]:

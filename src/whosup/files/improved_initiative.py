@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from whosup.errors import Refused
-from whosup.files import columns, monsters, other_tools
+from whosup.files import columns, monsters, other_tools, stat_block_text
 from whosup.files.creatures import Creature, distinct
 from whosup.files.json_values import Record, as_text, at, each, parsed
 from whosup.rules.fields import PARTY
@@ -20,8 +20,27 @@ _ENCOUNTER_KEY = re.compile(r"(?P<old>ImprovedInitiative\.)?SavedEncounters(\.(?
 # With the bookkeeping, which nobody would miss.
 _FIELDS_READ = re.compile(
     r"Name|Alias|IndexLabel|Player|(Current|Max)?HP|AC|Hidden|Initiative(Modifier|Advantage|SpecialRoll)"
-    r"|StatBlock|(Legendary)?Actions|\w*(Id|Version)|Path|LastUpdateMs"
+    r"|StatBlock|\w*(Id|Version)|Path|LastUpdateMs|Abilities|Saves|Skills"
 )
+_SRD_KEYS = {
+    "Type": "type",
+    "Speed": "speed",
+    "DamageVulnerabilities": "damage_vulnerabilities",
+    "DamageResistances": "damage_resistances",
+    "DamageImmunities": "damage_immunities",
+    "ConditionImmunities": "condition_immunities",
+    "Senses": "senses",
+    "Languages": "languages",
+    "Challenge": "challenge_rating",
+}
+_KINDS = {
+    "Traits": "TRAIT",
+    "Actions": "ACTION",
+    "BonusActions": "BONUS_ACTION",
+    "Reactions": "REACTION",
+    "LegendaryActions": "LEGENDARY_ACTION",
+    "MythicActions": "MYTHIC_ACTION",
+}
 
 
 def is_export(data: dict[str, Any]) -> bool:
@@ -140,15 +159,29 @@ def creature(item: dict[str, Any], notes: list[str], unread: dict[str, None]) ->
         key
         for part in (block, item)
         for key, value in part.items()
-        if value and not _FIELDS_READ.fullmatch(key)
+        if value and not (_FIELDS_READ.fullmatch(key) or key in _SRD_KEYS or key in _KINDS)
     )
-    # These are not made columns: Speed here is how far they walk, and no rule's stat.
     unread.update(dict.fromkeys(rest))
-    return monsters.with_actions(read, _actions(block, "Actions"), _actions(block, "LegendaryActions"))
+    # None of these is made a column: Speed here is how far they walk, and no rule's stat.
+    numbers = tuple(stat_block_text.numbers(_as_in_the_srd(block)))
+    return monsters.with_features(Creature(read, stat_block=numbers), _features(block))
 
 
-def _actions(block: dict[str, Any], kind: str) -> list[Record]:
+def _as_in_the_srd(block: dict[str, Any]) -> dict[str, Any]:
+    def bonuses(key: str) -> Record:
+        return {as_text(at(item, "Name")): at(item, "Modifier") for item in each(block, key)}
+
+    return {
+        **{theirs: block.get(key) for key, theirs in _SRD_KEYS.items()},
+        **{name: at(block, "Abilities", name[:3].title()) for name in stat_block_text.ABILITIES},
+        "saving_throws": bonuses("Saves"),
+        "skills": bonuses("Skills"),
+    }
+
+
+def _features(block: dict[str, Any]) -> list[Record]:
     return [
-        {"name": at(action, "Name"), "desc": at(action, "Content"), "usage": at(action, "Usage")}
-        for action in each(block, kind)
+        {"action_type": kind, "name": at(own, "Name"), "desc": at(own, "Content"), "usage": at(own, "Usage")}
+        for key, kind in _KINDS.items()
+        for own in each(block, key)
     ]

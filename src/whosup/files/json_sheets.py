@@ -17,6 +17,7 @@ _ENTRY_LIMIT = 5000
 _TOO_MANY = f"the JSON is over the limit of {_ENTRY_LIMIT:,} entries"
 _OTHER_ROW_LIMIT = 50_000
 """For what lies between the creatures: Open5e's actions, and a pack's older versions of its actors."""
+_FEATURE_MODELS = {"creatureaction": "ACTION", "creaturetrait": "TRAIT"}
 _FIELD_LIMIT = 500
 _LIBRARY_SHEET = "Characters and creatures"
 _LISTS = ("combatants", "creatures", "actors", "characters", "results")
@@ -125,7 +126,7 @@ def _own_output(data: dict[str, Any], name: str, stats: dict[str, Any]) -> Creat
 
 
 class _Reader:
-    """Takes entries one at a time and keeps only their numbers, so that a long file fits in memory."""
+    """Takes entries one at a time and keeps only what is used, so that a long file fits in memory."""
 
     def __init__(self, notes: list[str], is_pack: bool = False) -> None:
         self._notes, self._is_pack = notes, is_pack
@@ -133,7 +134,7 @@ class _Reader:
         """By the id that the tool gives it, or else by its place."""
         self._of_tools: set[int | str] = set()
         self._actions: dict[str, list[Any]] = defaultdict(list)
-        """Open5e's, by the id of their creature."""
+        """Open5e's actions and traits, by the id of their creature."""
         self._unarmed: list[str] = []
         """The ids of Open5e's creatures whose actions are rows of their own."""
         self._unread: dict[str, None] = {}
@@ -185,8 +186,9 @@ class _Reader:
 
     def _take_row(self, model: str, row: dict[str, Any], place: int) -> None:
         fields = row["fields"]
-        if model == "creatureaction":
-            self._actions[as_text(fields.get("parent"))].append(fields)
+        if kind := _FEATURE_MODELS.get(model):
+            feature = fields | {"action_type": fields.get("action_type") or kind}
+            self._actions[as_text(fields.get("parent"))].append(feature)
         elif model == "creature" and (id := as_text(row.get("pk"))) and id not in self._found:
             self._take_monster(id, fields, place)
             self._unarmed.append(id)
@@ -205,7 +207,7 @@ class _Reader:
 
     def _join_actions(self) -> None:
         for id in self._actions.keys() & self._unarmed & self._found.keys():
-            self._found[id] = monsters.with_actions(self._found[id].fields, self._actions[id])
+            self._found[id] = monsters.with_features(self._found[id], self._actions[id])
         if self._actions and not self._found:
             raise Refused("this file of Open5e's has only actions; the monsters are in Creature.json")
         if self._unarmed and not self._actions:

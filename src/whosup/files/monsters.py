@@ -1,11 +1,12 @@
 """The monsters of the 5e SRD API and of Open5e, whose first version has the same names for its fields."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from whosup.errors import Refused
-from whosup.files import other_tools, stat_blocks
+from whosup.files import other_tools, stat_block_text, stat_blocks
 from whosup.files.creatures import (
     ATTACK_LIMIT,
     Creature,
@@ -31,9 +32,17 @@ _SIGNS = {
 }
 _OWN_HEADINGS = {"side", "team", "copies", "qty", "quantity", "hidden", "initiative", "init", "bonus"}
 _ACTION_LIMIT = 100
+_KINDS = {
+    "special_abilities": "TRAIT",
+    "traits": "TRAIT",
+    "actions": "ACTION",
+    "bonus_actions": "BONUS_ACTION",
+    "reactions": "REACTION",
+    "legendary_actions": "LEGENDARY_ACTION",
+}
 NOTE = (
-    "Of a monster only HP, AC, initiative, attack rolls and the number of legendary actions are read, "
-    "and no spells or breath weapons."
+    "A monster's HP, AC, initiative, attack rolls and number of legendary actions are used. "
+    "The rest, such as spells and breath weapons, is only for you to read on its card."
 )
 
 
@@ -58,7 +67,8 @@ def model_of(item: dict[str, Any]) -> str:
     return as_text(item.get("model")).rpartition(".")[2] if isinstance(item.get("fields"), dict) else ""
 
 
-def creature(monster: dict[str, Any]) -> Creature:
+def creature(saved: dict[str, Any]) -> Creature:
+    monster = saved | dict(_unpacked(saved))
     armour = monster.get("armor_class")
     armour = next(iter(armour), None) if isinstance(armour, list) else armour
     dexterity = next((score for path in _DEXTERITY if (score := at(monster, *path)) is not None), None)
@@ -70,41 +80,46 @@ def creature(monster: dict[str, Any]) -> Creature:
         "Dexterity": dexterity,
         "Initiative bonus": other_tools.initiative_bonus(dexterity) if bonus is None else bonus,
     }
-    legendary = _actions(monster, "legendary_actions")
-    return with_actions(fields, _actions(monster, "actions"), legendary, monster.get("legendary_desc"))
-
-
-def _actions(monster: dict[str, Any], kind: str) -> list[Any]:
-    try:
-        saved = monster.get(f"{kind}_json")
-        return each({kind: parsed(saved)} if isinstance(saved, str) else monster, kind)
-    except Refused:
-        return []
-
-
-def with_actions(
-    fields: Record, listed: Sequence[Any], legendary: Sequence[Any] = (), preamble: object = None
-) -> Creature:
-    """Arm a monster with those of its actions that it takes on its own turn, and count its legendary ones."""
-    actions = [
-        action
-        for action in listed[:_ACTION_LIMIT]
-        if isinstance(action, dict) and action.get("action_type") in (None, "ACTION")
+    features = [
+        feature | {"action_type": feature.get("action_type") or kind}
+        for key, kind in _KINDS.items()
+        for feature in each(monster, key)[:_ACTION_LIMIT]
+        if isinstance(feature, dict)
     ]
+    unarmed = Creature(fields, stat_block=tuple(stat_block_text.numbers(monster)))
+    return with_features(unarmed, features, monster.get("legendary_desc"))
+
+
+def _unpacked(saved: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Open5e's repository keeps lists as JSON inside a string, under keys such as `actions_json`."""
+    for key in ("speed", "skills", *_KINDS):
+        if isinstance(text := saved.get(f"{key}_json"), str):
+            with suppress(Refused):
+                yield key, parsed(text)
+
+
+def with_features(unarmed: Creature, features: Sequence[dict[str, Any]], preamble: object = None) -> Creature:
+    """Give a monster its traits and actions, each of which has an `action_type`.
+
+    The actions of its own turn arm it, the legendary ones are counted, and all go into its stat block.
+    """
+    actions, legendary = (
+        [feature for feature in features if feature["action_type"] == kind][:_ACTION_LIMIT]
+        for kind in ("ACTION", "LEGENDARY_ACTION")
+    )
     # Open5e's second version lists them by name.
     actions.sort(key=lambda action: as_whole(action.get("order_in_statblock")) or 0)
     multiattacks = [action for action in actions if stat_blocks.is_multiattack(action.get("name"))]
     found = (_attack(action) for action in actions if action not in multiattacks)
     attacks = [attack for attack in found if attack][:ATTACK_LIMIT]
-    monster = armed(fields, attacks, [_multiattack(action, attacks) for action in multiattacks[:3]])
-    # Open5e's second version has every kind of action in one list.
-    legendary = [
-        *legendary,
-        *(action for action in listed if at(action, "action_type") == "LEGENDARY_ACTION"),
-    ]
+    monster = armed(unarmed.fields, attacks, [_multiattack(action, attacks) for action in multiattacks[:3]])
     # Some books give the number as if it were one of the actions.
-    words = (at(action, key) for action in legendary[:_ACTION_LIMIT] for key in ("name", "desc"))
-    return replace(monster, legendary=stat_blocks.legendary_in([preamble, *words])) if legendary else monster
+    words = (action.get(key) for action in legendary for key in ("name", "desc"))
+    return replace(
+        monster,
+        legendary=stat_blocks.legendary_in([preamble, *words]) if legendary else 0,
+        stat_block=(*unarmed.stat_block, *stat_block_text.features(features)),
+    )
 
 
 def _attack(action: dict[str, Any]) -> StatedAttack | None:

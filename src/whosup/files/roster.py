@@ -9,6 +9,7 @@ from whosup.engine import decide
 from whosup.engine.commands.combatants import COMBATANT_LIMIT, add
 from whosup.engine.draft import Draft
 from whosup.engine.history import History
+from whosup.engine.notes import as_notes, cut_to_fit
 from whosup.engine.state import Choice, Combatant, Counter, State
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
@@ -36,6 +37,7 @@ class Sheet:
     learned: tuple[Choice, ...] = ()
     """Their named attacks."""
     counters: tuple[Counter, ...] = ()
+    notes: str = ""
 
     @property
     def command(self) -> Command:
@@ -172,12 +174,13 @@ class Roster:
             if stat.required and stat.name not in stats:
                 raise _Lacking(name, stat.name)
         sheet = Sheet(name, stats)
-        if creature := self.layout.grid.armed.get(number):
+        if creature := self.layout.grid.creatures.get(number):
             learned, does = self._armoury.arm(name, creature)
             # An attack that the GM gave is the one that they want simulated.
             is_given = not does or {"does", "hit", "deals"} & stats.keys()
             counters = (Counter(LEGENDARY, creature.legendary, "turn"),) if creature.legendary else ()
-            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned, counters)
+            notes = cut_to_fit(as_notes(creature.stat_block))
+            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned, counters, notes)
         self._add(sheet)
         return sheet
 
@@ -303,11 +306,15 @@ class Roster:
         return self._members(who for board in self.boards for who in board.combatants.values())
 
     def join(self, history: History, title: str) -> None:
-        """Add everyone to a fight, and then give them attacks and counters, by the names that they got."""
+        """Add everyone to a fight, then give them attacks, counters and notes by the names that they got."""
         before = history.board.combatants
         history.add(decide.decide_all(history, title, [sheet.command for sheet in self.sheets], self.remarks))
         joined = (who for who in history.board.combatants.values() if who.id not in before)
-        if lessons := [each for sheet, members in self._members(joined) for each in sheet.lessons(members)]:
+        lessons: list[Command] = []
+        for sheet, members in self._members(joined):
+            lessons += sheet.lessons(members)
+            lessons += (Command.of("notes", [who.name, sheet.notes]) for who in members if sheet.notes)
+        if lessons:
             history.add(decide.decide_all(history, title, lessons))
 
     @property

@@ -1,4 +1,4 @@
-"""The numbers in the sentences of a fifth edition stat block. None of its words are kept."""
+"""The numbers in the sentences of a fifth edition stat block."""
 
 import html
 import re

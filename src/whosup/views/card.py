@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from whosup.engine.board import Board
+from whosup.engine.notes import lines_of
 from whosup.engine.state import Stats
 from whosup.engine.viewer import GM
 from whosup.rules.fields import COMMON_STATS, written
@@ -25,7 +26,8 @@ class CombatantCard:
     """Each one's label and value."""
     attacks: tuple[AttackButton, ...]
     does: str
-    notes: str
+    notes: tuple[str, ...]
+    """Line by line."""
     why: str
     """The sum behind their place in the order."""
 
@@ -51,7 +53,8 @@ def card(board: Board, id: int) -> CombatantCard:
     attacks = tuple(AttackButton(title, dice) for title, own in rolled if (dice := _dice(own)))
     why = "" if board.begun(slot) else board.clock.position(board, slot).why
     does = str(known.get("does", ""))
-    return CombatantCard(board.name(id), board.in_party(who), tuple(stats), attacks, does, who.notes, why)
+    notes = tuple(lines_of(who.notes))
+    return CombatantCard(board.name(id), board.in_party(who), tuple(stats), attacks, does, notes, why)
 
 
 def _dice(stats: Stats) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from whosup.engine.notes import lines_of
 from whosup.engine.tokenize import quote
 from whosup.rules.fields import COMMON_STATS, written
 from whosup.text import plural, seconds, word_key
@@ -27,6 +28,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "word": quote,
+        "lines_of": lines_of,
         "word_key": word_key,
         "written": written,
         "plural": plural,

@@ -11,6 +11,7 @@ from whosup.engine.draft import Draft
 from whosup.engine.health import set_stats, with_life
 from whosup.engine.loading import with_settings
 from whosup.engine.names import Names, Who
+from whosup.engine.notes import NOTES_LIMIT
 from whosup.engine.parse_stats import read_choice, read_stats, with_changes_made, with_stats
 from whosup.engine.state import COMBATANTS, GONE, SLOTS, Choice, Combatant, Slot, Stats
 from whosup.engine.tokenize import Command
@@ -24,7 +25,6 @@ from whosup.rules.rule import find
 from whosup.text import checked_name, name_key, word_key
 
 COMBATANT_LIMIT = 1000
-NOTES_LIMIT = 2000
 
 
 @verb(

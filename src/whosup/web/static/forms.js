@@ -93,12 +93,15 @@ export function pairs(form) {
 // A name stays one word, however many it has.
 const lasting = (text) => text.match(/^(until) (start|end) (of) (.*)$/)?.slice(1) ?? text.split(" ");
 
+// In notes, a ¶ stands for a new line.
+const oneLine = (text) => text.trim().replace(/\s+/g, (gap) => (gap.includes("\n") ? " ¶ " : " "));
+
 // Fields called _ are the command's words, in order, and those called who are its targets.
 export function commandOf(form, start = form.dataset.do) {
   const words = inputs(form)
     .filter((field) => field.name === "_")
     .flatMap((field) => ("lasts" in field.dataset ? lasting(valueOf(field)) : [valueOf(field)]));
-  const rest = [...words.filter(Boolean).map((word) => quote(word.replace(/\s+/g, " "))), ...pairs(form)];
+  const rest = [...words.filter(Boolean).map((word) => quote(oneLine(word))), ...pairs(form)];
   const targets = form.elements.who ? [quote(ticked(form, "who").join(","))] : [];
   return [start, ...targets, ...rest].join(" ");
 }
