@@ -48,8 +48,8 @@ class Creature:
     unread_multiattack: bool = False
     legendary: int = 0
     """How many legendary actions it has between its turns."""
-    stat_block: Sequence[str] = ()
-    """Lines for the GM to read."""
+    notes: str = ""
+    """Its stat block, for the GM to read."""
 
 
 def against_ac(bonus: int) -> str:

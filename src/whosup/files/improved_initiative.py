@@ -163,8 +163,8 @@ def creature(item: dict[str, Any], notes: list[str], unread: dict[str, None]) ->
     )
     unread.update(dict.fromkeys(rest))
     # None of these is made a column: Speed here is how far they walk, and no rule's stat.
-    numbers = tuple(stat_block_text.numbers(_as_in_the_srd(block)))
-    return monsters.with_features(Creature(read, stat_block=numbers), _features(block))
+    numbers = stat_block_text.numbers(_as_in_the_srd(block))
+    return monsters.with_features(Creature(read, notes=numbers), _features(block))
 
 
 def _as_in_the_srd(block: dict[str, Any]) -> dict[str, Any]:

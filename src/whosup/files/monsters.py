@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from whosup.engine.notes import as_notes, cut_to_fit
 from whosup.errors import Refused
 from whosup.files import other_tools, stat_block_text, stat_blocks
 from whosup.files.creatures import (
@@ -86,7 +87,7 @@ def creature(saved: dict[str, Any]) -> Creature:
         for feature in each(monster, key)[:_ACTION_LIMIT]
         if isinstance(feature, dict)
     ]
-    unarmed = Creature(fields, stat_block=tuple(stat_block_text.numbers(monster)))
+    unarmed = Creature(fields, notes=stat_block_text.numbers(monster))
     return with_features(unarmed, features, monster.get("legendary_desc"))
 
 
@@ -101,7 +102,7 @@ def _unpacked(saved: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 def with_features(unarmed: Creature, features: Sequence[dict[str, Any]], preamble: object = None) -> Creature:
     """Give a monster its traits and actions, each of which has an `action_type`.
 
-    The actions of its own turn arm it, the legendary ones are counted, and all go into its stat block.
+    The actions of its own turn arm it, the legendary ones are counted, and all go into its notes.
     """
     actions, legendary = (
         [feature for feature in features if feature["action_type"] == kind][:_ACTION_LIMIT]
@@ -118,7 +119,7 @@ def with_features(unarmed: Creature, features: Sequence[dict[str, Any]], preambl
     return replace(
         monster,
         legendary=stat_blocks.legendary_in([preamble, *words]) if legendary else 0,
-        stat_block=(*unarmed.stat_block, *stat_block_text.features(features)),
+        notes=cut_to_fit(as_notes([unarmed.notes, *stat_block_text.features(features)])),
     )
 
 

@@ -9,7 +9,6 @@ from whosup.engine import decide
 from whosup.engine.commands.combatants import COMBATANT_LIMIT, add
 from whosup.engine.draft import Draft
 from whosup.engine.history import History
-from whosup.engine.notes import as_notes, cut_to_fit
 from whosup.engine.state import Choice, Combatant, Counter, State
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, quoted
@@ -179,8 +178,8 @@ class Roster:
             # An attack that the GM gave is the one that they want simulated.
             is_given = not does or {"does", "hit", "deals"} & stats.keys()
             counters = (Counter(LEGENDARY, creature.legendary, "turn"),) if creature.legendary else ()
-            notes = cut_to_fit(as_notes(creature.stat_block))
-            sheet = Sheet(name, stats if is_given else stats | {"does": does}, learned, counters, notes)
+            stats = stats if is_given else stats | {"does": does}
+            sheet = Sheet(name, stats, learned, counters, creature.notes)
         self._add(sheet)
         return sheet
 

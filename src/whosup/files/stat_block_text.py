@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from whosup.engine.notes import NOTES_LIMIT
+from whosup.engine.notes import NOTES_LIMIT, as_notes
 from whosup.files import other_tools
 from whosup.files.json_values import as_text, as_whole, at, each
 
@@ -27,9 +27,9 @@ _DEFENCES = ("damage_vulnerabilities", "damage_resistances", "damage_immunities"
 _ITEM_LIMIT = 100
 
 
-def numbers(monster: dict[str, Any]) -> Iterator[str]:
-    """Yield the top of the block, a line at a time. Each tool has its own place for each thing."""
-    yield " ".join(filter(None, (_words(monster.get(key)) for key in ("size", "type")))).capitalize()
+def numbers(monster: dict[str, Any]) -> str:
+    """Return the top of the block, as notes. Each tool has its own place for each thing."""
+    kind = " ".join(filter(None, (_words(monster.get(key)) for key in ("size", "type")))).capitalize()
     saves = {name: monster.get(f"{name}_save", monster.get(f"saving_throw_{name}")) for name in ABILITIES}
     senses = {name: monster.get(f"{name}_range") for name in _SENSES}
     facts = {
@@ -44,7 +44,9 @@ def numbers(monster: dict[str, Any]) -> Iterator[str]:
         or monster.get("languages"),
         "Challenge": _challenge(as_text(monster.get("challenge_rating"))),
     }
-    yield from (f"{title}: {said}" for title, value in facts.items() if (said := _words(value)))
+    return as_notes(
+        [kind, *(f"{title}: {said}" for title, value in facts.items() if (said := _words(value)))]
+    )
 
 
 def features(listed: Sequence[Any]) -> Iterator[str]:
