@@ -318,7 +318,7 @@ def test_no_python_names_a_rule_or_one_of_its_stats():
         path.relative_to(SOURCE): rule_words_in(path.read_text("utf-8")) for path in SOURCE.rglob("*.py")
     }
     # Other tools' own field names, and their names for their games, are facts about their files.
-    found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "dnd5e"}
+    found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "speed", "dnd5e"}
     found[Path("whosup/files/foundry.py")] -= {"ability", "perception"}
     found[Path("whosup/files/foundry_attacks.py")] -= {"ability", "weapon"}
     found[Path("whosup/files/obsidian.py")] -= {"modifier"}

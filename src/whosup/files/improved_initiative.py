@@ -24,7 +24,7 @@ _FIELDS_READ = re.compile(
 )
 _SRD_KEYS = {
     "Type": "type",
-    "Speed": "speed",
+    "Speed": other_tools.MOVEMENT,
     "DamageVulnerabilities": "damage_vulnerabilities",
     "DamageResistances": "damage_resistances",
     "DamageImmunities": "damage_immunities",

@@ -93,7 +93,7 @@ def creature(saved: dict[str, Any]) -> Creature:
 
 def _unpacked(saved: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Open5e's repository keeps lists as JSON inside a string, under keys such as `actions_json`."""
-    for key in ("speed", "skills", *_KINDS):
+    for key in (other_tools.MOVEMENT, "skills", *_KINDS):
         if isinstance(text := saved.get(f"{key}_json"), str):
             with suppress(Refused):
                 yield key, parsed(text)

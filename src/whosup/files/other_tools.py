@@ -9,6 +9,7 @@ from whosup.formula.grammar import parse
 FOUNDRY_SYSTEM = "dnd5e"
 DEXTERITY = "dex"
 ADVANTAGE = "advantage"
+MOVEMENT = "speed"
 
 
 def modifier(score: object) -> int | None:

@@ -33,7 +33,7 @@ def numbers(monster: dict[str, Any]) -> str:
     saves = {name: monster.get(f"{name}_save", monster.get(f"saving_throw_{name}")) for name in ABILITIES}
     senses = {name: monster.get(f"{name}_range") for name in _SENSES}
     facts = {
-        "Speed": monster.get("speed") or {name: monster.get(name) for name in _MOVES},
+        "Speed": monster.get(other_tools.MOVEMENT) or {name: monster.get(name) for name in _MOVES},
         "Abilities": [_ability(monster, name) for name in ABILITIES],
         "Saves": _bonuses(monster.get("saving_throws") or _proficient(monster, "Saving Throw") or saves, 3),
         "Skills": _bonuses(_skills(monster)),
@@ -54,7 +54,8 @@ def features(listed: Sequence[Any]) -> Iterator[str]:
     for kind, heading in HEADINGS.items():
         own = [feature for feature in listed if at(feature, "action_type") == kind][:_ITEM_LIMIT]
         own.sort(key=lambda feature: as_whole(feature.get("order_in_statblock")) or 0)
-        yield from [heading] * bool(own)
+        if own:
+            yield heading
         for feature in own:
             name, limit = _text(feature.get("name")).rstrip(".:"), _limit(feature)
             title = f"{name} ({limit})" if limit and "(" not in name else name
@@ -76,7 +77,7 @@ def _words(value: Any) -> str:
     elif isinstance(value, dict) and "name" not in value:
         given = ((key, amount) for key, amount in [*value.items()][:_ITEM_LIMIT] if amount and key != "unit")
         parts = (
-            _text(f"{key.replace('_', ' ')} {as_text(amount) * (amount is not True)}")
+            _text(f"{key.replace('_', ' ')} {'' if amount is True else as_text(amount)}")
             for key, amount in given
         )
     else:
@@ -133,6 +134,6 @@ def _limit(feature: dict[str, Any]) -> str:
     if amount and kind == "per day":
         return f"{amount}/Day"
     if amount and kind in ("recharge", "recharge on roll"):
-        return f"Recharge {amount}" + "–6" * (amount < 6)
+        return f"Recharge {amount}–6" if amount < 6 else "Recharge 6"
     cost = as_whole(feature.get("legendary_action_cost")) or 1
     return f"Costs {cost} actions" if cost > 1 else kind.capitalize()
