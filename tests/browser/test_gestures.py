@@ -3,6 +3,8 @@
 The pages' clocks are stopped and moved by hand, so a busy machine cannot turn a double tap into two taps.
 """
 
+from contextlib import contextmanager
+
 import pytest
 from browser.driving import button, connected, delayed, dialog, headline, hold_still, hp, lane, latest
 from playwright.sync_api import expect
@@ -210,6 +212,45 @@ def test_entries_typed_before_the_first_is_answered_are_all_sent_in_order(server
         expect(headline(gm)).to_have_text("Cy is up")
     expect(gm.locator("#toast")).to_contain_text("before the turn changed")
     assert len(sent) == 8
+
+
+def test_keys_typed_while_waiting_never_do_what_was_not_meant(server, screens):
+    server.play(COUNT + "; start; effect Ann Blessed")
+    gm = screens.gm()
+    hold_still(gm)
+    sent = posts(gm)
+
+    @contextmanager
+    def while_damage_is_sent(told):
+        gm.clock.run_for(2000)
+        gm.keyboard.press("d")
+        dialog(gm)
+        with delayed(gm, "**/commands"):
+            gm.keyboard.type("c1\n")
+            yield
+        expect(gm.locator("#toast")).to_contain_text(told)
+
+    # The x is for the row that the arrow would have chosen.
+    with while_damage_is_sent("before the screen was ready"):
+        gm.keyboard.press("ArrowDown")
+        gm.keyboard.press("x")
+    with while_damage_is_sent("while waiting did nothing"):
+        gm.keyboard.type("de4\n")
+        gm.keyboard.press("Escape")
+    with while_damage_is_sent("before the turn changed"):
+        server.play("act")
+        expect(headline(gm)).to_have_text("Bo is up")
+        gm.keyboard.press("n")
+
+    # As the page's keys, these letters would undo the save and end the turn.
+    gm.clock.run_for(A_WHILE)
+    gm.locator(".title").get_by_role("button", name="Cy", exact=True).click()
+    dialog(gm).locator("[name=ac]").fill("15")
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("\nundead")
+    expect(gm.locator("dialog")).to_be_hidden()
+    expect(lane(gm, "Cy")).to_contain_text("AC 15")
+    assert [body["command"].split()[0] for body in sent] == ["damage", "damage", "damage", "set"]
 
 
 def test_enter_waits_to_be_seen_in_a_crowd_whose_letters_move_up(server, screens):

@@ -11,7 +11,7 @@ def seen(script):
     with whosup.Fight(seed=1) as fight:
         fight.play(script.replace(";", "\n"))
         board = fight._table.history.board
-        return view(board, GM), board.rule
+        return board, view(board, GM)
 
 
 def keys(whom):
@@ -21,13 +21,18 @@ def keys(whom):
 def test_keys_follow_the_order_of_joining_and_the_list_follows_the_turn():
     script = """rules dnd5e; add Rat hp=1 roll=1; add Ann side=party hp=9 roll=20
         add Orc copies=2 mob=yes hp=9 roll=10; start; damage Rat 1"""
-    shown, rule = seen(script)
-    whom = targets.lettered(shown, rule)
+    whom = targets.lettered(*seen(script))
     assert keys(whom) == [("Orc 1", "c"), ("Orc 2", "e"), ("Ann", "b"), ("Rat", "a")]
     assert whom.keys_are_steady
-    assert keys(targets.lettered(shown, rule, foes_first=False))[0] == ("Ann", "b")
-    shown, _ = seen(f"{script}; pass")
-    assert keys(targets.numbered(shown)) == [("Ann", "2"), ("Orc 1", "3"), ("Orc 2", "4"), ("Rat", "1")]
+    assert keys(targets.lettered(*seen(script), foes_first=False))[0] == ("Ann", "b")
+    whom = targets.numbered(*seen(f"{script}; pass"))
+    assert keys(whom) == [("Ann", "2"), ("Orc 1", "3"), ("Orc 2", "4"), ("Rat", "1")]
+
+
+def test_nobodys_key_changes_when_a_mob_splits():
+    fight = seen("rules dnd5e; add Orc copies=2 mob=yes; add Boss; start; split Orc 1")
+    assert dict(keys(targets.lettered(*fight))) == {"Orc 1": "a", "Orc 2": "b", "Boss": "c"}
+    assert dict(keys(targets.numbered(*fight))) == {"Orc 1": "1", "Orc 2": "2", "Boss": "3"}
 
 
 def test_in_a_crowd_the_fallen_give_up_their_letters():
@@ -38,7 +43,7 @@ def test_in_a_crowd_the_fallen_give_up_their_letters():
 
 
 def test_a_target_shows_their_temporary_hp():
-    whom = targets.numbered(seen("rules dnd5e; add Rat hp=7; temp Rat 3")[0])
+    whom = targets.numbered(*seen("rules dnd5e; add Rat hp=7; temp Rat 3"))
     assert "<small>7+3 HP</small>" in macros("dialogs/targets.html").checklist(whom, "")
 
 

@@ -94,7 +94,7 @@ class History:
         return other
 
     def adopt(self, branch: "History") -> None:
-        """Take over the board of a branch that has come to the same state, and all that it worked out."""
+        """Take over a branch's board, and all that it worked out, once both have added the same event."""
         self.state = self._states[-1] = branch.state
         self._board = branch._board
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from whosup.rules.rule import Rule
+from whosup.engine.board import Board
 from whosup.views.records import Member, Row, View
 
 # Without the d of d6 and the w of 2w6, which are typed into the same box.
@@ -17,25 +17,25 @@ class KeyedTarget(NamedTuple):
 
 
 class Targets(NamedTuple):
-    """Keys go by the order of joining, so that they are the same from turn to turn."""
+    """Keys go by the order of joining, so they stay the same from turn to turn, even if a mob splits."""
 
     listed: list[KeyedTarget]
     keys_are_steady: bool
     """False where a blow that drops someone passes their letter on."""
 
 
-def lettered(view: View, rule: Rule, foes_first: bool | None = None) -> Targets:
+def lettered(board: Board, view: View, foes_first: bool | None = None) -> Targets:
     """The fallen keep their letters while there are enough. No letter begins one of the rule's amounts."""
-    taken = {name[0].lower() for name in rule.file.amounts}
+    taken = {name[0].lower() for name in board.rule.file.amounts}
     letters = [letter for letter in _LETTERS if letter not in taken]
-    everyone = [member for row in view.rows for member in row.members]
+    everyone = board.combatants.values()
     enough = len(everyone) <= len(letters)
-    names = (member.name for member in everyone if enough or not member.down)
+    names = (who.name for who in everyone if enough or not who.down)
     return Targets(_likeliest_first(view, dict(zip(names, letters, strict=False)), foes_first), enough)
 
 
-def numbered(view: View) -> Targets:
-    names = (member.name for row in view.rows for member in row.members)
+def numbered(board: Board, view: View) -> Targets:
+    names = (who.name for who in board.combatants.values())
     return Targets(_likeliest_first(view, {name: str(place) for place, name in enumerate(names, 1)}), True)
 
 

@@ -1,5 +1,6 @@
 """The GM's screen for one fight."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response, WebSocket
@@ -62,15 +63,16 @@ async def dialog(uid: str, which: Dialog, site: Here, name: str = "", attack: bo
     def read(room: Room) -> Response:
         table = room.fight(uid)
         board = table.history.board
-        rolled = board.table(ATTACK).get(0) if attack else None
+        seen, rolled = view(board, GM), board.table(ATTACK).get(0) if attack else None
         return page(
             f"dialogs/{which}.html",
             uid=uid,
             title=table.name,
             rule=board.rule,
-            view=view(board, GM),
+            view=seen,
             sides=_sides(board),
-            targets=targets,
+            lettered=partial(targets.lettered, board, seen),
+            numbered=partial(targets.numbered, board, seen),
             library=room.library,
             name=name,
             attack=rolled,

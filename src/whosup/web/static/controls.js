@@ -131,8 +131,8 @@ async function runAndClose(control, button = control) {
     tell(dialog.open ? "Done." : "");
     return done;
   });
-  // What is typed meanwhile is the next entry, and not a change to this one.
-  await typingAhead(answered);
+  // Such entries come in runs, so what is typed meanwhile is the next one, and not a change to this one.
+  await (part.matches("#damage, #effect") ? typingAhead(answered) : answered);
 }
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);

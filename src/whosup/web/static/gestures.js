@@ -22,6 +22,7 @@ const pageLoad = { at: Date.now(), why: "opened" };
 let lastPress = JSON.parse(sessionStorage.getItem("press")) ?? {};
 let lastKey = {};
 let askedUntil = 0;
+let newTurn = {};
 // The keys that are being kept, and those that are being typed again.
 let typedAhead, replaying;
 let settling;
@@ -98,6 +99,8 @@ function judgeClick(event) {
 
 // Nor may a second tap take the focus, or open a list.
 function judgeMouseDown(event) {
+  // Whoever clicks a field means to type there, and not to press the page's keys.
+  if (event.target.matches("[data-sending] :is(input, textarea)")) typedAhead = undefined;
   if (isRepeat(pressOf(event, event.target.closest(CONTROLS)))) event.preventDefault();
 }
 
@@ -116,10 +119,11 @@ function judgeKey(event) {
   if (key === "Escape") {
     typedAhead = undefined;
     lastPress = {};
-  } else if (typedAhead && (isText || ["Enter", "Backspace", "Tab"].includes(key))) {
+  } else if (typedAhead && (isText || /^(Enter|Backspace|Tab|Arrow)/.test(key))) {
     stop(event);
+    const turn = isRecent(newTurn, lastKey.at) ? null : turnToken();
     if (key === "Backspace") typedAhead.pop();
-    else if (!isBounce) typedAhead.push({ key, shiftKey, ctrlKey, metaKey, altKey, turn: turnToken() });
+    else if (!isBounce) typedAhead.push({ key, shiftKey, ctrlKey, metaKey, altKey, turn });
   } else if (isBounce) {
     stop(event);
   } else if (isShortcut && before.typing && lastKey.at - before.at < (before.stopped ? MOMENT : PAUSE)) {
@@ -159,8 +163,9 @@ function survey() {
 
 // Runs `redraw`, and notes which of the buttons that send something are not as they were.
 export function changing(redraw) {
-  const before = survey();
+  const [before, turn] = [survey(), turnToken()];
   redraw();
+  if (turnToken() !== turn) newTurn = { at: Date.now() };
   const change = { at: Date.now(), why: Date.now() < askedUntil ? "asked" : "unasked" };
   askedUntil = 0;
   for (const [button, { meaning, box }] of survey()) {
@@ -185,12 +190,13 @@ export async function typingAhead(work, use = () => {}) {
   // Keys that are being typed again may themselves open a dialog, which the rest then wait for.
   const keys = (typedAhead = replaying ?? []);
   const result = await work;
-  if (typedAhead !== keys) return;
+  const isAnyLost = keys.some(({ key }) => key !== "Enter");
+  if (typedAhead !== keys) return isAnyLost && tell("What you typed while waiting did nothing.", true);
   typedAhead = undefined;
   if (result) {
     use(result);
     replay(keys);
-  } else if (keys.some(({ key }) => key !== "Enter")) {
+  } else if (isAnyLost) {
     tellAsWell("What you typed after that did nothing.");
   }
 }
@@ -224,8 +230,9 @@ function replay(keys) {
     // A second Enter, pressed because the first was slow.
     if (press.key === "Enter" && !dialog.open && !focusedField()) continue;
     if (!isStillMeant(press)) {
-      const name = press.key.length > 1 ? press.key : "A key";
-      return tell(`${name} was pressed before ${dialog.open ? "this had opened" : "the turn changed"}, so it did nothing.`, true);
+      const name = ["Enter", "Tab"].includes(press.key) ? press.key : "A key";
+      const before = dialog.open ? "this had opened" : press.turn === turnToken() ? "the screen was ready" : "the turn changed";
+      return tell(`${name} was pressed before ${before}, so it did nothing.`, true);
     }
     replaying = keys;
     pressAgain(press);
