@@ -321,6 +321,7 @@ def test_no_python_names_a_rule_or_one_of_its_stats():
     found[Path("whosup/files/other_tools.py")] -= {"dex", "advantage", "speed", "dnd5e"}
     found[Path("whosup/files/foundry.py")] -= {"ability", "perception"}
     found[Path("whosup/files/foundry_attacks.py")] -= {"ability", "weapon"}
+    found[Path("whosup/files/stat_block_text.py")] -= {"proficiency"}
     found[Path("whosup/files/obsidian.py")] -= {"modifier"}
     found[Path("whosup/files/chummer.py")] -= {"sr5"}
     # A chart's label is moved sideways by its "dx".
