@@ -165,9 +165,8 @@ def test_a_stat_block_goes_from_a_file_to_the_gms_card_and_keeps_what_the_gm_add
 
     evening.gm.ok("/library/group", group="Foes", party=False, rule="dnd5e")
     import_wyrm()
-    notes = re.search(r"<textarea[^>]*>([^<]*)", evening.gm.page("/library/sheet?group=Foes&name=Bog Wyrm"))[
-        1
-    ]
+    sheet = evening.gm.page("/library/sheet?group=Foes&name=Bog Wyrm")
+    notes = re.search(r"<textarea[^>]*>([^<]*)", sheet)[1]
     assert notes.startswith("Speed: walk 20 ft.\nAbilities: Dex 14 (+2)\nActions:\n")
     evening.gm.ok("/library/sheet", group="Foes", was="Bog Wyrm", name="Bog Wyrm", notes=f"<i>Sly\n{notes}")
     import_wyrm()

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from whosup.campaign import counters
-from whosup.campaign.characters import HP, edited, fitted, health_of, health_under, on_sheet
+from whosup.campaign.characters import HP, edited, fitted, health_of, joining_stats
 from whosup.campaign.table import Table
 from whosup.campaign.wounds import Linked, with_health, wounding
-from whosup.engine.state import Stats
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, reworded
 from whosup.rules.rule import Rule, find
@@ -71,13 +70,6 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
         linked = [_link(table, library, group, group.require(kept.id), ids) for kept, ids in joined]
         library.save(group.with_characters(linked))
     return brought
-
-
-def joining_stats(character: Character, group: Group, rule: Rule) -> tuple[Stats, set[str]]:
-    """What `add` is told of a character, with the first copy's health, and what the rule cannot use."""
-    stats, unused = fitted(rule, on_sheet(replace(character, health=()), group, rule))
-    health = health_under(rule, character.health[0]) if character.health else {}
-    return stats | health | {"copies": character.copies, "mob": character.mob or None}, unused
 
 
 def _add(table: Table, character: Character, group: Group, unused: set[str]) -> list[int]:

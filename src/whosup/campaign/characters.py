@@ -152,18 +152,25 @@ def on_sheet(character: Character, group: Group, rule: Rule) -> Stats:
     return {"side": side} | character.stats | _spelt_by(rule, character.stats) | shared
 
 
+def joining_stats(character: Character, group: Group, rule: Rule) -> tuple[Stats, set[str]]:
+    """What `add` is told of a character, with the first copy's health, and what the rule cannot use."""
+    stats, unused = fitted(rule, on_sheet(replace(character, health=()), group, rule))
+    health = health_under(rule, character.health[0]) if character.health else {}
+    return stats | health | {"copies": character.copies, "mob": character.mob or None}, unused
+
+
 def state_beyond_rest(character: Character, health: Health, group: Group, rule: Rule) -> str:
     """The life state that this health puts them in, if it is one that a rest does not end, such as death."""
-    # The library keeps no settings, but a fate can only have come from a fight that had its part turned on.
+    # The library keeps no settings. Someone who has failed death saves was played with those turned on.
     if any(key.startswith(FALLEN) for key in health):
         rule = with_every_part(rule)
     lasting = [name for name, state in rule.file.states.items() if state.outlasts_rest]
     if not lasting or health == rested(health):
         return ""
-    stats, _ = fitted(rule, on_sheet(replace(character, health=()), group, rule))
+    stats, _ = joining_stats(replace(character, copies=None, mob=False, health=(health,)), group, rule)
     draft = Draft(rule, State(), seed=0)
     try:
-        add(draft, Command.of("add", ["Someone"], stats | health_under(rule, health)))
+        add(draft, Command.of("add", ["Someone"], stats))
     except Refused:
         return ""
     return next((who.state for who in draft.combatants.values() if who.state in lasting), "")

@@ -77,17 +77,14 @@ def roster(
         )
         print("\n".join(printable(command.line) for command in commands))
         return
+    sheets = [(who.name, sheet) for sheet, joined in read.members for who in joined]
     attacks = {
-        who.name: [{"title": own.name, **own.stats} for own in sheet.learned]
-        for sheet, joined in read.members
-        for who in joined
+        name: [{"title": own.name, **own.stats} for own in sheet.learned]
+        for name, sheet in sheets
         if sheet.learned
     }
     counters = {
-        who.name: {own.title: own.most for own in sheet.counters}
-        for sheet, joined in read.members
-        for who in joined
-        if sheet.counters
+        name: {own.title: own.most for own in sheet.counters} for name, sheet in sheets if sheet.counters
     }
     output.print_json(
         {

@@ -21,7 +21,7 @@ from whosup.files.creatures import (
 )
 from whosup.files.json_values import Record, as_text, as_whole, at, each, parsed
 
-_DEXTERITY = (("dexterity",), ("ability_score_dexterity",), ("ability_scores", "dexterity"))
+_DEXTERITY = stat_block_text.places_of("dexterity")
 _SIGNS = {
     "index",
     "slug",
@@ -104,12 +104,7 @@ def with_features(unarmed: Creature, features: Sequence[dict[str, Any]], preambl
 
     The actions of its own turn arm it, the legendary ones are counted, and all go into its notes.
     """
-    actions, legendary = (
-        [feature for feature in features if feature["action_type"] == kind][:_ACTION_LIMIT]
-        for kind in ("ACTION", "LEGENDARY_ACTION")
-    )
-    # Open5e's second version lists them by name.
-    actions.sort(key=lambda action: as_whole(action.get("order_in_statblock")) or 0)
+    actions, legendary = (stat_block_text.of_kind(features, kind) for kind in ("ACTION", "LEGENDARY_ACTION"))
     multiattacks = [action for action in actions if stat_blocks.is_multiattack(action.get("name"))]
     found = (_attack(action) for action in actions if action not in multiattacks)
     attacks = [attack for attack in found if attack][:ATTACK_LIMIT]

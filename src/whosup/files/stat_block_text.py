@@ -49,12 +49,21 @@ def numbers(monster: dict[str, Any]) -> str:
     )
 
 
-def features(listed: Sequence[Any]) -> Iterator[str]:
-    """Yield the traits and actions under their headings. The kind of each is its `action_type`."""
+def places_of(ability: str) -> tuple[tuple[str, ...], ...]:
+    """The paths at which the SRD API and Open5e keep an ability's score."""
+    return (ability,), (f"ability_score_{ability}",), ("ability_scores", ability)
+
+
+def of_kind(listed: Sequence[dict[str, Any]], kind: str) -> list[dict[str, Any]]:
+    """The features with this `action_type`, in the book's order. Open5e may list them by name."""
+    own = [feature for feature in listed if feature["action_type"] == kind][:_ITEM_LIMIT]
+    return sorted(own, key=lambda feature: as_whole(feature.get("order_in_statblock")) or 0)
+
+
+def features(listed: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """Yield the traits and actions under their headings."""
     for kind, heading in HEADINGS.items():
-        own = [feature for feature in listed if at(feature, "action_type") == kind][:_ITEM_LIMIT]
-        own.sort(key=lambda feature: as_whole(feature.get("order_in_statblock")) or 0)
-        if own:
+        if own := of_kind(listed, kind):
             yield heading
         for feature in own:
             name, limit = _text(feature.get("name")).rstrip(".:"), _limit(feature)
@@ -86,9 +95,7 @@ def _words(value: Any) -> str:
 
 
 def _ability(monster: dict[str, Any], name: str) -> str:
-    score = as_whole(
-        monster.get(name) or monster.get(f"ability_score_{name}") or at(monster, "ability_scores", name)
-    )
+    score = as_whole(next(filter(None, (at(monster, *path) for path in places_of(name))), None))
     return "" if score is None else f"{name[:3].title()} {score} ({other_tools.modifier(score):+})"
 
 
@@ -110,7 +117,7 @@ def _skills(monster: dict[str, Any]) -> object:
 
 
 def _bonuses(by_name: object, letters: int | None = None) -> object:
-    """Anything but numbers by name is left as it is."""
+    """Write {"strength": 6} as "Strength +6", or with 3 `letters` as "Str +6". Text is left as it is."""
     if not isinstance(by_name, dict):
         return by_name
     whole = ((name[:letters], as_whole(bonus)) for name, bonus in by_name.items())
@@ -118,7 +125,7 @@ def _bonuses(by_name: object, letters: int | None = None) -> object:
 
 
 def _defence(monster: dict[str, Any], key: str) -> object:
-    """The words come first, since only they say such things as "from nonmagical attacks"."""
+    """A sentence is preferred to a list, which leaves out such things as "from nonmagical attacks"."""
     place = monster.get("resistances_and_immunities") or monster
     return at(place, f"{key}_display") or at(place, key)
 

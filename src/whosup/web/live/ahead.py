@@ -1,4 +1,4 @@
-"""Drawing ahead. While the table thinks, the server draws what the next press is likely to bring.
+"""Drawing ahead. Between two commands, the server draws the screens that the next is likely to bring.
 
 Dice are hashes, so a command's outcome can be worked out before it is sent. The command is still decided
 and stored as any other is, and a drawing that was made ahead is used only if the outcome is the same.

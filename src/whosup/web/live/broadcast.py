@@ -67,7 +67,7 @@ class Broadcaster:
         self._screens: frozenset[Screen] = frozenset()
         self._drawing_ahead: asyncio.Task[None] | None = None
         self._next_change = cache(_change)
-        """Screens that are shown the same share a patch, which may have been made ahead."""
+        """Makes the next delivery's patches, each only once. Drawing ahead fills it with the likely ones."""
 
     @property
     def watchers(self) -> frozenset[Watching]:

@@ -131,7 +131,7 @@ async function runAndClose(control, button = control) {
     tell(dialog.open ? "Done." : "");
     return done;
   });
-  // Such entries come in runs, so what is typed meanwhile is the next one, and not a change to this one.
+  // A GM enters several blows or conditions in a row, so what is typed meanwhile is the next of them.
   await (part.matches("#damage, #effect") ? typingAhead(answered) : answered);
 }
 

@@ -1,7 +1,7 @@
 // One gesture does one thing. On every page, a tap or a key is stopped before it reaches a control when:
 //   1. it repeats the press just before it, as the second half of a double tap does;
 //   2. the control has only just appeared, moved or changed its meaning, so it was not what was aimed at;
-//   3. a dialog is loading, or is waiting for the answer to what it sent. Keys are then kept for afterwards.
+//   3. a dialog is loading, or has sent damage, a condition or a monster to add. Keys are kept until the answer.
 // A button with data-repeat, such as a digit, may be tapped as fast as anyone likes.
 import { tell, tellAsWell } from "./toast.js";
 
@@ -22,6 +22,7 @@ const pageLoad = { at: Date.now(), why: "opened" };
 let lastPress = JSON.parse(sessionStorage.getItem("press")) ?? {};
 let lastKey = {};
 let askedUntil = 0;
+// When the turn on the screen last changed. A key pressed just afterwards was meant for the turn before.
 let newTurn = {};
 // The keys that are being kept, and those that are being typed again.
 let typedAhead, replaying;
