@@ -194,7 +194,8 @@ def test_the_dragon_fight(server, screens, look):
     expect(bo.locator(".own-hp")).to_contain_text("7/44")
     expect(button(ann, "Spend Slots: 1 of 2")).to_be_visible()
 
-    sent = "".join(heard)
+    # A turn's token is random, and now and then has one of the dragon's numbers in it.
+    sent = re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", "".join(heard))
     assert SECRETS.findall(sent) == []
     assert "Shield of faith" in sent
     assert len(set(SECRETS.findall(gm.content()))) > 6
