@@ -11,7 +11,7 @@ from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
 
 app = FastAPI()
 sockets: dict[int, WebSocket] = {}
-messages: list[tuple[int, str]] = []
+messages: list[tuple[int, str | bytes]] = []
 
 
 @app.websocket("/live/{screen}")
@@ -24,16 +24,18 @@ async def live(socket: WebSocket, screen: int) -> None:
 
 @app.post("/load")
 async def load(request: Request) -> Response:
-    """Not timed: what the next command is to send."""
-    messages[:] = await request.json()
+    """Not timed: what the next command is to send. A compressed message comes as a list of its bytes."""
+    loaded = await request.json()
+    messages[:] = [(screen, sent if isinstance(sent, str) else bytes(sent)) for screen, sent in loaded]
     return Response()
 
 
 @app.post("/commands")
 async def command(request: Request) -> Response:
     await asyncio.to_thread(commit, await request.body())
-    for screen, text in messages:
-        await sockets[screen].send_text(text)
+    for screen, message in messages:
+        socket = sockets[screen]
+        await (socket.send_text(message) if isinstance(message, str) else socket.send_bytes(message))
     return Response()
 
 

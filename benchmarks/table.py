@@ -3,17 +3,18 @@
 import re
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import cycle, islice, zip_longest
+from itertools import chain, cycle, islice, zip_longest
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory, mkdtemp
 from uuid import uuid4
 
 from measure import Figure, report
-from wire import Server, running
+from wire import Message, Server, running
 
 from whosup.campaign.table import Table
 from whosup.store.database import Database
@@ -120,7 +121,8 @@ class Live:
 
     def open(self, kinds: Sequence[int]) -> None:
         for kind in kinds:
-            self.server.watch(*self._kinds[kind])
+            path, cookie = self._kinds[kind]
+            self.server.watch(f"{path}?compressed=yes", cookie)
         while not all(screen.heard for screen in self.server.screens):
             self.server.listen(0.1)
         self.server.listen(1)
@@ -134,7 +136,7 @@ class Live:
             self.server.ask(f"/fight/{self._uid}/commands", self._gm, body)
         return body
 
-    def heard(self) -> list[list[str]]:
+    def heard(self) -> list[list[Message]]:
         return [screen.messages() for screen in self.server.screens]
 
     def beat(self) -> None:
@@ -159,8 +161,13 @@ def serving(evening: Evening, kinds: Sequence[int]) -> Iterator[Live]:
         yield live
 
 
-def replay(bare: Server, body: object, heard: list[list[str]]) -> float:
-    bare.ask("/load", {}, [(screen, text) for screen, texts in enumerate(heard) for text in texts])
+def replay(bare: Server, body: object, heard: list[list[Message]]) -> float:
+    load = [
+        (screen, message if isinstance(message, str) else list(message))
+        for screen, messages in enumerate(heard)
+        for message in messages
+    ]
+    bare.ask("/load", {}, load)
     # The real server starts from idle too.
     bare.listen(QUIET)
     bare.ask("/commands", {}, body)
@@ -175,11 +182,17 @@ def replay(bare: Server, body: object, heard: list[list[str]]) -> float:
 class Sample:
     seconds: float
     bare_seconds: float
-    heard: list[list[str]]
+    heard: list[list[Message]]
 
     @property
     def kilobytes(self) -> float:
-        return sum(len(text.encode()) for texts in self.heard for text in texts) / 1000
+        """The server's text is all ASCII, so a character is a byte."""
+        return sum(map(len, chain(*self.heard))) / 1000
+
+    @property
+    def unpacked_kilobytes(self) -> float:
+        unpacked = (zlib.decompress(sent) if isinstance(sent, bytes) else sent for sent in chain(*self.heard))
+        return sum(map(len, unpacked)) / 1000
 
 
 def timed(folder: Path, evenings: Sequence[Evening]) -> list[list[Sample]]:
@@ -241,9 +254,10 @@ def of_verbs(evening: Evening, samples: Sequence[Sample], *verbs: str) -> list[S
 
 def ending_a_turn(rule: str, evening: Evening, samples: Sequence[Sample]) -> Iterator[Figure]:
     acts = of_verbs(evening, samples, "act")
-    sizes = [act.kilobytes for act in acts]
-    over = f"the most is {max(sizes):.1f} kB; {sum(size > 25 for size in sizes)} of {len(sizes)} are over"
-    yield Figure(f"{rule}: sent for ending a turn, median", median(sizes), "kB", 25, over)
+    sent, unpacked = [act.kilobytes for act in acts], [act.unpacked_kilobytes for act in acts]
+    for which, of in (("median", median), ("at most", max)):
+        detail = f"{of(unpacked):.1f} kB unpacked; {len(acts)} turns"
+        yield Figure(f"{rule}: sent for ending a turn, {which}", of(sent), "kB", 25, detail)
     yield medians(f"{rule}: ending a turn, median / bare", acts, 2.5)
 
 

@@ -20,6 +20,9 @@ from websockets.uri import parse_uri
 HOST = "127.0.0.1"
 _PATIENCE = 60
 
+Message = str | bytes
+"""Bytes if it was sent compressed."""
+
 
 class Screen:
     """Notes when bytes come, and leaves reading them until the clock has stopped."""
@@ -40,7 +43,7 @@ class Screen:
         self._chunks.append(chunk)
         self.heard = time.perf_counter()
 
-    def messages(self) -> list[str]:
+    def messages(self) -> list[Message]:
         """Those that have come since the last call."""
         for chunk in self._chunks:
             self._protocol.receive_data(chunk)
@@ -49,8 +52,11 @@ class Screen:
             raise self._protocol.handshake_exc
         self._flush()
         frames = (event for event in self._protocol.events_received() if isinstance(event, Frame))
-        texts = (bytes(frame.data).decode() for frame in frames if frame.opcode is Opcode.TEXT)
-        return [text for text in texts if text != "{}"]
+        return [
+            bytes(frame.data).decode() if frame.opcode is Opcode.TEXT else bytes(frame.data)
+            for frame in frames
+            if frame.opcode in (Opcode.TEXT, Opcode.BINARY) and frame.data != b"{}"
+        ]
 
     def beat(self) -> None:
         self._protocol.send_text(b"")

@@ -21,6 +21,7 @@ from browser.driving import (
     submit,
 )
 from playwright.sync_api import expect
+from web.serving import unpacked
 
 # What a browser leaves of a 1366 × 768 screen.
 SMALL_LAPTOP = (1366, 657)
@@ -195,7 +196,7 @@ def test_the_dragon_fight(server, screens, look):
     expect(button(ann, "Spend Slots: 1 of 2")).to_be_visible()
 
     # A turn's token is random, and now and then has one of the dragon's numbers in it.
-    sent = re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", "".join(heard))
+    sent = re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", "".join(map(unpacked, heard)))
     assert SECRETS.findall(sent) == []
     assert "Shield of faith" in sent
     assert len(set(SECRETS.findall(gm.content()))) > 6

@@ -1,6 +1,7 @@
 """What the screen says is true now, and what matters is in sight."""
 
-from browser.driving import button, click, dialog, headline, lane, opened, press
+import pytest
+from browser.driving import button, click, connected, dialog, headline, lane, opened, press
 from playwright.sync_api import expect
 
 
@@ -83,3 +84,32 @@ def test_the_gm_gives_a_missed_turn(server, screens):
     gm = screens.gm()
     click(button(gm.locator(".tray"), "Give Bo the turn"))
     expect(headline(gm)).to_have_text("Bo is up")
+
+
+SLOW_TO_UNPACK = """{
+    const Real = DecompressionStream;
+    DecompressionStream = function (format) {
+        const { readable, writable } = new Real(format);
+        const slow = new TransformStream({ flush: () => new Promise((done) => setTimeout(done, 500)) });
+        return { writable, readable: readable.pipeThrough(slow) };
+    };
+}"""
+
+
+@pytest.mark.parametrize(
+    ("browser_is", "kinds"),
+    [(SLOW_TO_UNPACK, {str, bytes}), ("delete window.DecompressionStream", {str})],
+    ids=["slow to unpack", "too old to unpack"],
+)
+def test_short_messages_follow_a_long_one_in_order(server, screens, browser_is, kinds):
+    server.play("rules dnd5e; add Ann side=party hp=9 roll=20; start")
+    gm, heard = screens.gm(), []
+    gm.on("websocket", lambda socket: socket.on("framereceived", lambda frame: heard.append(frame)))
+    gm.add_init_script(browser_is)
+    gm.reload()
+    connected(gm)
+    server.play("add Orc copies=30 hp=9 roll=1; damage Ann 2; damage Orc 30 5")
+    expect(lane(gm, "Orc 30")).to_contain_text("4/9")
+    expect(lane(gm, "Ann")).to_contain_text("7/9")
+    expect(gm.locator(".lanes .lane")).to_have_count(31)
+    assert set(map(type, heard)) == kinds

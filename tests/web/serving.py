@@ -7,6 +7,7 @@ import signal
 import ssl
 import subprocess
 import sys
+import zlib
 from contextlib import ExitStack, contextmanager
 from threading import Thread
 from urllib.parse import quote
@@ -23,6 +24,10 @@ PATIENCE = 60
 _NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
+def unpacked(message):
+    return message if isinstance(message, str) else zlib.decompress(message).decode()
+
+
 def rebuilt(old, change):
     """A region's HTML after a message, as static/live.js works it out."""
     if isinstance(change, str):
@@ -32,7 +37,7 @@ def rebuilt(old, change):
 
 
 class Screen:
-    """A page's socket. `sent` has each message as it came, and `messages` with its regions made whole."""
+    """A page's socket. `sent` has each message's text, and `messages` has its regions made whole."""
 
     def __init__(self, socket):
         self.socket, self.sent, self.messages, self.regions = socket, [], [], {}
@@ -40,7 +45,7 @@ class Screen:
 
     def until(self, text):
         while True:
-            self.sent.append(self.socket.recv(PATIENCE))
+            self.sent.append(unpacked(self.socket.recv(PATIENCE)))
             changes = json.loads(self.sent[-1])
             changed = {id: rebuilt(self.regions.get(id), change) for id, change in changes.items()}
             self.regions |= changed
@@ -100,7 +105,7 @@ class Browser(httpx.Client):
         return self._closing.enter_context(opened)
 
     def screen(self, path):
-        return Screen(self.socket(path))
+        return Screen(self.socket(f"{path}?compressed=yes"))
 
 
 class Evening:

@@ -78,7 +78,7 @@ class Server(_Listening):
             proxy_headers=bool(self.site.network.public_url),
             ws="websockets-sansio",
             ws_max_size=MESSAGE_LIMIT,
-            ws_per_message_deflate=False,
+            ws_per_message_deflate=False,  # some versions of Safari accept it, and then disconnect
             timeout_graceful_shutdown=1,
         )
 

@@ -6,7 +6,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
-from web.serving import rebuilt
+from web.serving import PATIENCE, rebuilt, unpacked
 
 from whosup.web.live.broadcast import Screen
 from whosup.web.live.patches import patch
@@ -53,3 +53,25 @@ def test_a_followed_screen_matches_a_fresh_one_and_was_sent_far_less(evening):
         screen.until("𠮷田")
         assert screen.regions == browser.screen(path).regions
         assert len("".join(screen.sent[1:])) < len("".join(screen.messages[1:])) / 2
+
+
+def test_the_turn_that_opens_bids_for_fifty_sends_eight_screens_at_most_25_kb(evening):
+    players = [f"Player{number}" for number in range(6)]
+    evening.play("rules hp-bid;" + ";".join(f"add {name} side=party hp=20 roll=6" for name in players))
+    evening.play("add Orc copies=44 hp=20 roll=5; start; go" + "; act" * 49)
+    phones = [evening.phone(name) for name in players]
+    pages = [(evening.gm, f"{evening.path()}/live"), (phones[0], "/display/live")]
+    pages += [(phone, "/play/live") for phone in phones]
+    # The GM's goes last, since it is told of each phone that connects.
+    sockets = [browser.screen(path).socket for browser, path in reversed(pages)]
+    assert evening.play("act")["up"] is None
+    assert sum(len(socket.recv(PATIENCE)) for socket in sockets) <= 25_000
+
+
+def test_only_a_page_that_asks_is_sent_long_messages_compressed(evening):
+    evening.play("rules dnd5e; add Hua🐉 side=party; add Orc copies=30; start")
+    plain, packed = (
+        evening.gm.socket(f"{evening.path()}/live{query}").recv(PATIENCE) for query in ("", "?compressed=yes")
+    )
+    assert unpacked(packed) == plain
+    assert len(packed) < len(plain) / 4

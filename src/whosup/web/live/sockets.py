@@ -1,6 +1,7 @@
 """One WebSocket a page. It carries pictures out, and only a heartbeat in."""
 
 import asyncio
+import zlib
 from contextlib import suppress
 
 from fastapi import HTTPException, WebSocket, WebSocketDisconnect
@@ -14,6 +15,8 @@ _PHONE_SCREEN_LIMIT = 10
 _SILENCE_SECONDS = 75
 """A tab in the background may run its timers only once a minute."""
 _BEAT_SECONDS = 0.2
+_LONG_MESSAGE = 3000
+"""In characters. A shorter message fills only a packet or two, and is not worth compressing."""
 
 
 async def first_picture(live: Broadcaster, watching: Watching) -> Regions:
@@ -40,9 +43,13 @@ async def keep_live(socket: WebSocket, live: Broadcaster, watching: Watching) ->
 
 
 async def _show(socket: WebSocket, screen: Screen) -> None:
+    page_can_unpack = socket.query_params.get("compressed") == "yes"
     with suppress(WebSocketDisconnect, RuntimeError):
         async for message in screen.messages():
-            await socket.send_text(message)
+            if page_can_unpack and len(message) > _LONG_MESSAGE:
+                await socket.send_bytes(zlib.compress(message.encode()))
+            else:
+                await socket.send_text(message)
 
 
 async def _listen(socket: WebSocket) -> None:

@@ -6,6 +6,8 @@ const BEAT = 3000;
 const PATIENCE = 4000;
 // The code with which the server closes every socket when it is stopped on purpose.
 const STOPPED = 1012;
+const compressed = "DecompressionStream" in window ? "yes" : "no";
+const address = `${location.origin.replace("http", "ws")}${document.body.dataset.live}?compressed=${compressed}`;
 const lost = document.getElementById("lost");
 const lostWords = lost.textContent;
 // The HTML that the socket last gave for each region, which its next patch builds on.
@@ -14,20 +16,33 @@ let socket, deadline, retry;
 
 function connect() {
   drop();
-  socket = new WebSocket(location.origin.replace("http", "ws") + document.body.dataset.live);
-  socket.onmessage = ({ data }) => show(JSON.parse(data));
-  socket.onclose = ({ code }) => {
-    if (code === STOPPED) lost.textContent = "whosup was stopped. Waiting for it to start again…";
-    giveUp();
+  const opened = (socket = new WebSocket(address));
+  socket.binaryType = "arraybuffer";
+  // Unpacking a message takes a moment, and whatever came after it must wait its turn.
+  let earlier = Promise.resolve();
+  const inOrder = (read, use) => (event) => {
+    earlier = earlier.then(() => read(event)).then((result) => opened === socket && use(result));
   };
+  socket.onmessage = inOrder(unpacked, show);
+  socket.onclose = inOrder(({ code }) => code, closed);
   expect();
+}
+
+function unpacked({ data }) {
+  if (typeof data === "string") return JSON.parse(data);
+  return new Response(new Response(data).body.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+function closed(code) {
+  if (code === STOPPED) lost.textContent = "whosup was stopped. Waiting for it to start again…";
+  giveUp();
 }
 
 function drop() {
   clearTimeout(retry);
   heard();
-  if (socket) socket.onmessage = socket.onclose = null;
   socket?.close();
+  socket = undefined;
 }
 
 function expect() {
@@ -82,7 +97,7 @@ function giveUp() {
 
 // A socket that died while the phone slept still looks open, so silence counts as loss.
 function beat() {
-  if (socket.readyState !== WebSocket.OPEN) return;
+  if (socket?.readyState !== WebSocket.OPEN) return;
   socket.send("");
   expect();
 }
