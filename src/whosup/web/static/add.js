@@ -3,9 +3,9 @@ import { follow } from "./controls.js";
 import { dialog } from "./dialog.js";
 import { Finder } from "./finder.js";
 import { empty, json } from "./forms.js";
-import { typingAhead } from "./gestures.js";
 import { showRefusal } from "./refusals.js";
 import { post } from "./send.js";
+import { typingAhead } from "./typed-ahead.js";
 
 // Filling in any other field means that the GM is describing someone new.
 const FOR_ANYONE = ["_", "copies", "mob", "hidden", "alias"];

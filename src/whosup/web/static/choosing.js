@@ -1,7 +1,8 @@
 // The chosen row, whose card is shown beside the list. Each new turn goes back to whoever is up.
-import { changing, turnToken } from "./gestures.js";
+import { changing } from "./gestures.js";
 import { fill } from "./morph.js";
 import { fetchText } from "./send.js";
+import { turnToken } from "./turn.js";
 
 const lanes = document.getElementById("lanes");
 const [ofTheTurn, ofTheChosen] = ["card", "chosen"].map((id) => document.getElementById(id));

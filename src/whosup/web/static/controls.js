@@ -5,15 +5,19 @@
 //   data-copy      puts its text on the clipboard
 //   data-gathers   on a button, picks the forms whose entries are sent ahead of its command; with
 //                  data-instead they are sent in its place, and the user is told those words
+//   data-in-runs   on a dialog's form that is often used several times running, as damage is, so that
+//                  what is typed while it is being sent is kept for the next time
 //   data-together  around forms that are saved together, whichever button in it is pressed, unless
 //                  that button has data-alone
 import { copy } from "./copy.js";
 import { advance, dialog, dialogTurn, open } from "./dialog.js";
 import { withExtras } from "./extras.js";
 import { commandOf, empty, holdsWork, isComplete, isEdited, json } from "./forms.js";
-import { meaningOf, turnToken, typingAhead } from "./gestures.js";
+import { meaningOf } from "./gestures.js";
 import { showRefusal } from "./refusals.js";
 import { command, post, tell } from "./send.js";
+import { turnToken } from "./turn.js";
+import { typingAhead } from "./typed-ahead.js";
 
 // Closing would lose what has been typed into another of the dialog's forms.
 function closeUnlessEdited(sent) {
@@ -131,8 +135,7 @@ async function runAndClose(control, button = control) {
     tell(dialog.open ? "Done." : "");
     return done;
   });
-  // A GM enters several blows or conditions in a row, so what is typed meanwhile is the next of them.
-  await (part.matches("#damage, #effect") ? typingAhead(answered) : answered);
+  await ("inRuns" in part.dataset ? typingAhead(answered) : answered);
 }
 
 const confirmed = (button) => !button?.dataset.confirm || confirm(button.dataset.confirm);

@@ -1,7 +1,9 @@
 // The page's one dialog: loading it, and keeping it up to date.
-import { changing, dialogShown, turnToken, typingAhead } from "./gestures.js";
+import { changing, dialogShown } from "./gestures.js";
 import { fill } from "./morph.js";
 import { fetchText } from "./send.js";
+import { turnToken } from "./turn.js";
+import { typingAhead } from "./typed-ahead.js";
 
 const POLL = 700;
 

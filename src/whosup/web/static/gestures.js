@@ -1,9 +1,11 @@
 // One gesture does one thing. On every page, a tap or a key is stopped before it reaches a control when:
 //   1. it repeats the press just before it, as the second half of a double tap does;
 //   2. the control has only just appeared, moved or changed its meaning, so it was not what was aimed at;
-//   3. a dialog is loading, or has sent damage, a condition or a monster to add. Keys are kept until the answer.
+//   3. the page is waiting for a dialog, or for the answer to one. Then typed-ahead.js may keep the keys.
 // A button with data-repeat, such as a digit, may be tapped as fast as anyone likes.
-import { tell, tellAsWell } from "./toast.js";
+import { tell } from "./toast.js";
+import { turnToken } from "./turn.js";
+import { isKeeping, isReplaying, keep, stopKeeping } from "./typed-ahead.js";
 
 // In milliseconds: longer than a double tap, and shorter than a quick run of turns.
 const MOMENT = 360;
@@ -24,15 +26,11 @@ let lastKey = {};
 let askedUntil = 0;
 // When the turn on the screen last changed. A key pressed just afterwards was meant for the turn before.
 let newTurn = {};
-// The keys that are being kept, and those that are being typed again.
-let typedAhead, replaying;
 let settling;
 
 // When it happened, and not when a busy page got round to it.
 const timeOf = (event) => Date.now() - (performance.now() - event.timeStamp);
 const isRecent = (earlier, at) => Math.abs(at - earlier.at) < MOMENT;
-
-export const turnToken = () => document.getElementById("turn")?.dataset.token;
 
 const orderOf = (control) => control.dataset.do ?? control.dataset.post ?? control.form?.dataset.do ?? control.form?.dataset.post;
 
@@ -77,7 +75,7 @@ function isUnseen(press) {
 }
 
 function judgeClick(event) {
-  if (replaying) return;
+  if (isReplaying()) return;
   const control = event.target.closest(CONTROLS);
   const press = pressOf(event, control);
   if (isRepeat(press)) {
@@ -101,30 +99,28 @@ function judgeClick(event) {
 // Nor may a second tap take the focus, or open a list.
 function judgeMouseDown(event) {
   // Whoever clicks a field means to type there, and not to press the page's keys.
-  if (event.target.matches("[data-sending] :is(input, textarea)")) typedAhead = undefined;
+  if (event.target.matches("[data-sending] :is(input, textarea)")) stopKeeping();
   if (isRepeat(pressOf(event, event.target.closest(CONTROLS)))) event.preventDefault();
 }
 
 function judgeKey(event) {
-  const { key, target, shiftKey, ctrlKey, metaKey, altKey } = event;
+  const { key, target, ctrlKey, metaKey, altKey } = event;
   // Enter ends what was being typed, whichever key is held with it.
-  if (replaying || key === "Shift" || ((ctrlKey || metaKey || altKey) && key !== "Enter")) return;
+  if (isReplaying() || key === "Shift" || ((ctrlKey || metaKey || altKey) && key !== "Enter")) return;
   const isText = key.length === 1;
   // A dialog that has just closed may still have the focus.
   const inField = target.matches("input, select, textarea") && !dialog.contains(target);
-  const isShortcut = isText && key !== " " && !(typedAhead || dialog.open || inField);
+  const isShortcut = isText && key !== " " && !(isKeeping() || dialog.open || inField);
   const isPress = isShortcut || (key === "Enter" && !target.matches("textarea"));
   const before = lastKey;
   lastKey = { key, at: timeOf(event), typing: isText && !isShortcut };
   const isBounce = isPress && (event.repeat || (isRecent(before, lastKey.at) && key === before.key));
   if (key === "Escape") {
-    typedAhead = undefined;
+    stopKeeping();
     lastPress = {};
-  } else if (typedAhead && (isText || /^(Enter|Backspace|Tab|Arrow)/.test(key))) {
+  } else if (isKeeping() && (isText || /^(Enter|Backspace|Tab|Arrow)/.test(key))) {
     stop(event);
-    const turn = isRecent(newTurn, lastKey.at) ? null : turnToken();
-    if (key === "Backspace") typedAhead.pop();
-    else if (!isBounce) typedAhead.push({ key, shiftKey, ctrlKey, metaKey, altKey, turn });
+    if (!isBounce) keep(event, isRecent(newTurn, lastKey.at) ? null : turnToken());
   } else if (isBounce) {
     stop(event);
   } else if (isShortcut && before.typing && lastKey.at - before.at < (before.stopped ? MOMENT : PAUSE)) {
@@ -146,6 +142,7 @@ addEventListener("click", judgeClick, true);
 addEventListener("mousedown", judgeMouseDown, true);
 addEventListener("keydown", judgeKey, true);
 addEventListener("input", noteInput, true);
+document.addEventListener("retyped", ({ detail }) => (lastKey.typing = detail.inMidWord));
 addEventListener("pagehide", () => sessionStorage.setItem("press", JSON.stringify({ ...lastPress, control: undefined })));
 unsettle();
 
@@ -183,61 +180,4 @@ export function dialogShown() {
   const change = { at: Date.now(), why: "opened" };
   for (const control of dialog.querySelectorAll(CONTROLS)) changes.set(control, change);
   unsettle();
-}
-
-// Keeps what is typed until `work` has succeeded and `use` has had its result, and then types it again.
-// Both are called off if Escape was pressed meanwhile, or another dialog was asked for.
-export async function typingAhead(work, use = () => {}) {
-  // Keys that are being typed again may themselves open a dialog, which the rest then wait for.
-  const keys = (typedAhead = replaying ?? []);
-  const result = await work;
-  const isAnyLost = keys.some(({ key }) => key !== "Enter");
-  if (typedAhead !== keys) return isAnyLost && tell("What you typed while waiting did nothing.", true);
-  typedAhead = undefined;
-  if (result) {
-    use(result);
-    replay(keys);
-  } else if (isAnyLost) {
-    tellAsWell("What you typed after that did nothing.");
-  }
-}
-
-// A dialog that has just closed may still have the focus.
-function focusedField() {
-  const field = document.activeElement;
-  return field.matches("input:read-write, textarea") && (dialog.open || !dialog.contains(field)) ? field : null;
-}
-
-// Whether a kept key can only do what it was pressed for. Shift+Enter, like most shortcuts, ends a turn.
-function isStillMeant({ key, shiftKey, turn }) {
-  const field = focusedField();
-  const sameTurn = turn === turnToken();
-  if (key === "Enter") return field?.form?.matches("[data-enter-ahead]") && (sameTurn || !shiftKey) && field.form.reportValidity();
-  if (key.length > 1) return false;
-  return field || (!dialog.open && (sameTurn || document.querySelector(`[data-open][data-key="${CSS.escape(key)}"]`)));
-}
-
-function pressAgain(press) {
-  const keydown = new KeyboardEvent("keydown", { ...press, bubbles: true, cancelable: true });
-  if (!(focusedField() ?? document.body).dispatchEvent(keydown)) return;
-  const field = focusedField();
-  if (press.key === "Enter") field.form.requestSubmit(field.form.querySelector("footer .primary"));
-  else if (field) document.execCommand("insertText", false, press.key);
-}
-
-function replay(keys) {
-  while (keys.length && !typedAhead) {
-    const press = keys.shift();
-    // A second Enter, pressed because the first was slow.
-    if (press.key === "Enter" && !dialog.open && !focusedField()) continue;
-    if (!isStillMeant(press)) {
-      const name = ["Enter", "Tab"].includes(press.key) ? press.key : "A key";
-      const before = dialog.open ? "this had opened" : press.turn === turnToken() ? "the screen was ready" : "the turn changed";
-      return tell(`${name} was pressed before ${before}, so it did nothing.`, true);
-    }
-    replaying = keys;
-    pressAgain(press);
-    replaying = undefined;
-    lastKey.typing = press.key !== "Enter" && Boolean(typedAhead || focusedField());
-  }
 }

@@ -1,5 +1,5 @@
 // Scrolls the lanes to whoever is up, or to the roll that the fight waits for.
-import { turnToken } from "./gestures.js";
+import { turnToken } from "./turn.js";
 
 // For so many milliseconds after the GM has touched the lanes, they stay where the GM put them.
 const LEFT_ALONE = 4000;
