@@ -169,6 +169,20 @@ def test_a_description_is_plain_text_in_its_own_lines(text, lines):
     assert notes(NUMBERS | {"actions": [said("Jab", text)]}) == ["Actions:", *lines]
 
 
+@pytest.mark.parametrize(
+    ("kind", "heading"),
+    [(" Bonus action ", "Bonus actions:"), ("VILLAIN_ACTION", "Other actions:"), (" ", "Actions:")],
+)
+def test_no_action_is_lost_for_how_its_kind_is_written(kind, heading):
+    jab = said("Jab", "It jabs.", action_type=kind)
+    rows = [
+        {"model": "api_v2.creature", "pk": "bog", "fields": NUMBERS},
+        {"model": "api_v2.creatureaction", "fields": jab | {"parent": "bog"}},
+    ]
+    for data in (NUMBERS | {"actions": [jab]}, rows):
+        assert notes(data) == [heading, "Jab: It jabs."]
+
+
 def test_one_too_long_for_notes_is_cut_short_and_still_joins_the_fight(tmp_path):
     (path := tmp_path / "wyrm.json").write_text(json.dumps(srd(actions=[said("Jab", "far " * 900)] * 9)))
     with Fight() as fight:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from whosup.errors import Refused
-from whosup.files import foundry, improved_initiative, kinds, monsters, obsidian
+from whosup.files import foundry, improved_initiative, kinds, monsters, obsidian, stat_block_text
 from whosup.files.creatures import ATTACK_LIMIT, LEGENDARY, Creature, StatedAttack, distinct
 from whosup.files.json_values import VALUE_LIMIT, as_text, as_whole, at, documents, each
 from whosup.text import listed
@@ -187,8 +187,7 @@ class _Reader:
     def _take_row(self, model: str, row: dict[str, Any], place: int) -> None:
         fields = row["fields"]
         if kind := _FEATURE_MODELS.get(model):
-            feature = fields | {"action_type": fields.get("action_type") or kind}
-            self._actions[as_text(fields.get("parent"))].append(feature)
+            self._actions[as_text(fields.get("parent"))].append(stat_block_text.with_kind(fields, kind))
         elif model == "creature" and (id := as_text(row.get("pk"))) and id not in self._found:
             self._take_monster(id, fields, place)
             self._unarmed.append(id)

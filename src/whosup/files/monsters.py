@@ -82,7 +82,7 @@ def creature(saved: dict[str, Any]) -> Creature:
         "Initiative bonus": other_tools.initiative_bonus(dexterity) if bonus is None else bonus,
     }
     features = [
-        feature | {"action_type": feature.get("action_type") or kind}
+        stat_block_text.with_kind(feature, kind)
         for key, kind in _KINDS.items()
         for feature in each(monster, key)[:_ACTION_LIMIT]
         if isinstance(feature, dict)

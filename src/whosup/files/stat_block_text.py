@@ -18,6 +18,7 @@ HEADINGS = {
     "LEGENDARY_ACTION": "Legendary actions:",
     "MYTHIC_ACTION": "Mythic actions:",
     "LAIR_ACTION": "Lair actions:",
+    "OTHER": "Other actions:",
 }
 """By the kind of feature, as Open5e's second version names them."""
 
@@ -52,6 +53,12 @@ def numbers(monster: dict[str, Any]) -> str:
 def places_of(ability: str) -> tuple[tuple[str, ...], ...]:
     """The paths at which the SRD API and Open5e keep an ability's score."""
     return (ability,), (f"ability_score_{ability}",), ("ability_scores", ability)
+
+
+def with_kind(feature: dict[str, Any], usual: str) -> dict[str, Any]:
+    """The feature with an `action_type` that has a heading. One that does not say is of the `usual` kind."""
+    kind = "_".join(as_text(feature.get("action_type")).upper().split()) or usual
+    return feature | {"action_type": kind if kind in HEADINGS else "OTHER"}
 
 
 def of_kind(listed: Sequence[dict[str, Any]], kind: str) -> list[dict[str, Any]]:
