@@ -9,6 +9,7 @@ from browser.driving import (
     click,
     close,
     connected,
+    delayed,
     dialog,
     fill,
     headline,
@@ -418,3 +419,13 @@ def test_saves_are_rolled_by_enter_and_stay_in_sight(server, screens):
     settled(gm)
     gm.keyboard.type("\nd1+6\n")
     expect(form.locator(".results li")).to_have_text([re.compile(f": {total}$") for total in (7, 3, 3)])
+
+
+def test_a_refused_roll_is_not_hidden_by_the_one_typed_after_it(server, screens):
+    screens.allow("422")
+    server.play("rules dnd5e; add Orc hp=9")
+    gm = screens.gm()
+    form = opened(gm, "Dice")
+    with delayed(gm, "**/commands"):
+        gm.keyboard.type("d1+\nd1+6\n")
+    expect(form.locator(".results li")).to_have_text([re.compile(": 7$"), re.compile(r"^Not done: .*d1\+")])

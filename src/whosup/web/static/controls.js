@@ -104,7 +104,11 @@ export async function run(control, button = control) {
   const asked = [...forms, ...document.querySelectorAll("#extras form")];
   let refusal;
   const answer = await command([...lines, line], turn, (refused) => (refusal = refused));
+  const results = ownForm?.querySelector("[data-results]");
+  const list = (textContent) => results?.prepend(Object.assign(document.createElement("li"), { textContent }));
   if (!answer) {
+    // The next entry may already be on its way, and its answer will clear the refusal.
+    if (refusal) list(`Not done: ${refusal.form?.words ?? refusal.detail}`);
     if (inDialog) {
       putBack?.();
       ownForm?.querySelector("[name=_][inputmode=numeric]")?.select();
@@ -117,8 +121,7 @@ export async function run(control, button = control) {
     const focused = document.activeElement;
     if (forms.includes(focused.form) && !focused.value) focused.blur();
   }
-  const results = ownForm?.querySelector("[data-results]");
-  results?.prepend(Object.assign(document.createElement("li"), { textContent: answer.log.join(". ") }));
+  list(answer.log.join(". "));
   tell(stay !== undefined && !results ? answer.log.join(". ") : remark || (!sources.includes(control) && instead) || "");
   return true;
 }
