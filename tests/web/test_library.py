@@ -433,6 +433,8 @@ def test_a_rest_leaves_the_dead_as_they_are_and_says_how_to_raise_them(evening):
         "Crew has rested. Still dead: Bo. To bring someone back, open their sheet and give them HP."
     )
     assert {name: has["hp"] for name, has in kept().items()} == {"Hua": 10, "Bo": 0, "Cy": 6, "Di": 4}
+    for path in ("/library", "/library/search?typed=o", "/library/more?group=Crew&skip=0"):
+        assert re.findall(r'<b>(\w+) <span class="tag warn">dead<', evening.gm.page(path)) == ["Bo"]
     evening.gm.ok("/library/sheet", group="Crew", was="Bo", name="Bo", stats={"hp": "1"})
     assert evening.gm.ok("/library/rest", group="Crew")["say"] == "Crew: everyone is rested."
     assert kept()["Bo"]["hp"] == 8

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
 
 from whosup.campaign import counters, groups
-from whosup.campaign.characters import on_sheet
+from whosup.campaign.characters import on_sheet, state_beyond_rest
 from whosup.campaign.search import search
 from whosup.store.library import Character, Group, new_id
 from whosup.text import NAME_LIMIT, checked_name, listed
@@ -76,10 +76,20 @@ async def _change(site: Site, work: Callable[[Room], str | None]) -> dict[str, s
     return {"go": "", "say": await site.live.read(run) or ""}
 
 
+def _page_of_sheets(room: Room, template: str, **values: object) -> Response:
+    def lasting_states(group: Group, kept: Character) -> list[str]:
+        """Such as "dead", once for each of the character's copies that is."""
+        states = (state_beyond_rest(kept, health, group, room.rule_of(group)) for health in kept.health)
+        return list(filter(None, states))
+
+    return page(template, lasting_states=lasting_states, **values)
+
+
 @router.get("")
 async def library_page(site: Here) -> Response:
     def read(room: Room) -> Response:
-        return page(
+        return _page_of_sheets(
+            room,
             "library.html",
             groups=room.library.all(),
             deletions=room.library.deletions(),
@@ -95,7 +105,7 @@ async def library_page(site: Here) -> Response:
 async def search_library(site: Here, typed: Annotated[str, Query(max_length=NAME_LIMIT)]) -> Response:
     def read(room: Room) -> Response:
         found = search(room.library.all(), typed)
-        return page("library_matches.html", matches=found[:SHEETS_SHOWN], total=len(found))
+        return _page_of_sheets(room, "library_matches.html", matches=found[:SHEETS_SHOWN], total=len(found))
 
     return await site.live.read(read)
 
@@ -103,7 +113,8 @@ async def search_library(site: Here, typed: Annotated[str, Query(max_length=NAME
 @router.get("/more")
 async def more_sheets(site: Here, group: str, skip: Annotated[int, Query(ge=0)]) -> Response:
     def read(room: Room) -> Response:
-        return page("library_more.html", group=room.library.require(group), skip=skip, shown=4 * SHEETS_SHOWN)
+        kept = room.library.require(group)
+        return _page_of_sheets(room, "library_more.html", group=kept, skip=skip, shown=4 * SHEETS_SHOWN)
 
     return await site.live.read(read)
 
