@@ -121,7 +121,7 @@ export async function run(control, button = control) {
     const focused = document.activeElement;
     if (forms.includes(focused.form) && !focused.value) focused.blur();
   }
-  list(answer.log.join(". "));
+  if (results) list(answer.log.join(". "));
   tell(stay !== undefined && !results ? answer.log.join(". ") : remark || (!sources.includes(control) && instead) || "");
   return true;
 }
