@@ -16,6 +16,7 @@ from browser.driving import (
     hp,
     lane,
     latest,
+    letter_of,
     opened,
     press,
     settled,
@@ -429,3 +430,17 @@ def test_a_refused_roll_is_not_hidden_by_the_one_typed_after_it(server, screens)
     with delayed(gm, "**/commands"):
         gm.keyboard.type("d1+\nd1+6\n")
     expect(form.locator(".results li")).to_have_text([re.compile(": 7$"), re.compile(r"^Not done: .*d1\+")])
+
+
+def test_a_critical_hit_adds_the_damage_dice_again_but_not_the_bonus(server, screens, look):
+    server.play("""rules dnd5e; add Orc hp=9 roll=20; add Ann side=party hp=50 roll=1; start
+        learn Orc Axe hit="d20 + 5 >= target.ac" deals="3d1 + 4 + 2d1 - 1d1"
+        learn Orc Breath deals=6d1""")
+    gm = screens.gm()
+    [ann] = letter_of(gm, "Ann")
+    expect(button(opened(gm, "Roll Breath"), "Critical hit")).to_have_count(0)
+    close(gm)
+    click(button(opened(gm, "Roll Axe"), "Critical hit: add 3d1 + 2d1"))
+    look(gm, "critical-hit")
+    gm.keyboard.type(f"{ann}\n")
+    expect(hp(gm, "Ann")).to_contain_text("37/50")  # 3 + 4 + 2 − 1, and then 3 + 2

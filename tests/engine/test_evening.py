@@ -1,5 +1,7 @@
 """Temporary HP, counters, effects that act, events and free rolls. Each result is worked out in its test."""
 
+import re
+
 import pytest
 from playing import actors, logged, order, play, play_own, refusal, row, seen
 
@@ -298,6 +300,17 @@ def test_the_gms_rolls_are_secret_unless_shown():
 def test_an_attack_rolls_the_attackers_side_and_hurts_nobody():
     fight = play(f'{DND}; learn Bor Bite hit="1d1 + 4 >= target.ac" deals=3d1+2; attack Bor bite')
     assert (logged(fight, "Bor rolls Bite: 5 to hit, 5 damage"), stat(fight, "Ana")) == (1, 20)
+
+
+@pytest.mark.parametrize("die", ["d20", "2d20kh1", "2d20kl1"])
+def test_an_attack_names_a_natural_20_or_1_and_no_other_roll(die):
+    fight = play(f'{DND}; learn Bor Bite hit="1d1 + {die} + 4 >= target.ac"' + "; attack Bor bite" * 200)
+    totals = re.findall(r"rolls Bite: (.*?) \(rolled", "\n".join(fight.log()))
+    named = {"25 to hit": " (natural 20)", "6 to hit": " (natural 1)"}
+    assert any("natural" in total for total in totals)
+    for total in totals:
+        bare = total.partition(" (")[0]
+        assert total == bare + named.get(bare, "")
 
 
 def test_a_newcomer_takes_the_mobs_place():

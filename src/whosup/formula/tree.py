@@ -272,3 +272,13 @@ def reads(node: Node) -> frozenset[str]:
 
 def has_dice(node: Node) -> bool:
     return any(isinstance(part, Dice) for part, _ in walk(node))
+
+
+def added_terms(node: Node) -> Iterator[Node]:
+    """What a sum adds, leaving out what it subtracts. Anything but a sum is its own only term."""
+    if isinstance(node, Chain) and node.signs[0] in "+-":
+        for sign, part in zip(("+", *node.signs), node.parts, strict=True):
+            if sign == "+":
+                yield from added_terms(part)
+    else:
+        yield node

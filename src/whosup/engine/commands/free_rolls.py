@@ -10,9 +10,9 @@ from whosup.engine.tokenize import Command
 from whosup.engine.verbs import ForPlayers, verb
 from whosup.errors import Refused, concerning, quoted, unknown
 from whosup.formula import dice
-from whosup.formula.explain import Wording, explain, signed, verdict
+from whosup.formula.explain import Wording, explain, notation, signed, verdict
 from whosup.formula.link import Vocabulary
-from whosup.formula.tree import Compare, Env, Node, has_dice, reads
+from whosup.formula.tree import Compare, Dice, Env, Node, Thrown, added_terms, has_dice, number, reads
 from whosup.rules.fields import advising_dice, flag
 from whosup.text import word_key
 
@@ -30,6 +30,10 @@ class RolledAttack:
     hit_dice: str = ""
     damage: int | None = None
     damage_dice: str = ""
+    natural: int | None = None
+    """What the d20 showed, if the roll to hit had one."""
+    critical_dice: str = ""
+    """The dice of the damage, which a critical hit rolls a second time."""
 
 
 ATTACK = Records("attack", RolledAttack)
@@ -93,7 +97,7 @@ def attack(draft: Draft, command: Command) -> None:
         )
     env, rolled = draft.env_of(member, extra), RolledAttack(who.id, named.name if named else "an attack")
     if stats.get("hit"):
-        rolled.hit, rolled.hit_dice = _to_hit(draft, member, str(stats["hit"]), env)
+        rolled.hit, rolled.hit_dice, rolled.natural = _to_hit(draft, member, str(stats["hit"]), env)
     if stats.get("deals"):
         node = draft.rule.attack_formula("deals", str(stats["deals"])).tree
         if _needs_a_target(node):
@@ -104,6 +108,8 @@ def attack(draft: Draft, command: Command) -> None:
                 max(0, thrown.value(env)),
                 explain(thrown, env, Wording(draft.rule.labels)),
             )
+            pools = (dice.pool(term, env) for term in added_terms(node) if isinstance(term, Dice))
+            rolled.critical_dice = " + ".join(map(notation, pools))
     draft.put(ATTACK, 0, rolled)
     results = ", ".join(
         filter(None, (rolled.hit, "" if rolled.damage is None else f"{rolled.damage} damage"))
@@ -116,14 +122,24 @@ def _needs_a_target(node: Node) -> bool:
     return any(name.startswith(_TARGET) for name in reads(node))
 
 
-def _to_hit(draft: Draft, member: Combatant, text: str, env: Env) -> tuple[str, str]:
+def _to_hit(draft: Draft, member: Combatant, text: str, env: Env) -> tuple[str, str, int | None]:
     """With no target yet, only the attacker's side of a test such as d20 + 4 >= target.ac is rolled."""
     node = draft.rule.attack_formula("hit", text).tree
     if not _needs_a_target(node):
         thrown = _throw(draft, node, env, member.name)
-        return "a hit" if thrown.value(env) else "a miss", _in_words(draft, thrown, env)[1]
+        return "a hit" if thrown.value(env) else "a miss", _in_words(draft, thrown, env)[1], None
     own = [part for part in node.parts if not _needs_a_target(part)] if isinstance(node, Compare) else []
     if not (own and has_dice(own[0])):
-        return f"{text} depends on the target", ""
-    total, working = _in_words(draft, _throw(draft, own[0], env, member.name), env)
-    return f"{total} to hit", working
+        return f"{text} depends on the target", "", None
+    thrown = _throw(draft, own[0], env, member.name)
+    (total, working), natural = _in_words(draft, thrown, env), _natural(own[0], thrown)
+    return f"{total} to hit" + f" (natural {natural})" * (natural in (1, 20)), working, natural
+
+
+def _natural(roll: Node, thrown: Node) -> int | None:
+    """The face of the d20 that counts: with advantage, the one that is kept."""
+    for pool, fallen in zip(added_terms(roll), added_terms(thrown), strict=False):
+        is_d20 = isinstance(pool, Dice) and pool.parts[1] == number(20)
+        if is_d20 and isinstance(fallen, Thrown) and len(fallen.kept) == 1:
+            return fallen.kept[0].value
+    return None

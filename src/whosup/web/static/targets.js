@@ -2,18 +2,19 @@
 import { dialog } from "./dialog.js";
 
 const firstWord = (form) => form.querySelector("input[name=_]");
+const isSelected = (field) => field.selectionEnd - field.selectionStart === field.value.length;
 
 document.addEventListener("click", ({ target }) => {
   // A phone's keyboard would cover the list of conditions, so it comes only when the field is tapped.
   if (target.matches("[data-keyboard-on-tap]")) target.inputMode = "text";
   const button = target.closest("button");
-  const { type, set, send } = button?.dataset ?? {};
+  const { type, set, send, offered } = button?.dataset ?? {};
   if ((type ?? set) === undefined) return;
   const field = firstWord(button.form);
   // An amount that was rolled is replaced by what is tapped, and not added to.
-  const isSelected = field.selectionEnd - field.selectionStart === field.value.length;
-  field.value = set ?? (isSelected ? "" : field.value) + type;
+  field.value = set ?? (isSelected(field) ? "" : field.value) + type;
   field.focus();
+  if (offered !== undefined) field.select();
   if (send !== undefined) button.form.requestSubmit(button.form.querySelector(".primary"));
 });
 
@@ -46,7 +47,8 @@ document.addEventListener("keydown", (event) => {
   const isTyping = key.length === 1 && ["", "Shift"].includes(held);
   // Shift, and not Caps Lock, is what asks for half.
   const letter = shiftKey ? key.toUpperCase() : key.toLowerCase();
-  const target = isTyping && /^\d*$/.test(firstWord(form).value) && form.querySelector(`[data-letter="${CSS.escape(letter)}"]`);
+  const isInFormula = /\D/.test(firstWord(form).value) && !isSelected(firstWord(form));
+  const target = isTyping && !isInFormula && form.querySelector(`[data-letter="${CSS.escape(letter)}"]`);
   const control = target || (key === "Enter" && form.querySelector(`[data-enter="${held}"]`));
   if (control) {
     event.preventDefault();
