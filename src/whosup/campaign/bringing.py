@@ -51,6 +51,7 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
     """Add these of a group's characters as one command, inside `table.changing`."""
     brought, joined = Brought(), []
     in_fight = {character.id for _, _, character in Linked(library, table.uid).on(table.history.board)}
+    names_before = table.history.state.ids
     with table.as_one(f"bring in {group.name}"):
         for kept in characters:
             first = f"{kept.name} 1" if kept.copies else kept.name
@@ -58,8 +59,9 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
             if kept.id in in_fight or (group.party and name_taken and not kept.copies):
                 brought.already_there.append(kept.name)
                 continue
+            is_one_more = name_taken or (not group.party and name_key(f"{kept.name} 1") in names_before)
             try:
-                ids = _add(table, unnumbered(kept) if name_taken else kept, group, brought.unused)
+                ids = _add(table, unnumbered(kept) if is_one_more else kept, group, brought.unused)
             except Refused as error:
                 prefix = f"{kept.name} of {group.name} cannot join under this rule: "
                 raise reworded(error, prefix.__add__) from None
