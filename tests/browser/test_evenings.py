@@ -290,6 +290,7 @@ def test_hit_points_for_initiative(evening):
     expect(headline(dagna)).to_have_text("Getting ready")
     click(gm.get_by_role("link", name="whosup"))
     click(gm.get_by_role("link", name="Library"))
+    gm.once("dialog", lambda question: question.accept())
     click(button(gm, "Rest"))
     expect(button(gm, "Dagna")).to_contain_text("14/14 HP")
     click(gm.get_by_role("link", name="Fights"))

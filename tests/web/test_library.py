@@ -87,6 +87,36 @@ def test_preparing_touches_nothing_on_the_table(evening, crew):
     assert not any("Orc" in message or "Mei" in message for message in screen.messages)
 
 
+@pytest.mark.parametrize(
+    ("path", "change"),
+    [("rest", {}), ("sheet", {"was": "Hua", "name": "Hua", "stats": {"hp": "10"}})],
+)
+def test_phones_leave_an_ended_fight_once_the_library_has_other_hp(evening, crew, path, change):
+    evening.play("start; damage Hua 4; end")
+    phone = evening.phone("Hua")
+    screen = phone.screen("/play/live")
+    evening.gm.ok("/library/sheet", group="Crew", was="Hua", name="Hua", stats={"ac": "15"})
+    assert phone.send_command("heal 1").status_code == 200
+    evening.gm.ok(f"/library/{path}", group="Crew", **change)
+    screen.until("no fight on the table")
+    assert phone.send_command("damage 9").status_code == 422
+    assert kept()["Hua"]["hp"] == 10
+    prepare(evening, "Next")
+    screen.until("Getting ready")
+
+
+def test_a_new_group_is_offered_the_latest_rule_or_none(evening):
+    def offered():
+        forms = re.findall(r'data-post="/library/group".*?</form>', evening.gm.page("/library"), re.S)
+        return [re.findall(r'value="([^"]*)" selected', form) for form in forms]
+
+    assert offered() == [[""], [""]]
+    keep(evening, "Crew", "gurps")
+    assert offered() == [["gurps"], ["gurps"]]
+    evening.play("rules dnd5e")
+    assert offered() == [["dnd5e"], ["dnd5e"]]
+
+
 def test_a_rest_clears_wounds_taken_under_another_rule(evening):
     keep(evening, "Crew", "dnd5e", Hua={"hp": "10"})
     evening.play("rules sr-roundless; add Hua side=party reaction=5")

@@ -9,6 +9,7 @@ from typing import Any
 from whosup.campaign import last_settings
 from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
+from whosup.campaign.wounds import Linked
 from whosup.engine.board import Board
 from whosup.engine.events import Event
 from whosup.engine.state import Slot
@@ -18,7 +19,7 @@ from whosup.rules.rule import Rule
 from whosup.store.checksums import StoreFailed
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.store.library import Group, Library
+from whosup.store.library import Group, Health, Library
 from whosup.store.server import Receipts, ServerSettings
 from whosup.text import name_key
 from whosup.views import log
@@ -130,6 +131,24 @@ class Room:
                 self.show(table)
             if before:
                 self._follow_names(table, before)
+
+    @contextmanager
+    def changing_library(self) -> Iterator[None]:
+        """Once its party has rested or been given other HP, a fight that is over leaves the table.
+
+        The phones would otherwise show the old HP, and take damage from those.
+        """
+        with self.library.writing():
+            before = self._health_of_finished_party()
+            yield
+            if self._health_of_finished_party() != before:
+                self.settings.put("on table", "")
+
+    def _health_of_finished_party(self) -> list[tuple[Health, ...]]:
+        """As the library has it, for the characters of the fight on the table, if that has ended."""
+        if (shown := self.on_table()) is None or shown.history.state.now.phase != "ended":
+            return []
+        return [kept.health for _, _, kept in Linked(self.library, shown.uid).on(shown.history.board)]
 
     def _follow_names(self, table: Table, before: Board) -> None:
         if table.history.state.ids is before.ids or self.settings.get("on table") != table.uid:

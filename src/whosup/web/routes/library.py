@@ -70,10 +70,10 @@ async def _change(site: Site, work: Callable[[Room], str | None]) -> dict[str, s
     """Do all of `work` or none, then reload the page and say what `work` returned."""
 
     def run(room: Room) -> str | None:
-        with room.library.writing():
+        with room.changing_library():
             return work(room)
 
-    return {"go": "", "say": await site.live.read(run) or ""}
+    return {"go": "", "say": await site.live.change(run) or ""}
 
 
 def _page_of_sheets(room: Room, template: str, **values: object) -> Response:
@@ -88,13 +88,15 @@ def _page_of_sheets(room: Room, template: str, **values: object) -> Response:
 @router.get("")
 async def library_page(site: Here) -> Response:
     def read(room: Room) -> Response:
+        kept, names = room.library.all(), room.rules.names()
+        used = (*(fight.rule_name for fight in room.fights.listed()), *(group.rule for group in kept))
         return _page_of_sheets(
             room,
             "library.html",
-            groups=room.library.all(),
+            groups=kept,
             deletions=room.library.deletions(),
-            rules=[room.rules.find(name) for name in room.rules.names()],
-            latest=next((fight.rule_name for fight in room.fights.listed()), ""),
+            rules=[room.rules.find(name) for name in names],
+            latest=next((name for name in used if name in names), ""),
             shown=SHEETS_SHOWN,
         )
 

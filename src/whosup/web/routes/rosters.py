@@ -186,7 +186,7 @@ async def take_in(id: str, body: Changes, site: Here, previews: Previews) -> dic
 
     def run(room: Room) -> None:
         if not goal.fight:
-            with room.library.writing():
+            with room.changing_library():
                 group = room.library.require(goal.group)
                 return take_roster(room.library, group, room.rule_of(group), sheets)
         with room.changing(table := room.fight(goal.fight)):
