@@ -71,7 +71,7 @@ def give_counter(gm, name, title, most, **more):
 
 def prepare(gm):
     give_counter(gm, "Dragon", "Legendary", 3, refill="turn")
-    give_counter(gm, "Ann", "Slots", 2, refill="rest")
+    give_counter(gm, "Ann", "Slots", 2)
     give_counter(gm, "Bo", "Lycanthropy", 3, secret=True)
     form = sheet(gm, "Dragon")
     form.get_by_label("Your notes").fill("Bo is heir to the hoard\nIt hates bards")

@@ -6,7 +6,7 @@ The pages' clocks are stopped and moved by hand, so a busy machine cannot turn a
 from contextlib import contextmanager
 
 import pytest
-from browser.driving import button, connected, delayed, dialog, headline, hold_still, hp, lane, latest
+from browser.driving import button, connected, delayed, dialog, headline, hold_still, hp, lane, latest, press
 from playwright.sync_api import expect
 
 COUNT = """rules sr-roundless; add Ann side=party reaction=9 roll=6,1,1
@@ -314,3 +314,13 @@ def test_a_press_as_someone_else_ends_the_turn_does_not_end_the_next(server, scr
     button(gm, "Simple").click()
     expect(headline(gm)).to_have_text("Cy is up")
     expect(lane(gm, "Cy")).to_have_attribute("data-current", "")
+
+
+def test_a_second_tap_on_a_counter_that_did_not_count_is_told(server, screens):
+    server.play("rules dnd5e; add Dragon hp=9; counter Dragon Legendary 3; start")
+    gm = screens.gm()
+    with delayed(gm, "**/commands"):
+        press(gm, "Spend Dragon's Legendary")
+        press(gm, "Spend Dragon's Legendary")
+    expect(gm.locator("#toast")).to_contain_text("sent only once")
+    expect(button(gm, "Spend Dragon's Legendary 2 left")).to_be_visible()

@@ -46,6 +46,7 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens):
     gm.keyboard.press("Tab")
     expect(dialog(gm).locator("[name=side]")).to_be_focused()
     dialog(gm).locator("[name=hp]").fill("99")
+    expect(dialog(gm).locator("footer .primary")).to_have_text("Add as someone new")
     gm.keyboard.press("Enter")
     expect(gm.locator(".lane", has_text="Gorm")).to_contain_text("99")
     expect(gm.locator(".lane")).to_have_count(9)
@@ -57,6 +58,12 @@ def test_four_inputs_add_four_goblins_however_late_the_answers(server, screens):
         gm.keyboard.type("da1\n")
     expect(lane(gm, "Orc 3")).to_be_visible()
     expect(lane(gm, "Goblin 1")).to_contain_text("6/7")
+
+    # A kept foe who is then clicked takes the stats that were typed.
+    add(gm, "hob")
+    dialog(gm).locator("[name=hp]").fill("33")
+    click(dialog(gm).get_by_role("option", name="Hobgoblin"))
+    expect(lane(gm, "Hobgoblin 3")).to_contain_text("33/33")
 
     gm.goto(f"{server.url}/library")
     gm.get_by_label("Find someone").fill("GÖB")

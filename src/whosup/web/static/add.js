@@ -30,7 +30,8 @@ function searchFrom(form) {
     address: () => `${form.dataset.library}/search?${new URLSearchParams({ typed: box.value.trim(), copies: copies.value })}`,
     usual: () => (!describesSomeone() && area.querySelector("[data-likely]")) || someoneNew,
     onChoice(option) {
-      addButton.textContent = option?.dataset.character ? `Add ${option.querySelector("b").textContent}` : "Add";
+      const anew = area.querySelector("[data-likely]") ? "Add as someone new" : "Add";
+      addButton.textContent = option?.dataset.character ? `Add ${option.querySelector("b").textContent}` : anew;
       for (const key of area.querySelectorAll("[data-copies]")) key.setAttribute("aria-pressed", key.dataset.copies === copies.value);
     },
   });

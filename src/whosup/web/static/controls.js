@@ -16,6 +16,7 @@ import { commandOf, empty, holdsWork, isComplete, isEdited, json } from "./forms
 import { meaningOf } from "./gestures.js";
 import { showRefusal } from "./refusals.js";
 import { command, post, tell } from "./send.js";
+import { tellAsWell } from "./toast.js";
 import { turnToken } from "./turn.js";
 import { typingAhead } from "./typed-ahead.js";
 
@@ -50,17 +51,25 @@ export async function follow(answer, stay, sent) {
   tell(answer.say ?? (stay ? "Done." : ""));
 }
 
-const busy = new Set();
+// For each thing whose answer is awaited, how often it has been asked for.
+const busy = new Map();
 
-// Nothing is sent again while its answer is awaited.
+// Nothing is sent again while its answer is awaited. Gives true if that held a press back.
 async function once(what, work) {
-  if (busy.has(what)) return;
-  busy.add(what);
+  busy.set(what, (busy.get(what) ?? 0) + 1);
+  if (busy.get(what) > 1) return false;
   try {
     await work();
+    return busy.get(what) > 1;
   } finally {
     busy.delete(what);
   }
+}
+
+// A second press on a counter may have been impatience, or may have been meant to spend another.
+async function runOnce(what, button) {
+  const wasRepeated = await once(what, () => runAndClose(button));
+  if (wasRepeated && button.isConnected && !("turn" in button.dataset)) tellAsWell("That was pressed again before the answer came, and was sent only once.");
 }
 
 // The forms and the button whose commands one press sends, in order.
@@ -164,7 +173,7 @@ document.addEventListener("click", ({ target }) => {
   else if (path && (group || line)) once(group ?? meaningOf(button), () => open(path, run(button)));
   else if (path) mayLeave() && open(path);
   else if (button.matches("[data-alone]:not(.danger)") && !mayLeave()) return;
-  else if (line) once(group ?? meaningOf(button), () => runAndClose(button));
+  else if (line) runOnce(group ?? meaningOf(button), button);
   else if (address) once(address, async () => confirmed(button) && follow(await post(address, {})));
 });
 

@@ -15,7 +15,7 @@ export function tell(words, refused = false) {
   fading = setTimeout(() => (toast.textContent = ""), refused ? 7000 : 4000);
 }
 
-// Adds to the refusal that has just been told.
+// Adds a warning to whatever has just been told.
 export function tellAsWell(words) {
   const told = placeToTell().textContent;
   tell(`${told.replace(/[^.?!]$/, "$&.")} ${words}`.trim(), true);
