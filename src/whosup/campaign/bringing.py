@@ -8,6 +8,7 @@ from whosup.campaign import counters
 from whosup.campaign.characters import HP, edited, fitted, health_of, joining_stats
 from whosup.campaign.table import Table
 from whosup.campaign.wounds import Linked, with_health, wounding
+from whosup.engine.board import Board
 from whosup.engine.tokenize import Command
 from whosup.errors import Refused, reworded
 from whosup.rules.rule import Rule, find
@@ -49,9 +50,8 @@ def for_this_fight(character: Character, typed: Mapping[str, str], group: Group,
 
 def bring(table: Table, library: Library, group: Group, characters: Iterable[Character]) -> Brought:
     """Add these of a group's characters as one command, inside `table.changing`."""
-    brought, joined = Brought(), []
-    in_fight = {character.id for _, _, character in Linked(library, table.uid).on(table.history.board)}
-    names_before = table.history.state.ids
+    brought, joined, before = Brought(), [], table.history.board
+    in_fight = {character.id for _, _, character in Linked(library, table.uid).on(before)}
     with table.as_one(f"bring in {group.name}"):
         for kept in characters:
             first = f"{kept.name} 1" if kept.copies else kept.name
@@ -59,7 +59,7 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
             if kept.id in in_fight or (group.party and name_taken and not kept.copies):
                 brought.already_there.append(kept.name)
                 continue
-            is_one_more = name_taken or (not group.party and name_key(f"{kept.name} 1") in names_before)
+            is_one_more = name_taken or (not group.party and _has_numbered_kin(before, kept))
             try:
                 ids = _add(table, unnumbered(kept) if is_one_more else kept, group, brought.unused)
             except Refused as error:
@@ -72,6 +72,12 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
         linked = [_link(table, library, group, group.require(kept.id), ids) for kept, ids in joined]
         library.save(group.with_characters(linked))
     return brought
+
+
+def _has_numbered_kin(board: Board, foe: Character) -> bool:
+    """Whether a new Orc joins an Orc 1 whom the players know as that. A number must not tell them more."""
+    id = board.ids.get(name_key(f"{foe.name} 1"))
+    return id is not None and board.known(id).shown == board.name(id) and not foe.stats.get("alias")
 
 
 def _add(table: Table, character: Character, group: Group, unused: set[str]) -> list[int]:
