@@ -113,3 +113,21 @@ def test_short_messages_follow_a_long_one_in_order(server, screens, browser_is, 
     expect(lane(gm, "Ann")).to_contain_text("7/9")
     expect(gm.locator(".lanes .lane")).to_have_count(31)
     assert set(map(type, heard)) == kinds
+
+
+def test_a_page_that_could_not_read_a_message_starts_afresh(server, screens):
+    screens.allow("unreadable", "ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
+    server.play("rules dnd5e; add Ann side=party hp=9 roll=20; start")
+    gm = screens.gm()
+    gm.evaluate("""() => {
+        const Real = DecompressionStream;
+        DecompressionStream = function () {
+            DecompressionStream = Real;
+            throw new Error("unreadable");
+        };
+    }""")
+    with gm.expect_websocket():
+        server.play("add Orc copies=30 hp=9 roll=1")
+        server.stop()
+        server.start()
+    expect(gm.locator(".lanes .lane")).to_have_count(31)

@@ -18,10 +18,15 @@ function connect() {
   drop();
   const opened = (socket = new WebSocket(address));
   socket.binaryType = "arraybuffer";
+  // Patches build on each other, so after a fault only a new socket can put the page right.
+  const failed = (error) => {
+    console.error(error);
+    if (opened === socket) giveUp();
+  };
   // Unpacking a message takes a moment, and whatever came after it must wait its turn.
   let earlier = Promise.resolve();
   const inOrder = (read, use) => (event) => {
-    earlier = earlier.then(() => read(event)).then((result) => opened === socket && use(result));
+    earlier = earlier.then(() => read(event)).then((result) => opened === socket && use(result)).catch(failed);
   };
   socket.onmessage = inOrder(unpacked, show);
   socket.onclose = inOrder(({ code }) => code, closed);
