@@ -105,6 +105,36 @@ def test_phones_leave_an_ended_fight_once_the_library_has_other_hp(evening, crew
     screen.until("Getting ready")
 
 
+def test_an_ended_fight_stays_on_the_table_for_as_long_as_its_hp_are_true(evening, crew):
+    evening.play("setting death_saves=yes; counter Hua Ki 3 refill=rest; start")
+    evening.play("spend Hua Ki; spend Hua Reaction; damage Hua 10; damage Hua 1; end")
+    phone = evening.phone("Hua")
+    evening.gm.ok("/library/delete", group="Crew", was="Bo")
+    assert "no fight on the table" not in phone.page("/play")
+    for _ in range(2):
+        evening.gm.ok("/library/rest", group="Crew")
+        assert "no fight on the table" in phone.page("/play")
+        evening.play("undo")
+        assert "Round 1" in phone.page("/play")
+        evening.play("end")
+
+
+@pytest.mark.parametrize(
+    ("orcs", "kept_orc", "name"),
+    [
+        ("", {}, "Orc 3"),
+        ("hidden=yes", {}, "Orc"),
+        ("alias=Shape", {}, "Orc"),
+        ("", {"alias": "Monk"}, "Orc"),
+    ],
+)
+def test_a_lone_foe_is_numbered_only_if_that_tells_the_players_nothing(evening, orcs, kept_orc, name):
+    keep(evening, "Foes", "dnd5e", party=False, Orc={"hp": "9"} | kept_orc)
+    evening.play(f"rules dnd5e; add Orc copies=2 {orcs}; start")
+    evening.gm.ok(f"{evening.path()}/bring", group="Foes", name="Orc")
+    assert set(evening.fight()["combatants"]) == {"Orc 1", "Orc 2", name}
+
+
 def test_a_new_group_is_offered_the_latest_rule_or_none(evening):
     def offered():
         forms = re.findall(r'data-post="/library/group".*?</form>', evening.gm.page("/library"), re.S)

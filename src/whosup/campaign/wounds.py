@@ -169,6 +169,14 @@ def _agrees(kept: Health, health: Health, rule: Rule) -> bool:
     return health_of(kept, rule) | others == health
 
 
+def is_out_of_date(library: Library, fight: str, board: Board) -> bool:
+    """Whether the library has other wounds for a fight's party than the fight has, as after a rest."""
+    return not all(
+        _agrees(kept.health[link.copy], health_in(board, combatant), board.rule)
+        for link, combatant, kept in Linked(library, fight).on(board)
+    )
+
+
 def _given(
     library: Library, fight: str, step: int, link: Link, kept: Character, before: Board, history: History
 ) -> CounterChanges:

@@ -9,7 +9,7 @@ from typing import Any
 from whosup.campaign import last_settings
 from whosup.campaign.rulebook import Rulebook
 from whosup.campaign.table import Table
-from whosup.campaign.wounds import Linked
+from whosup.campaign.wounds import is_out_of_date
 from whosup.engine.board import Board
 from whosup.engine.events import Event
 from whosup.engine.state import Slot
@@ -19,7 +19,7 @@ from whosup.rules.rule import Rule
 from whosup.store.checksums import StoreFailed
 from whosup.store.database import Database
 from whosup.store.fights import Fights
-from whosup.store.library import Group, Health, Library
+from whosup.store.library import Group, Library
 from whosup.store.server import Receipts, ServerSettings
 from whosup.text import name_key
 from whosup.views import log
@@ -54,6 +54,10 @@ class Reply:
 
 def status_of(error: Refused) -> int:
     return {Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
+
+
+def _has_ended(table: Table) -> bool:
+    return table.history.state.now.phase == "ended"
 
 
 def _carry_out(table: Table, request: CommandRequest) -> Event | None:
@@ -117,7 +121,7 @@ class Room:
 
     def _table_is_free(self) -> bool:
         shown = self.on_table()
-        return shown is None or shown.history.state.now.phase == "ended"
+        return shown is None or _has_ended(shown)
 
     @contextmanager
     def changing(self, table: Table) -> Iterator[None]:
@@ -127,7 +131,9 @@ class Room:
             before = table.history.board if table.begun else None
             yield
             table.store()
-            if free or ((before is None or before.now.preparing) and not table.history.state.now.preparing):
+            started = (before is None or before.now.preparing) and not table.history.state.now.preparing
+            resumed = before and before.now.phase == "ended" and not _has_ended(table)
+            if free or started or (resumed and self._table_is_free()):
                 self.show(table)
             if before:
                 self._follow_names(table, before)
@@ -139,16 +145,10 @@ class Room:
         The phones would otherwise show the old HP, and take damage from those.
         """
         with self.library.writing():
-            before = self._health_of_finished_party()
             yield
-            if self._health_of_finished_party() != before:
+            shown = self.on_table()
+            if shown and _has_ended(shown) and is_out_of_date(self.library, shown.uid, shown.history.board):
                 self.settings.put("on table", "")
-
-    def _health_of_finished_party(self) -> list[tuple[Health, ...]]:
-        """As the library has it, for the characters of the fight on the table, if that has ended."""
-        if (shown := self.on_table()) is None or shown.history.state.now.phase != "ended":
-            return []
-        return [kept.health for _, _, kept in Linked(self.library, shown.uid).on(shown.history.board)]
 
     def _follow_names(self, table: Table, before: Board) -> None:
         if table.history.state.ids is before.ids or self.settings.get("on table") != table.uid:
