@@ -327,6 +327,7 @@ def test_renaming_showing_exporting_and_deleting_a_fight(server, screens, agreea
     download.value.save_as(tmp_path / "fight.json")
     click(button(dialog(gm), "Delete"))
     expect(gm.locator(".fights b")).to_have_text(["Test"])
+    settled(gm)
     gm.get_by_label("Import an exported fight").set_input_files(tmp_path / "fight.json")
     expect(gm.locator("#toast")).to_have_text(f"Imported as {MARKUP}.")
     expect(gm.locator(".fights b", has_text=MARKUP)).to_be_visible()

@@ -72,6 +72,7 @@ def test_a_changed_rule_is_posted_printed_downloaded_and_uploaded(screens, look)
     assert 'already a different rule called "sr-roundless"' in asked[0]
     expect(box(page, "Base")).to_have_attribute("value", "22")
 
+    worked_out(page)
     page.locator("#rule").select_option("sr-roundless")
     expect(box(page, "Base")).to_have_attribute("value", "36")
     expect(box(page, "Base")).to_have_value("22")

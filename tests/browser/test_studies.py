@@ -86,9 +86,9 @@ def test_one_click_says_how_deadly_a_prepared_fight_is(screens, look):
 def test_a_run_left_in_another_tab_does_not_block_a_new_one(screens):
     first = workshop(screens)
     first.get_by_text("How many fights?").click()
-    first.get_by_label("Fights", exact=True).fill("1,000,000,000,000")
+    first.get_by_label("Fights", exact=True).fill("1,000,000,000")
     button(first, "Simulate").click()
-    expect(first.locator("#running")).to_be_visible()
+    expect(first.locator("#running")).to_contain_text("of 1,000,000,000", timeout=COMPILED)
     second = first.context.new_page()
     second.goto(first.url)
     second.get_by_text("How many fights?").click()
