@@ -14,6 +14,8 @@ HOST = "table.test"
 TOKEN = "the-token-of-the-browser-tests"
 PATIENCE = 30_000
 LAPTOP, PHONE, TV = (1366, 700), (360, 680), (1920, 1080)
+SERVER_DOWN = "ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)"
+"""What Chromium logs while the server is stopped."""
 
 
 class Server:

@@ -3,6 +3,7 @@
 import re
 
 from browser.driving import (
+    SERVER_DOWN,
     button,
     click,
     close,
@@ -21,7 +22,7 @@ from browser.driving import (
     submit,
 )
 from playwright.sync_api import expect
-from web.serving import unpacked
+from web.serving import unpacked, without_tokens
 
 # What a browser leaves of a 1366 × 768 screen.
 SMALL_LAPTOP = (1366, 657)
@@ -168,7 +169,7 @@ def test_the_dragon_fight(server, screens, look):
     keys(gm, "d", *letter_of(gm, "Bo", "Cy"), "44", "Enter")
     expect(lane(gm, "Bo")).to_contain_text("dying")
 
-    screens.allow("ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
+    screens.allow(SERVER_DOWN)
     server.stop()
     for page in (gm, ann, bo, display):
         expect(page.locator("#lost")).to_be_visible()
@@ -195,8 +196,7 @@ def test_the_dragon_fight(server, screens, look):
     expect(bo.locator(".own-hp")).to_contain_text("7/44")
     expect(button(ann, "Spend Slots: 1 of 2")).to_be_visible()
 
-    # A turn's token is random, and now and then has one of the dragon's numbers in it.
-    sent = re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", "".join(map(unpacked, heard)))
+    sent = without_tokens("".join(map(unpacked, heard)))
     assert SECRETS.findall(sent) == []
     assert "Shield of faith" in sent
     assert len(set(SECRETS.findall(gm.content()))) > 6

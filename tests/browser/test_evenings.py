@@ -7,6 +7,7 @@ import re
 
 import pytest
 from browser.driving import (
+    SERVER_DOWN,
     button,
     click,
     close,
@@ -112,7 +113,7 @@ class Evening:
 
     def restart(self):
         pages = (self.gm, self.display, *self.phones.values())
-        self.screens.allow("ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
+        self.screens.allow(SERVER_DOWN)
         self.server.stop()
         for page in pages:
             expect(page.locator("#lost")).to_be_visible()

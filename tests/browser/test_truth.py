@@ -1,7 +1,7 @@
 """What the screen says is true now, and what matters is in sight."""
 
 import pytest
-from browser.driving import button, click, connected, dialog, headline, lane, opened, press
+from browser.driving import SERVER_DOWN, button, click, connected, dialog, headline, lane, opened, press
 from playwright.sync_api import expect
 
 
@@ -116,7 +116,7 @@ def test_short_messages_follow_a_long_one_in_order(server, screens, browser_is, 
 
 
 def test_a_page_that_could_not_read_a_message_starts_afresh(server, screens):
-    screens.allow("unreadable", "ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
+    screens.allow("unreadable", SERVER_DOWN)
     server.play("rules dnd5e; add Ann side=party hp=9 roll=20; start")
     gm = screens.gm()
     gm.evaluate("""() => {

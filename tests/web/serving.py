@@ -28,6 +28,11 @@ def unpacked(message):
     return message if isinstance(message, str) else zlib.decompress(message).decode()
 
 
+def without_tokens(text):
+    """A turn's token is random, so by chance it may hold a number that a test is looking for."""
+    return re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", text)
+
+
 def rebuilt(old, change):
     """A region's HTML after a message, as static/live.js works it out."""
     if isinstance(change, str):

@@ -138,3 +138,18 @@ def test_the_commands_of_one_gesture_are_all_done_or_none_is(evening):
     assert evening.hp("Mei") == 6
     evening.play("undo")
     assert evening.hp("Hua") == 9
+
+
+@pytest.mark.parametrize(
+    ("rules", "has_room"), [("dnd5e", False), ("hp-bid", False), ("hp-bid reroll=yes", True)]
+)
+def test_room_is_kept_for_real_dice_only_if_they_will_be_rolled_again(evening, rules, has_room):
+    evening.play(f"rules {rules}; add Ann side=party hp=9 real=yes roll=5; start")
+    assert ('id="real-dice"' in evening.gm.page(evening.path())) == has_room
+
+
+@pytest.mark.parametrize(("name", "refill"), [("Ann", "rest"), ("Orc", "never")])
+def test_a_new_counter_refills_on_a_rest_only_in_the_party(evening, name, refill):
+    evening.play("rules dnd5e; add Ann side=party; add Orc")
+    sheet = evening.gm.page(f"{evening.path()}/sheet?name={name}")
+    assert re.search(r'<select name="refill" data-always>.*?value="(\w+)" selected', sheet)[1] == refill

@@ -75,7 +75,10 @@ def bring(table: Table, library: Library, group: Group, characters: Iterable[Cha
 
 
 def _has_numbered_kin(board: Board, foe: Character) -> bool:
-    """Whether a new Orc joins an Orc 1 whom the players know as that. A number must not tell them more."""
+    """Whether a new Orc should be numbered to follow an Orc 1 who is in the fight.
+
+    Not if Orc 1 is hidden or either has an alias, since the number would give that away to the players.
+    """
     id = board.ids.get(name_key(f"{foe.name} 1"))
     return id is not None and board.known(id).shown == board.name(id) and not foe.stats.get("alias")
 

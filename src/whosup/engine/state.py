@@ -246,6 +246,10 @@ class Now:
     def running(self) -> bool:
         return self.phase not in ("setup", "ended")
 
+    @property
+    def ended(self) -> bool:
+        return self.phase == "ended"
+
 
 @dataclass(frozen=True)
 class Known:

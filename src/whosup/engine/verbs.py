@@ -102,7 +102,7 @@ def need_running(draft: Draft) -> None:
 
 
 def need_not_ended(draft: Draft) -> None:
-    if draft.now.phase == "ended":
+    if draft.now.ended:
         raise Refused("the fight has ended; Undo takes that back")
 
 

@@ -56,10 +56,6 @@ def status_of(error: Refused) -> int:
     return {Forbidden: 403, Missing: 404, Stale: 409, StoreFailed: 507}.get(type(error), 422)
 
 
-def _has_ended(table: Table) -> bool:
-    return table.history.state.now.phase == "ended"
-
-
 def _carry_out(table: Table, request: CommandRequest) -> Event | None:
     if not request.first:
         return table.apply(request.command)
@@ -121,7 +117,7 @@ class Room:
 
     def _table_is_free(self) -> bool:
         shown = self.on_table()
-        return shown is None or _has_ended(shown)
+        return shown is None or shown.history.state.now.ended
 
     @contextmanager
     def changing(self, table: Table) -> Iterator[None]:
@@ -131,8 +127,9 @@ class Room:
             before = table.history.board if table.begun else None
             yield
             table.store()
-            started = (before is None or before.now.preparing) and not table.history.state.now.preparing
-            resumed = before and before.now.phase == "ended" and not _has_ended(table)
+            now = table.history.state.now
+            started = (before is None or before.now.preparing) and not now.preparing
+            resumed = before and before.now.ended and not now.ended
             if free or started or (resumed and self._table_is_free()):
                 self.show(table)
             if before:
@@ -140,15 +137,16 @@ class Room:
 
     @contextmanager
     def changing_library(self) -> Iterator[None]:
-        """Once its party has rested or been given other HP, a fight that is over leaves the table.
+        """As `Library.writing`. An ended fight leaves the table if its party's HP are then out of date.
 
-        The phones would otherwise show the old HP, and take damage from those.
+        After a rest, the phones would otherwise show the old HP, and subtract damage from them.
         """
         with self.library.writing():
             yield
-            shown = self.on_table()
-            if shown and _has_ended(shown) and is_out_of_date(self.library, shown.uid, shown.history.board):
-                self.settings.put("on table", "")
+            if shown := self.on_table():
+                board = shown.history.board
+                if board.now.ended and is_out_of_date(self.library, shown.uid, board):
+                    self.settings.put("on table", "")
 
     def _follow_names(self, table: Table, before: Board) -> None:
         if table.history.state.ids is before.ids or self.settings.get("on table") != table.uid:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 import random_play
-from web.serving import in_thread
+from web.serving import in_thread, without_tokens
 
 import whosup
 from whosup.rules.reading import builtin_names
@@ -54,7 +54,7 @@ class Audience:
                 break
         self.evening.drain(*self.screens)
         heard = [phone.heard for phone in self.phones] + [s.sent + s.messages for s in self.screens]
-        return [re.sub(r"\b[0-9a-f]{20}\b", "TOKEN", text) for texts in heard for text in texts]
+        return [without_tokens(text) for texts in heard for text in texts]
 
 
 def found(texts, marker=MARKER):

@@ -78,7 +78,7 @@ async def _change(site: Site, work: Callable[[Room], str | None]) -> dict[str, s
 
 def _page_of_sheets(room: Room, template: str, **values: object) -> Response:
     def lasting_states(group: Group, kept: Character) -> list[str]:
-        """Such as "dead", once for each of the character's copies that is."""
+        """The states that a rest does not end, such as "dead". Two dead guards give it twice."""
         states = (state_beyond_rest(kept, health, group, room.rule_of(group)) for health in kept.health)
         return list(filter(None, states))
 

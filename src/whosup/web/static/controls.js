@@ -66,7 +66,7 @@ async function once(what, work) {
   }
 }
 
-// A second press on a counter may have been impatience, or may have been meant to spend another.
+// Says when a second press was held back. On a counter, it may have been meant to spend another.
 async function runOnce(what, button) {
   const wasRepeated = await once(what, () => runAndClose(button));
   if (wasRepeated && button.isConnected && !("turn" in button.dataset)) tellAsWell("That was pressed again before the answer came, and was sent only once.");
